@@ -1,0 +1,1 @@
+"""The dashboard, its plots and the command line."""

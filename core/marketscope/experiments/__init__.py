@@ -1,0 +1,1 @@
+"""Scenarios, sweeps and the comparison with the papers."""

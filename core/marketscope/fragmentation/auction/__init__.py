@@ -1,0 +1,3 @@
+"""auction"""
+
+__all__: list[str] = []

@@ -1,0 +1,3 @@
+"""phases"""
+
+__all__: list[str] = []

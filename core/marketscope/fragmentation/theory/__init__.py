@@ -1,0 +1,3 @@
+"""theory"""
+
+__all__: list[str] = []
