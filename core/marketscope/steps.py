@@ -1,0 +1,15 @@
+"""Long jobs come as generators of short steps, so that callers can show progress and cancel."""
+
+from collections import deque
+from collections.abc import Iterator
+from typing import TypeVar
+
+Result = TypeVar("Result")
+
+Steps = Iterator[tuple[float, Result]]
+"""The share of the work done, with the result so far. The last step has the whole result."""
+
+
+def finish(steps: Steps[Result]) -> Result:
+    """Run the remaining steps and return the result."""
+    return deque(steps, maxlen=1)[0][1]
