@@ -1,0 +1,91 @@
+"""The paper's method: the peaks of single traders in the markets of a homogeneous population."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from marketscope.arrays import Floats
+from marketscope.fragmentation.model import Model, ModelArrays
+from marketscope.fragmentation.payoffs import class_moments
+from marketscope.fragmentation.theory.counting import GroupCount, count_groups
+from marketscope.fragmentation.theory.escapes import PeakArrays, find_peaks
+from marketscope.fragmentation.theory.homogeneous import settle
+from marketscope.fragmentation.theory.minimiser import SEGMENTS
+from marketscope.fragmentation.theory.peaks import Peak, peaks_from
+from marketscope.jit import kernel
+
+Regime = Literal["unfragmented", "weak", "strong"]
+NO_PEAK = -1
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Classification:
+    """The peaks of each class at the homogeneous population's ratios.
+
+    A class is strongly fragmented once the peak on which the homogeneous population sits is no
+    longer its only large one. The population would then spread and change the ratios, which this
+    method ignores: `long_memory_state` gives the true peaks there.
+    """
+
+    model: Model
+    ratios: Floats  # (markets,)
+    peaks: list[list[Peak]]  # for each class
+    occupied: list[int | None]  # each class's peak in the homogeneous state; None if unstable
+    converged: bool
+
+    @property
+    def class_regimes(self) -> list[Regime]:
+        return [
+            "strong"
+            if any(peak.large and index != occupied for index, peak in enumerate(peaks))
+            else ("weak" if len(peaks) > 1 else "unfragmented")
+            for peaks, occupied in zip(self.peaks, self.occupied, strict=True)
+        ]
+
+    @property
+    def regime(self) -> Regime:
+        """That of the most fragmented class."""
+        return max(self.class_regimes, key=["unfragmented", "weak", "strong"].index)
+
+    @property
+    def groups(self) -> GroupCount:
+        """The large peaks, counted against the bound of section 6."""
+        return count_groups(self.model, self.peaks)
+
+    def __repr__(self) -> str:
+        return (
+            f"Classification(regime={self.regime!r}, ratios={self.ratios.round(5).tolist()}, "
+            f"peaks per class={[len(peaks) for peaks in self.peaks]}, converged={self.converged})"
+        )
+
+
+@kernel
+def class_peaks(
+    model: ModelArrays, trader_class: int, attractions: Floats, ratios: Floats, segments: int
+) -> tuple[PeakArrays, int]:
+    """A class's peaks in a homogeneous state, and which of them it occupies, or NO_PEAK."""
+    scores, squares = class_moments(model, trader_class, ratios)
+    peaks = find_peaks(scores, squares, model.beta[trader_class], segments)
+    occupied, nearest = NO_PEAK, 1e-6
+    for peak in range(len(peaks.depths)):
+        gap = 0.0
+        for market in range(len(ratios)):
+            gap = max(gap, abs(peaks.attractions[peak, market] - attractions[trader_class, market]))
+        if gap < nearest or len(peaks.depths) == 1:
+            occupied, nearest = peak, gap
+    return peaks, occupied
+
+
+def classify(model: Model) -> Classification:
+    """Whether, and how, traders with long memory fragment, by the method of the paper."""
+    arrays = model.arrays()
+    attractions, ratios, settled = settle(arrays, np.zeros((model.classes, model.markets)))
+    found = [class_peaks(arrays, c, attractions, ratios, SEGMENTS) for c in range(model.classes)]
+    return Classification(
+        model,
+        ratios,
+        [peaks_from(peaks) for peaks, _ in found],
+        [None if occupied == NO_PEAK else occupied for _, occupied in found],
+        settled and all(peaks.converged for peaks, _ in found),
+    )

@@ -1,0 +1,148 @@
+"""Every zero of a trader's drift, for any number of markets.
+
+At a fixed point A_m = P_m p_m with p_m = exp(βA_m) / Z. With a_m = βA_m that reads
+a_m − ln a_m = ln Z − ln βP_m, which for given Z has a root below 1 and a root above 1 (the two
+branches of Lambert's W). For each choice of branches, Σ p_m = 1 is then one equation in Z. Its
+upper terms rise and are concave in ln Z and its lower terms fall and are convex, so their values at
+the ends of an interval bound the sum and its slope inside, and bisection misses no root.
+"""
+
+import math
+
+import numpy as np
+
+from marketscope.arrays import Floats, Ints
+from marketscope.jit import kernel
+
+# The unknown is t = √(ln Z − its least value), in which the branches are smooth where they meet.
+# A pair of roots closer than this is within about 1e-9 of its birth in 1/β, and may go unseen.
+_RESOLUTION = 3e-5
+_MAX_BISECTIONS = 64
+_MAX_ROOTS = 5  # for one choice of branches; no more than three have been seen
+
+
+@kernel
+def _branch(excess: float, upper: bool) -> float:
+    """The root of a − 1 − ln a = excess, above or below 1."""
+    if excess > 700 and not upper:
+        return 0.0
+    w = math.sqrt(2 * excess) if upper else -math.sqrt(2 * excess)
+    if excess < 2:
+        log_a = w * (1 + w * (-1 / 6 + w * (1 / 36 + w * (-1 / 270 + w / 4320))))
+    else:
+        log_a = math.log(1 + excess + math.log(2 + excess)) if upper else -1 - excess
+    a = math.exp(log_a)
+    while excess > 1e-4:
+        miss = a - 1 - log_a - excess
+        step = miss / (a - 1 - 0.5 * miss * a / (a - 1))  # Halley
+        if not abs(step) > 1e-5:
+            return a * (1 - step * (1 - 0.5 * step))
+        log_a -= step
+        a = math.exp(log_a)
+    return a
+
+
+@kernel
+def _choice(gain: float, gap: float, top: float, t: float, upper: bool) -> tuple[float, float]:
+    """a and p at a market with βP = `gain`, whose logarithm is `gap` below that of `top`."""
+    a = _branch(t * t + gap, upper)
+    return a, a / gain if a > 1e-200 else math.exp(-1 - t * t) / top
+
+
+@kernel
+def _sums(
+    gains: Floats, gaps: Floats, top: float, branches: int, t: float
+) -> tuple[float, float, float, float]:
+    """Σ p over the upper and over the lower markets, then the slopes of both in ln Z."""
+    rising = falling = rise = fall = 0.0
+    for market in range(len(gains)):
+        upper = (branches >> market) & 1 == 1
+        a, p = _choice(gains[market], gaps[market], top, t, upper)
+        slope = p / max(abs(a - 1), 1e-300)
+        if upper:
+            rising, rise = rising + p, rise + slope
+        else:
+            falling, fall = falling + p, fall - slope
+    return rising, falling, rise, fall
+
+
+@kernel
+def _polish(
+    gains: Floats, gaps: Floats, top: float, branches: int, below: float, above: float
+) -> float:
+    """The root between `below`, where Σ p ≤ 1, and `above`, by Newton's method in a bracket."""
+    t = 0.5 * (below + above)
+    for _ in range(100):
+        rising, falling, rise, fall = _sums(gains, gaps, top, branches, t)
+        miss = rising + falling - 1
+        below, above = (below, t) if miss > 0 else (t, above)
+        step = miss / (2 * t * (rise + fall))
+        if abs(miss) < 1e-15 or abs(above - below) < 1e-15:
+            break
+        t = t - step if (t - step - below) * (t - step - above) < 0 else 0.5 * (below + above)
+    return t
+
+
+@kernel
+def find_fixed_points(
+    mean_scores: Floats, beta: float, most_unstable: int
+) -> tuple[Floats, Floats, Ints]:
+    """The fixed points with at most `most_unstable` unstable directions.
+
+    Returns attractions (n, markets), choice probabilities (n, markets) and the number of unstable
+    directions (n,). That number is the count of upper branches, less one if Σ p rises through 1.
+    """
+    markets = len(mean_scores)
+    gains, gaps, top = np.empty(markets), np.empty(markets), 1e-100
+    for market in range(markets):
+        gains[market] = beta * mean_scores[market]
+        top = max(top, gains[market])
+    for market in range(markets):
+        gaps[market] = math.log(top / gains[market])
+    least = 1 + math.log(top)
+
+    room = _MAX_ROOTS << markets
+    attractions, probabilities = np.empty((room, markets)), np.empty((room, markets))
+    unstable = np.empty(room, np.int64)
+    pending = np.empty((_MAX_BISECTIONS, 5))  # the right ends of intervals, with their sums
+    found = 0
+    for branches in range(1 << markets):
+        uppers, weakest = 0, math.inf
+        for market in range(markets):
+            if (branches >> market) & 1:
+                uppers, weakest = uppers + 1, min(weakest, gains[market])
+        # p ≤ 1 at an upper market bounds ln Z by its gain; with none, Z ≤ e M.
+        most = weakest if uppers else 1 + math.log(markets)
+        if uppers > most_unstable + 1 or weakest <= 1 or most < least:
+            continue
+        left, right, waiting = 0.0, math.sqrt(most + 0.5 - least), 0
+        at_left = _sums(gains, gaps, top, branches, left)
+        at_right = _sums(gains, gaps, top, branches, right)
+        while found < room:
+            possible = at_left[0] + at_right[1] <= 1 < at_right[0] + at_left[1]
+            monotone = at_right[2] + at_left[3] > 0 or at_left[2] + at_right[3] < 0
+            if possible and uppers and not monotone and right - left > _RESOLUTION:
+                row = pending[waiting]
+                row[0] = right
+                row[1], row[2], row[3], row[4] = at_right
+                right, waiting = 0.5 * (left + right), waiting + 1
+                at_right = _sums(gains, gaps, top, branches, right)
+                continue
+            rises = at_right[0] + at_right[1] > 1
+            if rises != (at_left[0] + at_left[1] > 1) and uppers - rises <= most_unstable:
+                below, above = (left, right) if rises else (right, left)
+                t = _polish(gains, gaps, top, branches, below, above)
+                for market in range(markets):
+                    upper = (branches >> market) & 1 == 1
+                    p = _choice(gains[market], gaps[market], top, t, upper)[1]
+                    probabilities[found, market] = p
+                    attractions[found, market] = p * mean_scores[market]
+                unstable[found] = uppers - rises
+                found += 1
+            if waiting == 0:
+                break
+            waiting -= 1
+            row = pending[waiting]
+            left, at_left = right, at_right
+            right, at_right = row[0], (row[1], row[2], row[3], row[4])
+    return attractions[:found], probabilities[:found], unstable[:found]

@@ -1,0 +1,95 @@
+"""One trader's drift and diffusion (Eqs. 7 to 11 of the paper, with the sign of P put right).
+
+Only differences of attractions matter, so kernels work with y = Eᵀ A, where the rows e_m of E are
+the corners of a regular simplex. Unlike x = (A₁ − A₂, A₁ − A₃, ...), these coordinates favour no
+market, so that relabelling markets changes no result by more than rounding.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from marketscope.arrays import Floats
+from marketscope.jit import inline, kernel
+
+
+class Trader(NamedTuple):
+    """All that a trader's motion depends on."""
+
+    mean_scores: Floats  # P, (markets,)
+    mean_squares: Floats  # Q, (markets,)
+    beta: float
+    corners: Floats  # E, (markets, markets − 1), with orthonormal columns that sum to 0
+
+
+@kernel
+def make_trader(mean_scores: Floats, mean_squares: Floats, beta: float) -> Trader:
+    markets = len(mean_scores)
+    corners = np.zeros((markets, markets - 1))
+    for axis in range(markets - 1):
+        unit = 1 / math.sqrt((axis + 1) * (axis + 2))
+        for market in range(axis + 1):
+            corners[market, axis] = unit
+        corners[axis + 1, axis] = -(axis + 1) * unit
+    return Trader(mean_scores, mean_squares, beta, corners)
+
+
+@inline
+def logit(beta: float, values: Floats) -> None:
+    """Turn attractions into choice probabilities (Eq. 3), in place."""
+    best, total = -math.inf, 0.0
+    for market in range(len(values)):
+        best = max(best, values[market])
+    for market in range(len(values)):
+        values[market] = math.exp(beta * (values[market] - best))
+        total += values[market]
+    for market in range(len(values)):
+        values[market] /= total
+
+
+@inline
+def choose(corners: Floats, beta: float, y: Floats, p: Floats) -> None:
+    """Fill `p` with the choice probabilities at `y`."""
+    for market in range(len(p)):
+        attraction = 0.0
+        for axis in range(len(y)):
+            attraction += corners[market, axis] * y[axis]
+        p[market] = attraction
+    logit(beta, p)
+
+
+@inline
+def increments(
+    corners: Floats,
+    scores: Floats,
+    squares: Floats,
+    y: Floats,
+    p: Floats,
+    drift: Floats,
+    diffusion: Floats,
+) -> None:
+    """Fill in μ = g − y and Σ = Σ_m p_m Q_m e_m e_mᵀ − g gᵀ + μ μᵀ, where g = Σ_m p_m P_m e_m."""
+    for i in range(len(y)):
+        gain = 0.0
+        for market in range(len(p)):
+            gain += p[market] * scores[market] * corners[market, i]
+        drift[i] = gain - y[i]
+        for j in range(i + 1):
+            total = -y[i] * drift[j] - y[j] * gain
+            for market in range(len(p)):
+                total += p[market] * squares[market] * corners[market, i] * corners[market, j]
+            diffusion[i, j] = diffusion[j, i] = total
+
+
+@kernel
+def motion_at(trader: Trader, points: Floats) -> tuple[Floats, Floats, Floats]:
+    """Choice probabilities (n, markets), μ (n, d) and Σ (n, d, d) at points y (n, d)."""
+    scores, squares, beta, corners = trader
+    count, axes = points.shape
+    p, drift = np.empty((count, axes + 1)), np.empty((count, axes))
+    diffusion = np.empty((count, axes, axes))
+    for k in range(count):
+        choose(corners, beta, points[k], p[k])
+        increments(corners, scores, squares, points[k], p[k], drift[k], diffusion[k])
+    return p, drift, diffusion
