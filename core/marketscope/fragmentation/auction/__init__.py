@@ -1,3 +1,18 @@
-"""auction"""
+"""The double-auction model, simulated trader by trader."""
 
-__all__: list[str] = []
+from marketscope.fragmentation.auction.histogram import Histogram
+from marketscope.fragmentation.auction.history import History, Trend
+from marketscope.fragmentation.auction.loyalty import LoyaltyTimes
+from marketscope.fragmentation.auction.one_round import AuctionRound, auction_round
+from marketscope.fragmentation.auction.simulation import Run, Simulation
+
+__all__ = [
+    "AuctionRound",
+    "Histogram",
+    "History",
+    "LoyaltyTimes",
+    "Run",
+    "Simulation",
+    "Trend",
+    "auction_round",
+]

@@ -1,0 +1,155 @@
+"""What happened in each round, in bounded memory."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from marketscope.arrays import Array, Floats, Ints
+from marketscope.jit import kernel
+
+CAPACITY = 2**15
+
+# A row holds the round and its time, these sections with a column for each market, and the scores.
+_RATIOS, _PRICES, _TRADES, _SHARES, _BUYERS_EVER, _SELLERS_EVER, _SCORES = range(7)
+
+
+class Trend(NamedTuple):
+    """The history in even bins. Every round counts, also those that are no longer recorded."""
+
+    rounds: Floats  # (bins,), the last of each bin
+    times: Floats  # (bins,), likewise
+    shares: Floats  # (bins, markets)
+    ratios: Floats  # (bins, markets), all buyers over all sellers; NaN if there was no seller
+
+
+class History:
+    """The markets round by round, as read-only views with a row for each recorded round.
+
+    Every round is kept up to `CAPACITY`. After that every second one is, then every fourth, and so
+    on over the whole run. The last row is always the latest round.
+
+    What doesn't exist is NaN: the ratio at a market without a seller, and the price at one that
+    lacks buyers or sellers. Such a market has 0 trades.
+    """
+
+    def __init__(self, exchange: Any) -> None:
+        self._exchange = exchange
+        self._markets = int(exchange["markets"])
+        # One attribute, so that an interrupt can't part the table from its stride.
+        self._kept = np.empty((0, 2 + _SCORES * self._markets + exchange["classes"])), 1
+
+    def __len__(self) -> int:
+        return -(-int(self._exchange["rounds"]) // self.stride)
+
+    def __repr__(self) -> str:
+        return f"History({len(self):,} of {self._exchange['rounds']:,} rounds)"
+
+    @property
+    def stride(self) -> int:
+        """The number of rounds from one row to the next."""
+        return self._kept[1]
+
+    @property
+    def rounds(self) -> Ints:
+        """The number of each recorded round, from 1."""
+        stride, latest = self.stride, self._exchange["rounds"]
+        return np.minimum(np.arange(stride, latest + stride, stride), latest)
+
+    @property
+    def times(self) -> Floats:
+        """The time t at the end of each recorded round."""
+        return self._rows()[:, 1]
+
+    @property
+    def ratios(self) -> Floats:
+        """f, the buyers per seller at each market."""
+        return self._section(self._rows(), _RATIOS)
+
+    @property
+    def prices(self) -> Floats:
+        """The trading price at each market, measured from the mean ask."""
+        return self._section(self._rows(), _PRICES)
+
+    @property
+    def trades(self) -> Floats:
+        """The number of trades at each market."""
+        return self._section(self._rows(), _TRADES)
+
+    @property
+    def shares(self) -> Floats:
+        """The share of all traders who came to each market."""
+        return self._section(self._rows(), _SHARES)
+
+    @property
+    def scores(self) -> Floats:
+        """The mean score of each class, those who didn't trade included."""
+        return self._rows()[:, 2 + _SCORES * self._markets :]
+
+    def trend(self, bins: int = 400) -> Trend:
+        """Means over at most `bins` bins, for drawing. The cost doesn't grow with the run.
+
+        Bins are a power of two wide, so they hold still as rounds are added. The last may be short.
+        """
+        if bins < 1:
+            raise ValueError(f"bins must be 1 or more, not {bins!r}")
+        rows = self._rows()
+        width = 2 ** math.ceil(math.log2(max(len(rows) / bins, 1)))
+        ends = rows[np.minimum(np.arange(width, len(rows) + width, width), len(rows)) - 1]
+        buyers, sellers = (
+            np.diff(self._section(ends, side), axis=0, prepend=0)
+            for side in (_BUYERS_EVER, _SELLERS_EVER)
+        )
+        orders = buyers + sellers
+        ratios = buyers / np.where(sellers > 0, sellers, np.nan)
+        return Trend(ends[:, 0], ends[:, 1], orders / orders.sum(axis=1, keepdims=True), ratios)
+
+    def make_room(self, rounds: int) -> tuple[Floats, int]:
+        """For the simulation: the table to write to, and how many of `rounds` fit in it."""
+        (table, stride), done = self._kept, int(self._exchange["rounds"])
+        if done == len(table) * stride:
+            thin = len(table) == CAPACITY
+            rows = table[1::2] if thin else table
+            table = np.empty((max(2 * len(rows), 256), table.shape[1]))
+            table[: len(rows)] = rows
+            self._kept = table, 2 * stride if thin else stride
+        self._exchange["stride"] = self.stride
+        return table, min(rounds, len(table) * self.stride - done)
+
+    def _rows(self) -> Floats:
+        rows = self._kept[0][: len(self)]
+        rows.flags.writeable = False
+        return rows
+
+    def _section(self, rows: Floats, section: int) -> Floats:
+        return rows[:, 2 + section * self._markets : 2 + (section + 1) * self._markets]
+
+
+@kernel
+def record_round(exchange: Any, scores: Floats, table: Array) -> None:
+    """Count the round as done and write its row. `scores` holds each block's sum."""
+    row, markets, orders = (
+        exchange.rounds // exchange.stride,
+        exchange.markets,
+        exchange.tally.orders,
+    )
+    exchange.rounds += 1
+    elapsed = (exchange.rounds - exchange.round_of_change) * exchange.time_step
+    table[row, 0], table[row, 1] = exchange.rounds, exchange.time_of_change + elapsed
+    traders = start = 0
+    for trader_class in range(exchange.classes):
+        habits, score = exchange.habits[trader_class], 0.0
+        for index in range(start, habits.end):
+            score += scores[index]
+        table[row, 2 + _SCORES * markets + trader_class] = score / habits.size
+        traders, start = traders + habits.size, habits.end
+    for market in range(markets):
+        buyers, sellers, at = orders[2 * market], orders[2 * market + 1], 2 + market
+        table[row, at + _RATIOS * markets] = buyers / sellers if sellers else math.nan
+        table[row, at + _PRICES * markets] = exchange.prices[market]
+        table[row, at + _TRADES * markets] = exchange.trades[market]
+        table[row, at + _SHARES * markets] = (buyers + sellers) / traders
+        for side in range(2):
+            group = 2 * market + side
+            exchange.orders_ever[group] += orders[group]
+            table[row, at + (_BUYERS_EVER + side) * markets] = exchange.orders_ever[group]

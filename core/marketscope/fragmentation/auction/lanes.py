@@ -1,0 +1,249 @@
+"""Short vectors for kernels: one `Lanes` value holds a number for each of 32 traders.
+
+Operators act lane by lane and stretch a plain number over all lanes, as in NumPy, but the values
+live in registers and integers keep their width. numba's own vectoriser can't be made to do that
+reliably. Everything here is generic LLVM code, which LLVM fits to the registers of any processor.
+The functions can only be called from kernels.
+"""
+# mypy: allow-untyped-defs
+
+import operator
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+LANES = 32
+_INDEX = ir.IntType(32)
+
+
+class Lanes(types.Type):
+    def __init__(self, dtype, count=LANES):
+        self.dtype, self.count = dtype, count
+        super().__init__(f"Lanes({dtype}, {count})")
+
+
+@register_model(Lanes)
+class _Vector(models.PrimitiveModel):
+    def __init__(self, manager, lanes):
+        element = manager.lookup(lanes.dtype).get_value_type()
+        super().__init__(manager, lanes, ir.VectorType(element, lanes.count))
+
+
+def _shuffle(builder, vector, order):
+    return builder.shuffle_vector(vector, vector, ir.VectorType(_INDEX, len(order))(list(order)))
+
+
+def _stretch(context, builder, value, given, lanes):
+    if isinstance(given, Lanes):
+        return value
+    number = context.cast(builder, value, given, lanes.dtype)
+    first = builder.insert_element(context.get_value_type(lanes)(None), number, _INDEX(0))
+    return _shuffle(builder, first, [0] * lanes.count)
+
+
+def _call(builder, name, returned, *values):
+    """Call one of LLVM's own functions on vectors."""
+    vector = values[0].type
+    element = "f32" if vector.element == ir.FloatType() else vector.element
+    kind = ir.FunctionType(returned, [value.type for value in values])
+    full_name = f"llvm.{name}.v{vector.count}{element}"
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, full_name), values)
+
+
+def _define(function, integers, floats=None, compares=False):
+    """Give `function` of two values a meaning for lanes. The rules take (builder, left, right)."""
+
+    def shared(*given):
+        found = {each for each in given if isinstance(each, Lanes)}
+        return found.pop() if len(found) == 1 else None
+
+    def result(left, right):
+        lanes = shared(left, right)
+        return lanes and (Lanes(types.boolean) if compares else lanes)
+
+    def lower(context, builder, signature, values):
+        lanes = shared(*signature.args)
+        pairs = zip(values, signature.args, strict=True)
+        rule = floats if lanes.dtype == types.float32 else integers
+        return rule(builder, *(_stretch(context, builder, *pair, lanes) for pair in pairs))
+
+    type_callable(function)(lambda context: result)
+    for operands in (Lanes, Lanes), (Lanes, types.Number), (types.Number, Lanes):
+        lower_builtin(function, *operands)(lower)
+
+
+def _fusable(name):
+    return lambda builder, left, right: getattr(builder, name)(left, right, flags=["contract"])
+
+
+def _comparison(name, symbol):
+    return lambda builder, left, right: getattr(builder, name)(symbol, left, right)
+
+
+def _extreme(symbol):
+    return lambda builder, a, b: builder.select(builder.fcmp_ordered(symbol, a, b), a, b)
+
+
+def larger(left: Any, right: Any) -> Any:
+    """The larger of two floats."""
+
+
+def smaller(left: Any, right: Any) -> Any:
+    """The smaller of two floats."""
+
+
+_define(operator.add, ir.IRBuilder.add, _fusable("fadd"))
+_define(operator.sub, ir.IRBuilder.sub, _fusable("fsub"))
+_define(operator.mul, ir.IRBuilder.mul, _fusable("fmul"))
+_define(operator.truediv, None, ir.IRBuilder.fdiv)
+_define(operator.and_, ir.IRBuilder.and_)
+_define(operator.or_, ir.IRBuilder.or_)
+_define(operator.xor, ir.IRBuilder.xor)
+_define(operator.lshift, ir.IRBuilder.shl)
+_define(operator.rshift, ir.IRBuilder.lshr)  # fills with zeros, whatever the sign
+_define(larger, None, _extreme(">"))
+_define(smaller, None, _extreme("<"))
+for _function, _symbol in (operator.lt, "<"), (operator.gt, ">"), (operator.eq, "=="):
+    _rules = (_comparison(name, _symbol) for name in ("icmp_signed", "fcmp_ordered"))
+    _define(_function, *_rules, compares=True)
+
+
+def _in_memory(array):
+    """What one load from an array gives. 64-bit numbers come eight at a time, to fit registers."""
+    return Lanes(array.dtype, 8 if array.dtype.bitwidth == 64 else LANES)
+
+
+def _address(context, builder, array, value, start):
+    data = context.make_array(array)(context, builder, value).data
+    vector = context.get_value_type(_in_memory(array))
+    return builder.bitcast(builder.gep(data, [start]), vector.as_pointer())
+
+
+@intrinsic
+def load(_, array, start):
+    """The lanes from flat index `start` of a contiguous array. Bounds are not checked."""
+
+    def lower(context, builder, signature, values):
+        return builder.load(_address(context, builder, array, *values), align=1)
+
+    return _in_memory(array)(array, types.intp), lower
+
+
+@intrinsic
+def store(_, array, start, lanes):
+    """Write the bits of `lanes` from flat index `start` of a contiguous array."""
+
+    def lower(context, builder, signature, values):
+        address = _address(context, builder, array, *values[:2])
+        builder.store(values[2], builder.bitcast(address, values[2].type.as_pointer()), align=1)
+
+    return types.none(array, types.intp, lanes), lower
+
+
+@intrinsic
+def spread(_, number):
+    """A number in every lane."""
+    lanes = Lanes(number)
+    return lanes(number), lambda c, builder, _, values: _stretch(c, builder, *values, number, lanes)
+
+
+@intrinsic
+def where(_, mask, chosen, other):
+    """As `numpy.where`. One of the two choices may be a plain number."""
+    lanes = chosen if isinstance(chosen, Lanes) else other
+
+    def lower(context, builder, signature, values):
+        pairs = zip(values[1:], (chosen, other), strict=True)
+        return builder.select(values[0], *(_stretch(context, builder, *p, lanes) for p in pairs))
+
+    return lanes(mask, chosen, other), lower
+
+
+def _conversion(instruction, dtype):
+    def convert(_, lanes):
+        def lower(context, builder, signature, values):
+            vector = context.get_value_type(signature.return_type)
+            return getattr(builder, instruction)(values[0], vector)
+
+        return Lanes(dtype)(lanes), lower
+
+    return intrinsic(convert)
+
+
+to_float = _conversion("sitofp", types.float32)
+to_int = _conversion("fptosi", types.int32)  # toward zero; the value must fit
+widen = _conversion("zext", types.int32)
+narrow = _conversion("trunc", types.int8)
+bits_of = _conversion("bitcast", types.int32)
+from_bits = _conversion("bitcast", types.float32)
+
+
+@intrinsic
+def sqrt(_, lanes):
+    return lanes(lanes), lambda c, builder, s, values: _call(
+        builder, "sqrt", values[0].type, *values
+    )
+
+
+@intrinsic
+def polynomial(_, x, coefficients):
+    """The sum of coefficients[k] x^k, for a tuple of coefficients."""
+
+    def lower(context, builder, signature, values):
+        numbers = cgutils.unpack_tuple(builder, values[1])
+        *terms, value = (_stretch(context, builder, n, coefficients.dtype, x) for n in numbers)
+        for term in reversed(terms):
+            value = _call(builder, "fmuladd", value.type, value, values[0], term)
+        return value
+
+    return x(x, coefficients), lower
+
+
+def _reduction(integers, floats):
+    def reduce(_, lanes):
+        def lower(context, builder, signature, values):
+            rule, vector = floats if lanes.dtype == types.float32 else integers, values[0]
+            while (half := vector.type.count // 2) > 0:
+                halves = (_shuffle(builder, vector, range(at, at + half)) for at in (0, half))
+                vector = rule(builder, *halves)
+            return builder.extract_element(vector, _INDEX(0))
+
+        return lanes.dtype(lanes), lower
+
+    return intrinsic(reduce)
+
+
+total = _reduction(ir.IRBuilder.add, ir.IRBuilder.fadd)  # in the lanes' own type
+greatest = _reduction(None, _extreme(">"))
+
+
+@intrinsic
+def count(_, mask):
+    """How many lanes are true."""
+
+    def lower(context, builder, signature, values):
+        bits = builder.bitcast(values[0], ir.IntType(LANES))
+        return builder.zext(builder.ctpop(bits), ir.IntType(64))
+
+    return types.int64(mask), lower
+
+
+@intrinsic
+def look_up(_, table, start, indices):
+    """`table[start + indices % 8]`, for 32-bit entries. Written so that it becomes one shuffle."""
+
+    def lower(context, builder, signature, values):
+        address = _address(context, builder, table, *values[:2])
+        eight = ir.VectorType(context.get_value_type(table.dtype), 8)
+        entries = builder.load(builder.bitcast(address, eight.as_pointer()), align=1)
+        places = builder.and_(values[2], values[2].type([7] * LANES))
+        found = context.get_value_type(signature.return_type)(None)
+        for lane in map(_INDEX, range(LANES)):
+            entry = builder.extract_element(entries, builder.extract_element(places, lane))
+            found = builder.insert_element(found, entry, lane)
+        return found
+
+    return Lanes(table.dtype)(table, types.intp, indices), lower

@@ -1,0 +1,110 @@
+"""Which market traders prefer, and how long they stay with it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from marketscope.arrays import Array, Floats, Ints
+from marketscope.fragmentation.auction.lanes import (
+    LANES,
+    count,
+    larger,
+    load,
+    smaller,
+    spread,
+    store,
+    to_float,
+    total,
+    where,
+    widen,
+)
+from marketscope.fragmentation.auction.state import BLOCK
+from marketscope.fragmentation.auction.traders import LANE_NUMBERS
+from marketscope.fragmentation.model import ModelArrays
+from marketscope.fragmentation.payoffs import market_moments
+from marketscope.jit import kernel
+
+_FORGOTTEN = 1e-30
+
+
+@dataclass(frozen=True, repr=False)
+class LoyaltyTimes:
+    """How long traders stay loyal, in units of t = rounds × r. Arrays are (classes, markets).
+
+    A trader is loyal to a market from when its attraction leads all others by `loyalty_margin`
+    until another market's does.
+    """
+
+    time_loyal: Floats  # summed over traders
+    departures: Ints
+
+    @property
+    def mean(self) -> Floats:
+        """The mean length of a stay; infinite while nobody has left."""
+        endless = np.full(self.departures.shape, np.inf)
+        return np.divide(self.time_loyal, self.departures, out=endless, where=self.departures > 0)
+
+    def __repr__(self) -> str:
+        mean, departures = self.mean.round(2).tolist(), self.departures.tolist()
+        return f"LoyaltyTimes(mean={mean}, departures={departures})"
+
+
+def loyalty_margin(model: ModelArrays) -> float:
+    """A quarter of the mean score at a fair, balanced market, for even odds of buying.
+
+    Without a margin, a trader on the border between two zones would change sides all the time.
+    """
+    fair = model._replace(theta=np.array([0.5]), p_buy=np.array([0.5]))
+    return market_moments(fair, 0, 0, 1.0)[0] / 4
+
+
+@kernel
+def follow_loyalty(block: Any, attractions: Array, markets: int, margin: float) -> None:
+    """Count who was loyal to each market since the last look, and who has now left it."""
+    for start in range(0, block.size, LANES):
+        best = second = spread(np.float32(0))
+        leader = spread(np.int8(0))
+        for market in range(markets):
+            at = market * BLOCK + start
+            attraction = load(attractions, at)
+            # Left to decay further it would become subnormal, which some processors do slowly.
+            store(attractions, at, where(attraction < _FORGOTTEN, 0, attraction))
+            leader = where(attraction > best, market, leader)
+            second = larger(second, smaller(best, attraction))
+            best = larger(best, attraction)
+        before = load(block.loyal_to, start)
+        after = where(best - second > margin, leader, before)
+        store(block.loyal_to, start, after)
+        left = where(after == before, -1, before)
+        for market in range(markets):
+            block.loyal_checks[market] += count(before == market)
+            block.departures[market] += count(left == market)
+
+
+@kernel
+def count_favourites(blocks: Array, attractions: Array, out: Floats) -> None:
+    """Add to `out` (classes, markets) one for each trader, shared among their best markets."""
+    markets = attractions.shape[1]
+    highest, votes = np.empty(BLOCK, np.float32), np.empty(BLOCK, np.float32)
+    for index in range(len(blocks)):
+        size, first = blocks[index].size, index * markets * BLOCK
+        rows = range(first, first + markets * BLOCK, BLOCK)
+        for start in range(0, size, LANES):
+            best, ties = spread(np.float32(0)), spread(np.int32(0))
+            for row in rows:
+                best = larger(best, load(attractions, row + start))
+            for row in rows:
+                ties = ties + widen(load(attractions, row + start) == best)
+            store(highest, start, best)
+            # 840 divides evenly among up to eight markets, so the sums are exact.
+            present = load(LANE_NUMBERS, 0) < size - start
+            store(votes, start, where(present, 840 / to_float(ties), 0))
+        for market in range(markets):
+            received = spread(np.float32(0))
+            for start in range(0, size, LANES):
+                favourite = load(attractions, first + market * BLOCK + start) == load(
+                    highest, start
+                )
+                received = received + where(favourite, load(votes, start), 0)
+            out[blocks[index].trader_class, market] += total(received) / 840

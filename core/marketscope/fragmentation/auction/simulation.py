@@ -1,0 +1,232 @@
+"""The double-auction model, trader by trader (Nicole, Alorić and Sollich 2021, section 3)."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from marketscope.arrays import Floats, Ints
+from marketscope.fields import Whole
+from marketscope.fragmentation.auction import state
+from marketscope.fragmentation.auction.histogram import Histogram, count_differences
+from marketscope.fragmentation.auction.history import History
+from marketscope.fragmentation.auction.loyalty import LoyaltyTimes, count_favourites, loyalty_margin
+from marketscope.fragmentation.auction.rounds import QUEUE_SIZE, run_rounds
+from marketscope.fragmentation.auction.state import BLOCK, aligned_zeros
+from marketscope.fragmentation.model import Model
+from marketscope.parameters import Parameters, seed_field
+from marketscope.steps import Steps
+from marketscope.threads import CORES, map_in_threads
+
+MOST_ROUNDS = 10**12
+_WORK_PER_STEP = 10**7  # trader-rounds between two returns to Python
+_BLOCKS_PER_PART = 32  # less isn't worth handing to another thread
+
+
+class Run(Parameters):
+    """The settings that are fixed when a simulation starts."""
+
+    traders = Whole(
+        20_000,
+        bounds=(2, 10**7),
+        softbounds=(100, 10**6),
+        log=True,
+        label="Traders",
+        doc="The number of traders in all classes together.",
+    )
+    seed = seed_field()
+
+
+def class_sizes(model: Model, traders: int) -> Ints:
+    """The traders in each class: at least one, and otherwise as near to its share as can be."""
+    if traders < model.classes:
+        raise ValueError(f"{model.classes} classes need at least as many traders, not {traders}")
+    wanted = model.arrays().shares * traders
+    sizes = np.maximum(wanted.astype(np.int64), 1)
+    while sizes.sum() < traders:
+        sizes[np.argmax(wanted - sizes)] += 1
+    while sizes.sum() > traders:
+        sizes[np.argmax(np.where(sizes > 1, sizes - wanted, -np.inf))] -= 1
+    return sizes
+
+
+class Simulation:
+    """A population of traders who start with zero attractions and trade round after round.
+
+    The parameters may change between two calls of `advance`: assign to `model`, or to one of its
+    fields. A seed gives one result, however the rounds are split into calls and whatever `threads`
+    is. Call one simulation from one thread at a time.
+    """
+
+    def __init__(
+        self, model: Model, traders: int = 20_000, seed: int = 1, threads: int = 1
+    ) -> None:
+        run = Run(traders=traders, seed=seed)
+        self.traders: int = run.traders
+        self.seed: int = run.seed
+        self.threads = _whole("threads", threads, 1, 1024)
+        self._sizes = class_sizes(model, self.traders)
+        self._markets = model.markets
+        self._lay_out(np.random.default_rng(self.seed))
+        self._adopted: tuple[Any, ...] = ()
+        self.history = History(self._exchange)
+        self.model = model
+
+    def __repr__(self) -> str:
+        return f"Simulation({self.model}, traders={self.traders}, rounds={self.rounds})"
+
+    @property
+    def model(self) -> Model:
+        return self._model
+
+    @model.setter
+    def model(self, model: Model) -> None:
+        if model.key() != self._adopted:
+            self._check_fit(model)
+        self._model = model
+
+    @property
+    def rounds(self) -> int:
+        """The rounds played so far."""
+        return int(self._exchange["rounds"])
+
+    @property
+    def time(self) -> float:
+        """t, the sum of r over the rounds. Where classes differ in r, the traders' mean counts."""
+        return float(self.history.times[-1]) if self.rounds else 0.0
+
+    @property
+    def class_sizes(self) -> Ints:
+        """The number of traders in each class."""
+        return self._sizes.copy()
+
+    @property
+    def attractions(self) -> Floats:
+        """A copy of the attractions, (traders, markets), class after class."""
+        copy, row = np.empty((self.traders, self._markets)), 0
+        for block, size in zip(self._attractions, self._blocks["size"].tolist(), strict=True):
+            copy[row : row + size] = block.T[:size]
+            row += size
+        return copy
+
+    def advance(self, rounds: int = 1) -> Self:
+        """Play more rounds. After Ctrl-C the simulation stands at the end of a whole round."""
+        for _ in self.advance_steps(rounds):
+            pass
+        return self
+
+    def advance_steps(self, rounds: int) -> Steps[Self]:
+        """`advance`, in steps of some hundredths of a second, or of one round if that is longer."""
+        left = rounds = _whole("rounds", rounds, 0, MOST_ROUNDS)
+        per_step = max(1, _WORK_PER_STEP * len(self._scratch) // self._attractions[:, 0].size)
+        while left:
+            self._adopt_model()
+            table, now = self.history.make_room(min(left, per_step))
+            self._play(now, table)
+            left -= now
+            yield 1 - left / rounds, self
+
+    def loyalty(self) -> Floats:
+        """The share of each class whose highest attraction is each market, (classes, markets).
+
+        A trader whose best markets tie counts for each of them in equal parts.
+        """
+        counts = np.zeros((len(self._sizes), self._markets))
+        count_favourites(self._blocks, self._attractions, counts)
+        return counts / self._sizes[:, None]
+
+    def histogram(
+        self, limits: ArrayLike = (-1, 1), bins: int = 64, axes: Sequence[int] | None = None
+    ) -> Histogram:
+        """Count each class over the differences A₀ − Aₘ, for the one or two markets m in `axes`.
+
+        The default is markets 1 and 2, or market 1 alone if there are only two. `limits` is
+        (low, high), or one such pair for each axis.
+        """
+        return count_differences(self._blocks, self._attractions, limits, bins, axes)
+
+    def loyalty_times(self) -> LoyaltyTimes:
+        """How long traders have stayed loyal, since the parameters last changed or a restart."""
+        habits = self._exchange["habits"][: len(self._sizes)]
+        starts = [0, *habits["end"][:-1]]
+        checks, departures = (
+            np.add.reduceat(self._blocks[name][:, : self._markets], starts)
+            for name in ("loyal_checks", "departures")
+        )
+        return LoyaltyTimes(checks * (habits["check_every"] * habits["r"])[:, None], departures)
+
+    def restart_loyalty_times(self) -> None:
+        """Forget the stays counted so far, after a transient for example."""
+        self._blocks["loyal_checks"] = self._blocks["departures"] = 0
+
+    def _lay_out(self, random: np.random.Generator) -> None:
+        per_class = -(-self._sizes // BLOCK)
+        blocks, ends = int(per_class.sum()), per_class.cumsum()
+        self._blocks = aligned_zeros((blocks,), state.TRADERS)
+        self._blocks["trader_class"] = np.repeat(range(len(ends)), per_class)
+        self._blocks["size"] = BLOCK
+        self._blocks["size"][ends - 1] = (self._sizes - 1) % BLOCK + 1
+        self._blocks["loyal_to"] = -1
+        self._attractions = aligned_zeros((blocks, self._markets, BLOCK), np.float32)
+
+        self._exchange = exchange = aligned_zeros((1,), state.EXCHANGE)[0]
+        exchange["markets"], exchange["classes"] = self._markets, len(ends)
+        exchange["habits"]["size"][: len(ends)] = self._sizes
+        exchange["habits"]["end"][: len(ends)] = ends
+        for words in exchange["generator"]["words"], self._blocks["generator"]["words"]:
+            words[:] = random.bit_generator.random_raw(words.shape)
+
+        threads = max(1, min(self.threads, CORES, blocks // (2 * _BLOCKS_PER_PART)))
+        parts = 1 if threads == 1 else threads * min(16, blocks // (threads * _BLOCKS_PER_PART))
+        scratch = aligned_zeros((threads,), state.SCRATCH)
+        scratch["weights"][:, 0] = 1
+        self._scratch = list(scratch)
+        self._workspace = (
+            aligned_zeros((parts,), state.TALLY),
+            np.zeros((self._markets, 2, blocks), np.int32),
+            np.zeros(blocks, np.int64),
+            np.zeros(blocks),
+        )
+
+    def _check_fit(self, model: Model) -> None:
+        if (model.markets, model.classes) != (self._markets, len(self._sizes)):
+            raise ValueError("a change in the number of markets or classes needs a new Simulation")
+        if (class_sizes(model, self.traders) != self._sizes).any():
+            raise ValueError("a change in the sizes of the classes needs a new Simulation")
+
+    def _adopt_model(self) -> None:
+        """Hand the kernels the model's present values, if they are new."""
+        key = self.model.key()
+        if key == self._adopted:
+            return
+        self._check_fit(self.model)
+        model, exchange = self.model.arrays(), self._exchange
+        exchange["theta"][: self._markets] = model.theta
+        for name in ("delta", "sigma_bid", "sigma_ask"):
+            exchange[name] = getattr(model, name)
+        exchange["margin"] = loyalty_margin(model)
+        habits = exchange["habits"][: len(self._sizes)]
+        habits["p_buy"], habits["beta"], habits["r"] = model.p_buy, model.beta, model.r
+        habits["check_every"] = np.maximum(4, np.rint(0.1 / model.r))
+        time_step = model.r[0] + (model.r - model.r[0]) @ self._sizes / self.traders
+        if time_step != exchange["time_step"]:
+            exchange["time_of_change"], exchange["round_of_change"] = self.time, self.rounds
+            exchange["time_step"] = time_step
+        self.restart_loyalty_times()
+        self._adopted = key
+
+    def _play(self, rounds: int, table: Floats) -> None:
+        queue = np.zeros(QUEUE_SIZE, np.int64)
+        shared = (self._exchange, self._blocks, self._attractions, *self._workspace, table)
+        map_in_threads(lambda scratch: run_rounds(rounds, queue, scratch, *shared), self._scratch)
+
+
+def _whole(name: str, value: Any, low: int, high: int) -> int:
+    if (
+        isinstance(value, bool)
+        or not isinstance(value, int | float | np.number)
+        or not (low <= value <= high and value == int(value))
+    ):
+        raise ValueError(f"{name} must be a whole number from {low} to {high:,}, not {value!r}")
+    return int(value)
