@@ -1,0 +1,63 @@
+"""Tails and autocorrelation, for simulated and real returns alike.
+
+The estimators take one series, or several combined by `pool`.
+"""
+
+from marketscope.stats.autocorrelation import (
+    ReturnAcfs,
+    acf,
+    null_band,
+    return_acfs,
+    robust_null_band,
+)
+from marketscope.stats.decay_exponent import DecayFit, decay, memory_exponent
+from marketscope.stats.intervals import Band, Estimate, ensemble_band, ensemble_mean, ensemble_range
+from marketscope.stats.series import (
+    NoExponentError,
+    Pool,
+    Sample,
+    log_spaced,
+    normalise,
+    pool,
+    shuffled,
+    thin,
+)
+from marketscope.stats.tail_exponent import HillPlot, TailFit, hill, hill_plot
+from marketscope.stats.tails import (
+    TailDistribution,
+    gaussian_tail,
+    tail_distribution,
+    tail_probability,
+)
+
+__all__ = [
+    "Band",
+    "DecayFit",
+    "Estimate",
+    "HillPlot",
+    "NoExponentError",
+    "Pool",
+    "ReturnAcfs",
+    "Sample",
+    "TailDistribution",
+    "TailFit",
+    "acf",
+    "decay",
+    "ensemble_band",
+    "ensemble_mean",
+    "ensemble_range",
+    "gaussian_tail",
+    "hill",
+    "hill_plot",
+    "log_spaced",
+    "memory_exponent",
+    "normalise",
+    "null_band",
+    "pool",
+    "return_acfs",
+    "robust_null_band",
+    "shuffled",
+    "tail_distribution",
+    "tail_probability",
+    "thin",
+]

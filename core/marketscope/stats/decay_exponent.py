@@ -1,0 +1,120 @@
+"""γ in ρ(ℓ) ∝ ℓ^−γ: minus the least-squares slope of ln ρ against ln ℓ on a window of lags."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import ArrayLike
+
+from marketscope.arrays import Floats, Ints
+from marketscope.stats import intervals
+from marketscope.stats.autocorrelation import normalised, sizes
+from marketscope.stats.series import NoExponentError, Sample, as_series, log_spaced
+
+LOG_LAGS = 30
+FEWEST = 3
+POSITIVE_SHARE = 0.75  # of the lags; noise alone is positive at half of them
+
+
+@dataclass(frozen=True, repr=False)
+class DecayFit:
+    exponent: float
+    amplitude: float  # the fitted ρ at lag 1
+    window: tuple[int, int]
+    dropped: int  # lags left out because ρ ≤ 0 there
+
+    def curve(self, lags: ArrayLike) -> Floats:
+        """The fitted ρ."""
+        return self.amplitude * np.asarray(lags, dtype=np.float64) ** -self.exponent
+
+    def __repr__(self) -> str:
+        dropped = f", {self.dropped} with ρ ≤ 0 left out" if self.dropped else ""
+        first, last = self.window
+        return f"DecayFit(exponent={self.exponent:.4g}, on lags {first} to {last}{dropped})"
+
+
+def decay(acf: ArrayLike, window: tuple[int, int] = (10, 100), log_lags: bool = False) -> DecayFit:
+    """Fit a power law to an ACF given from lag 0 on, between the window's first and last lag.
+
+    Every lag counts alike. `log_lags` takes 30 spread evenly over ln ℓ instead, which gives the
+    short ones more say. Raises `NoExponentError` if the ACF is not mostly positive in the window.
+    """
+    correlations = as_series(acf)
+    if window[1] >= len(correlations):
+        raise ValueError(f"the ACF ends at lag {len(correlations) - 1}, before lag {window[1]}")
+    lags = _lags(window, log_lags)
+    return _fit(lags, correlations[lags])
+
+
+def memory_exponent(
+    returns: Sample, power: int = 1, window: tuple[int, int] = (10, 100), log_lags: bool = False
+) -> intervals.Estimate:
+    """γ of |r|^power with its block-bootstrap interval: γ₁ for power 1, γ₂ for power 2.
+
+    Each day is resampled together with the days that follow it, so no lag is cut at a joint.
+    """
+    if not 0 < power <= 8:
+        raise ValueError(f"power must be above 0 and at most 8, not {power}")
+    parts = normalised(sizes(returns, power), window[1])
+    lags = _lags(window, log_lags)
+    with_zero = np.concatenate([[0], lags])
+    products, later = np.sum([_cell_sums(part, with_zero) for part in parts], axis=0)
+    totals = products.sum(axis=0)
+    exponent = _fit(lags, totals[1:] / totals[0]).exponent
+    # A replicate has a mean of its own. Its variance only shifts ln ρ, and leaves the slope alone.
+    means = intervals.resample(later) / sum(map(len, parts))
+    covariances = intervals.resample(products) / sum(map(len, parts)) - means[:, :1] * means
+    margin = float(intervals.bootstrap_margin(_lines(lags, covariances[:, 1:])[0]))
+    return intervals.Estimate(exponent, exponent - margin, exponent + margin)
+
+
+def _lags(window: tuple[int, int], log_lags: bool) -> Ints:
+    first, last = window
+    if not 1 <= first <= last - (FEWEST - 1) or first % 1 or last % 1:
+        raise ValueError(
+            f"the window must span at least {FEWEST} whole lags from lag 1 on, "
+            f"not {first} to {last}"
+        )
+    return log_spaced(first, last, LOG_LAGS) if log_lags else np.arange(int(first), int(last) + 1)
+
+
+def _fit(lags: Ints, correlations: Floats) -> DecayFit:
+    window, positive = (int(lags[0]), int(lags[-1])), int(np.count_nonzero(correlations > 0))
+    if positive < max(FEWEST, POSITIVE_SHARE * len(lags)):
+        raise NoExponentError(
+            f"the ACF is positive at only {positive} of {len(lags)} lags from {window[0]} "
+            f"to {window[1]}: there is no decay to fit"
+        )
+    slope, intercept = (float(value[0]) for value in _lines(lags, correlations[None]))
+    if abs(intercept) > 300:
+        raise NoExponentError(
+            f"the ACF is too ragged from lag {window[0]} to {window[1]}: take a wider window"
+        )
+    return DecayFit(-slope, float(np.exp(intercept)), window, len(lags) - positive)
+
+
+def _lines(lags: Ints, curves: Floats) -> tuple[np.ma.MaskedArray, np.ma.MaskedArray]:
+    """The slope and intercept of each row on log-log axes; masked with too few positive values."""
+    used = curves > 0
+    count = used.sum(axis=1)
+    x, y = np.log(lags), np.log(curves, out=np.zeros_like(curves), where=used)
+    mean_x, mean_y = used @ x / np.maximum(count, 1), y.sum(axis=1) / np.maximum(count, 1)
+    centred = used * (x - mean_x[:, None])
+    slopes = (centred * y).sum(axis=1) / np.where(count < FEWEST, 1, (centred**2).sum(axis=1))
+    masked = np.ma.masked_array(slopes, count < FEWEST)
+    return masked, mean_y - masked * mean_x
+
+
+def _cell_sums(series: Floats, lags: Ints) -> Floats:
+    """Σ x_t x_t+ℓ and Σ x_t+ℓ over the days t of each cell: shape (2, cells, lags)."""
+    from scipy.fft import irfft, next_fast_len, rfft
+
+    edges = intervals.cell_edges(len(series))
+    lengths = np.diff(edges)
+    size = next_fast_len(int(lengths.max() + lags[-1]), real=True)
+    padded = np.concatenate([series, np.zeros(size)])
+    onwards = sliding_window_view(padded, size)[edges[:-1]]
+    within = onwards * (np.arange(size) < lengths[:, None])
+    products = irfft(rfft(within).conj() * rfft(onwards), size)[:, lags]
+    running = np.concatenate([[0], padded.cumsum()])
+    return np.array([products, np.diff(running[edges[:, None] + lags], axis=0)])

@@ -1,0 +1,109 @@
+"""What the estimators take: one series, or several pooled."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from marketscope.arrays import Floats, Ints
+
+
+class NoExponentError(ValueError):
+    """The series is valid, but has no exponent of the kind asked for. The message says why."""
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Pool:
+    """Several series taken as one sample. No lag reaches from one series into the next."""
+
+    parts: tuple[Floats, ...]
+
+    def __len__(self) -> int:
+        return sum(map(len, self.parts))
+
+    def __repr__(self) -> str:
+        return f"Pool({len(self.parts)} series, {len(self):,} values)"
+
+
+Sample = ArrayLike | Pool
+
+
+def pool(series: Iterable[ArrayLike]) -> Pool:
+    """Pool series after giving each zero mean and unit variance."""
+    parts = tuple(normalise(values) for values in series)
+    if not parts:
+        raise ValueError("there are no series to pool")
+    return Pool(parts)
+
+
+def normalise(values: ArrayLike) -> Floats:
+    """The values with zero mean and unit variance."""
+    series = as_series(values)
+    low, high = series.min(), series.max()
+    if low == high:
+        raise ValueError("all the values are equal, so they have no variance")
+    scaled = series / max(-low, high)  # squares can then neither overflow nor all vanish
+    scaled -= scaled.mean()
+    scaled /= np.sqrt(np.einsum("i,i", scaled, scaled) / len(scaled))
+    return scaled
+
+
+def shuffled(values: Sample, seed: int = 0) -> Pool:
+    """A control with the same tails and no memory: each series in random order."""
+    generator = np.random.default_rng(seed)
+    return Pool(tuple(generator.permutation(part) for part in parts_of(values)))
+
+
+def parts_of(values: Sample) -> tuple[Floats, ...]:
+    return values.parts if isinstance(values, Pool) else (as_series(values),)
+
+
+def as_series(values: ArrayLike) -> Floats:
+    """The values as a flat array of finite numbers, or a `ValueError` that says why not."""
+    if np.iscomplexobj(values):
+        raise ValueError("the values must be real numbers, not complex ones")
+    try:
+        series = np.ma.filled(np.asanyarray(values, dtype=np.float64), np.nan)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"the values must be a series of numbers: {error}") from None
+    if series.ndim == 2 and 1 in series.shape:
+        series = series.ravel()
+    if series.ndim != 1:
+        raise ValueError(
+            f"the values must be one series, not an array of shape {series.shape}; "
+            "stats.pool combines several"
+        )
+    if not len(series):
+        raise ValueError("the series is empty")
+    if not (finite := np.isfinite(series)).all():
+        first = int(finite.argmin())
+        kind = "NaN" if np.isnan(series[first]) else "infinity"
+        raise ValueError(f"the series holds {kind} at index {first}; estimators need finite values")
+    return series
+
+
+def thin(values: ArrayLike, points: int = 2000) -> Ints:
+    """At most `points` rising indices that draw like the whole series.
+
+    They are its ends, and the lowest and the highest value of each stretch.
+    """
+    series = as_series(values)
+    if points < 4:
+        raise ValueError(f"points must be at least 4, not {points}")
+    count = len(series)
+    if count <= points:
+        return np.arange(count)
+    width = -(-count // ((points - 2) // 2))
+    whole = count - count % width
+    kept = [np.array([0, count - 1])]
+    for start, stretches in ((0, series[:whole].reshape(-1, width)), (whole, series[None, whole:])):
+        if stretches.size:
+            starts = start + width * np.arange(len(stretches))
+            kept += [starts + stretches.argmin(axis=1), starts + stretches.argmax(axis=1)]
+    return np.unique(np.concatenate(kept))
+
+
+def log_spaced(first: int, last: int, points: int) -> Ints:
+    """Up to `points` distinct whole numbers from first to last, evenly spread on a log axis."""
+    return np.unique(np.geomspace(first, last, points).round().astype(np.int64))

@@ -1,0 +1,157 @@
+"""Hill's estimate of ξ in P(|X| ≥ x) ∝ x^−ξ (Hill 1975, Ann. Statist. 3:1163)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from marketscope.arrays import Floats, Ints
+from marketscope.stats import intervals
+from marketscope.stats.series import NoExponentError, Sample, log_spaced, parts_of
+
+FEWEST = 5  # values in a tail
+# A tail has hit a ceiling if this many of its values, and this share of them, equal the largest.
+PILE_COUNT, PILE_SHARE = 5, 0.01
+
+
+@dataclass(frozen=True, repr=False)
+class TailFit:
+    exponent: float
+    interval: tuple[float, float]  # 95%, by block bootstrap
+    threshold: float  # where the fitted power law starts
+    count: int  # values above the threshold
+    tail: float  # their share of all values; ties make it larger than was asked
+
+    def curve(self, x: ArrayLike) -> Floats:
+        """The fitted P(|X| ≥ x)."""
+        return self.tail * (np.asarray(x) / self.threshold) ** -self.exponent
+
+    def __repr__(self) -> str:
+        estimate = intervals.Estimate(self.exponent, *self.interval)
+        return f"TailFit(exponent={estimate}, from the largest {self.count:,} values)"
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class HillPlot:
+    """`TailFit`s at growing tails, as arrays. A power law shows as a level stretch."""
+
+    exponent: Floats
+    low: Floats
+    high: Floats
+    threshold: Floats
+    count: Ints
+    tail: Floats
+
+    def __repr__(self) -> str:
+        return (
+            f"HillPlot(exponent {self.exponent[0]:.3g} at a tail of {self.tail[0]:.3%} "
+            f"to {self.exponent[-1]:.3g} at {self.tail[-1]:.3%})"
+        )
+
+
+def hill(values: Sample, tail: float = 0.01) -> TailFit:
+    """The tail exponent of the absolute values, from the largest share `tail` of them.
+
+    ξ = k / Σ ln(x_i / threshold) over the k largest, and the threshold is the next value. Values
+    tied with the k-th are all taken, and the threshold then lies halfway to the next: u − ½ for
+    whole numbers. Raises `NoExponentError` if the tail is too short or piles up at a ceiling.
+    """
+    parts = parts_of(values)
+    fit = _fit(parts, np.array([_tail_count(parts, tail)]))
+    interval = float(fit.low[0]), float(fit.high[0])
+    return TailFit(
+        float(fit.exponent[0]),
+        interval,
+        float(fit.threshold[0]),
+        int(fit.count[0]),
+        float(fit.tail[0]),
+    )
+
+
+def hill_plot(values: Sample, largest_tail: float = 0.2, points: int = 60) -> HillPlot:
+    """`hill` at up to `points` tails, from ten values to the share `largest_tail`.
+
+    Tails that have no exponent are left out.
+    """
+    parts = parts_of(values)
+    most = _tail_count(parts, largest_tail)
+    return _fit(parts, log_spaced(min(2 * FEWEST, most), most, points))
+
+
+def _tail_count(parts: tuple[Floats, ...], tail: float) -> int:
+    if not 0 < tail < 1:
+        raise ValueError(f"tail must be a share between 0 and 1, such as 0.01, not {tail}")
+    total = sum(map(len, parts))
+    count = round(tail * total)
+    if count < FEWEST:
+        raise NoExponentError(
+            f"a tail of {100 * tail:.3g}% holds only {count} of the {total:,} values, and an "
+            f"exponent needs {FEWEST}: take a larger tail or a longer series"
+        )
+    return count
+
+
+def _fit(parts: tuple[Floats, ...], counts: Ints) -> HillPlot:
+    sizes, cells = _largest(parts, int(counts[-1]))
+    counts, thresholds = _cut(np.sort(sizes), counts)
+    # Each value goes to the shortest tail that holds it; the longer ones get it by summation.
+    inside = sizes > thresholds[-1]
+    sizes, cells = sizes[inside], cells[inside]
+    slots = cells * len(counts) + np.searchsorted(-thresholds, -sizes, side="right")
+    cell_counts, cell_logs = (
+        np.bincount(slots, weights, intervals.CELLS * len(counts))
+        .reshape(intervals.CELLS, -1)
+        .cumsum(axis=1, dtype=np.float64)
+        for weights in (None, np.log(sizes) - np.log(thresholds[-1]))
+    )
+    cell_logs -= cell_counts * (np.log(thresholds) - np.log(thresholds[-1]))
+    if not (cell_logs.sum(axis=0) > 0).all():
+        raise NoExponentError("the largest values differ only by rounding: there is no tail")
+    exponents = counts / cell_logs.sum(axis=0)
+    replicates = np.ma.divide(intervals.resample(cell_logs), intervals.resample(cell_counts))
+    margins = np.maximum(  # never narrower than for independent values
+        intervals.bootstrap_margin(np.ma.log(replicates)),
+        intervals.NORMAL_QUANTILE / np.sqrt(counts),
+    )
+    low, high = exponents * np.exp(-margins), exponents * np.exp(margins)
+    return HillPlot(exponents, low, high, thresholds, counts, counts / sum(map(len, parts)))
+
+
+def _largest(parts: tuple[Floats, ...], count: int) -> tuple[Floats, Ints]:
+    """The `count` largest absolute values, their ties and some smaller ones, with their cells."""
+    # A sparse probe finds a floor, so that the bulk of a long series is only compared with it.
+    stride = 31
+    probe = np.abs(np.concatenate([part[::stride] for part in parts]))
+    rank = round(1.3 * count / stride) + 20
+    guess = np.partition(probe, -rank)[-rank] if rank < len(probe) else 0.0
+    for floor in (guess, guess / 2, 0.0):
+        days = [np.flatnonzero((part >= floor) | (part <= -floor)) for part in parts]
+        sizes = np.abs(np.concatenate([part[day] for part, day in zip(parts, days, strict=True)]))
+        if len(sizes) and np.count_nonzero(sizes > sizes.min()) >= count:
+            break
+    cells = [day * intervals.CELLS // len(part) for part, day in zip(parts, days, strict=True)]
+    return sizes, np.concatenate(cells)
+
+
+def _cut(rising: Floats, counts: Ints) -> tuple[Ints, Floats]:
+    """The distinct usable tails: their counts with ties included, and their thresholds."""
+    starts = np.unique(np.searchsorted(rising, rising[-counts]))[::-1]
+    starts = starts[starts > 0]
+    if not len(starts):
+        raise NoExponentError(
+            f"fewer than {counts[0]:,} values are larger in size than {rising[0]:.6g}, "
+            "the smallest: there is no tail to fit"
+        )
+    counts = len(rising) - starts
+    piled = np.count_nonzero(rising == rising[-1])
+    free = piled < np.maximum(PILE_COUNT, PILE_SHARE * counts)
+    if not free.any():
+        raise NoExponentError(
+            f"{piled:,} values pile up at the largest, {rising[-1]:.6g}: "
+            "a tail with a ceiling has no exponent"
+        )
+    starts = starts[free]
+    lowest, below = rising[starts], rising[starts - 1]
+    tied = (rising[starts + 1] == lowest) | (below == 0)
+    halfway = np.minimum(below / 2 + lowest / 2, np.nextafter(lowest, 0))
+    return counts[free], np.where(tied, halfway, below)
