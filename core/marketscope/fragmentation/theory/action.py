@@ -17,22 +17,23 @@ from marketscope.arrays import Floats
 from marketscope.fragmentation.theory.trader import Trader, choose, increments
 from marketscope.jit import inline, kernel
 
-# Where one market takes all choices Σ is singular to rounding; this share of its trace is added.
-_NOISE_FLOOR = 1e-11
+# Where one market takes all choices Σ is singular, so this share of its trace, over segments², is
+# added to it. That fades like the error of the midpoint rule, and is extrapolated away with it.
+_NOISE_FLOOR = 0.02
 
 
 @inline
-def _factor(matrix: Floats) -> None:
+def _factor(matrix: Floats, noise: float) -> None:
     """Overwrite the lower triangle with the Cholesky factor C, its diagonal inverted."""
     floor = 1e-100
     for i in range(len(matrix)):
-        floor += _NOISE_FLOOR * matrix[i, i]
+        floor += noise * matrix[i, i]
     for i in range(len(matrix)):
         for j in range(i + 1):
-            rest = matrix[i, j]
+            rest = matrix[i, j] + (floor if i == j else 0.0)
             for k in range(j):
                 rest -= matrix[i, k] * matrix[j, k]
-            matrix[i, j] = rest * matrix[j, j] if j < i else 1 / math.sqrt(abs(rest) + floor)
+            matrix[i, j] = rest * matrix[j, j] if j < i else 1 / math.sqrt(rest)
 
 
 @inline
@@ -66,13 +67,13 @@ def action_terms(
     factor, white = np.empty((axes, axes)), np.empty((2 + 2 * width, axes))
     per_market, tilts = np.empty((3, markets)), np.empty((2 * width, markets))
     per_move = np.empty((2 * width, 3))
-    action = 0.0
+    action, noise = 0.0, _NOISE_FLOOR / (len(nodes) - 1) ** 2
     for segment in range(len(nodes) - 1):
         for i in range(axes):
             y[i] = 0.5 * (nodes[segment + 1, i] + nodes[segment, i])
         choose(corners, beta, y, p)
         increments(corners, scores, squares, y, p, drift, factor)
-        _factor(factor)
+        _factor(factor, noise)
         for i in range(axes):
             white[0, i], white[1, i] = nodes[segment + 1, i] - nodes[segment, i], drift[i]
         length2 = speed2 = 1e-100

@@ -67,8 +67,9 @@ def tree_rule(costs: Floats) -> Floats:
 def find_peaks(mean_scores: Floats, mean_squares: Floats, beta: float, segments: int) -> PeakArrays:
     """A trader's peaks with their depths, from paths of at least `segments` segments."""
     trader = make_trader(mean_scores, mean_squares, beta)
-    points, choices, unstable = find_fixed_points(mean_scores, beta, np.int64(1))
     markets, count = len(mean_scores), 0
+    # Peaks and saddles. A literal 1 would have numba compile the search a second time.
+    points, choices, unstable = find_fixed_points(mean_scores, beta, min(1, markets))
     peaks = np.empty(len(points), np.int64)
     for point in range(len(points)):
         if unstable[point] == 0:

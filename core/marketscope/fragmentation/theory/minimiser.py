@@ -17,6 +17,7 @@ from marketscope.jit import kernel
 
 SEGMENTS = 32
 MAX_SEGMENTS = 1024
+_MAX_UNSETTLED = 128  # segments, beyond which more won't help a search that has lost its way
 _FIRST_SEGMENTS = 8
 _TOLERANCE = 2e-3  # the relative change of the action on doubling at which a path is resolved
 _NEGLIGIBLE = 1e-12  # an action
@@ -100,7 +101,7 @@ def _relax(trader: Trader, nodes: Floats) -> tuple[Floats, float, Floats, bool]:
 
 
 @kernel
-def _first_guess(trader: Trader, peak: Floats, saddle: Floats) -> Floats:
+def _first_guess(trader: Trader, peak: Floats, saddle: Floats, segments: int) -> Floats:
     """The cheapest of a straight path and some that first let the attractions fade.
 
     An attraction can only grow while its market is chosen, so at large β a trader must forget the
@@ -122,7 +123,7 @@ def _first_guess(trader: Trader, peak: Floats, saddle: Floats) -> Floats:
                 nodes[1, i] += knee * trader.corners[market, i]
                 nodes[2, i] += saddle[market] * trader.corners[market, i]
         for _ in range(2):
-            nodes = respace(trader, nodes, _FIRST_SEGMENTS)
+            nodes = respace(trader, nodes, segments)
         action = action_terms(trader, nodes, fixed)[0]
         if guess == 0 or action < least:
             best, least = nodes, action
@@ -142,7 +143,8 @@ def least_action(
     Returns its nodes in y, its action, the action's derivatives in P and Q, shape (2, markets),
     and whether it converged.
     """
-    nodes, coarse, coarse_slopes, _ = _relax(trader, _first_guess(trader, peak, saddle))
+    guess = _first_guess(trader, peak, saddle, min(segments, _FIRST_SEGMENTS))
+    nodes, coarse, coarse_slopes, _ = _relax(trader, guess)
     previous = coarse
     while True:
         count = 2 * (len(nodes) - 1)
@@ -150,7 +152,8 @@ def least_action(
         action = max(fine + (fine - coarse) / 3, 0.0)  # the error falls as 1/segments²
         allowed = _TOLERANCE * action + _NEGLIGIBLE
         converged = settled and abs(action - previous) <= allowed >= abs(action - fine) / 3
-        if (converged and count >= segments) or count >= max(segments, MAX_SEGMENTS):
+        hopeless = count >= (MAX_SEGMENTS if settled else _MAX_UNSETTLED)
+        if (converged or hopeless) and count >= segments:
             for moment in range(2):
                 for market in range(slopes.shape[1]):
                     change = slopes[moment, market] - coarse_slopes[moment, market]

@@ -15,19 +15,8 @@ def _close(first: float, second: float) -> bool:
 
 
 @kernel
-def _same_market(model: ModelArrays, first: int, second: int, mirrored: bool) -> bool:
-    theta = 1 - model.theta[second] if mirrored else model.theta[second]
-    return _close(model.theta[first] * model.delta, theta * model.delta)
-
-
-@kernel
-def _same_class(model: ModelArrays, first: int, second: int, mirrored: bool) -> bool:
-    p_buy = 1 - model.p_buy[second] if mirrored else model.p_buy[second]
-    return (
-        _close(model.p_buy[first], p_buy)
-        and _close(model.beta[first], model.beta[second])
-        and _close(model.r[first], model.r[second])
-    )
+def _learn_alike(model: ModelArrays, first: int, second: int) -> bool:
+    return _close(model.beta[first], model.beta[second]) and _close(model.r[first], model.r[second])
 
 
 @kernel
@@ -37,14 +26,14 @@ def twins(model: ModelArrays, start: Floats) -> tuple[Ints, Ints]:
     market_twin, class_twin = np.empty(markets, np.int64), np.empty(classes, np.int64)
     for m in range(markets):
         for other in range(m, -1, -1):
-            same = _same_market(model, m, other, np.bool_(False))
+            same = _close((model.theta[m] - model.theta[other]) * model.delta, 0.0)
             for c in range(classes):
                 same = same and _close(start[c, m], start[c, other])
             if same:
                 market_twin[m] = other
     for c in range(classes):
         for other in range(c, -1, -1):
-            same = _same_class(model, c, other, np.bool_(False))
+            same = _close(model.p_buy[c], model.p_buy[other]) and _learn_alike(model, c, other)
             for m in range(markets):
                 same = same and _close(start[c, m], start[other, m])
             if same:
@@ -62,7 +51,8 @@ def mirror(model: ModelArrays, start: Floats) -> tuple[Ints, Ints, bool]:
     for c in range(classes):
         class_image[c], surplus = -1, 0.0
         for other in range(classes):
-            if class_image[c] < 0 and _same_class(model, c, other, np.bool_(True)):
+            opposite = _close(model.p_buy[c], 1 - model.p_buy[other])
+            if class_image[c] < 0 and opposite and _learn_alike(model, c, other):
                 class_image[c] = other
             surplus += model.shares[other] * (
                 (class_twin[other] == class_twin[c]) - (class_twin[other] == class_image[c])
@@ -71,7 +61,8 @@ def mirror(model: ModelArrays, start: Floats) -> tuple[Ints, Ints, bool]:
     for m in range(markets):
         market_image[m], surplus = -1, 0.0
         for other in range(markets):
-            same = market_image[m] < 0 and _same_market(model, m, other, np.bool_(True))
+            skew = (model.theta[m] + model.theta[other] - 1) * model.delta
+            same = market_image[m] < 0 and _close(skew, 0.0)
             for c in range(classes):
                 same = same and _close(start[c, m], start[class_image[c], other])
             if same:
