@@ -1,6 +1,7 @@
-"""How often the 95% intervals and bands hold the truth: `python -m tests.benchmarks.study_coverage`.
+"""How often the 95% intervals hold the truth: `python -m tests.benchmarks.study_coverage`.
 
-For a model, the truth is the same estimator on a run of 2·10⁷ days.
+For a model, the truth is the same estimator on a run of 2·10⁷ days. Short runs can be biased, so
+the table also says how often an interval holds the median estimate at its own length.
 """
 
 import numpy as np
@@ -20,7 +21,7 @@ MODELS = {
 
 
 def share(intervals, truth):
-    return f"{np.mean([low <= truth <= high for low, high in intervals]):.0%}"
+    return f"{np.mean([low <= truth <= high for low, high in intervals]):.0%} ({truth:.2f})"
 
 
 def hill_row(name, samples, truth):
@@ -28,8 +29,10 @@ def hill_row(name, samples, truth):
     independent = [
         fit.exponent * np.exp(np.array([-1, 1]) * NORMAL_QUANTILE / fit.count**0.5) for fit in fits
     ]
-    ours = share([fit.interval for fit in fits], truth)
-    return "Hill at 1%, bootstrap", name, len(samples[0]), ours, share(independent, truth)
+    ours = [fit.interval for fit in fits]
+    typical = np.median([fit.exponent for fit in fits])
+    shares = share(ours, truth), share(ours, typical), share(independent, truth)
+    return "Hill at 1%", name, len(samples[0]), *shares
 
 
 def decay_row(name, samples, long_run, power):
@@ -37,22 +40,30 @@ def decay_row(name, samples, long_run, power):
     estimates = []
     for sample in samples:
         try:
-            estimates.append(stats.memory_exponent(sample, power)[1:])
+            estimates.append(stats.memory_exponent(sample, power))
         except stats.NoExponentError:
             continue
-    ours = f"{share(estimates, truth)} of {len(estimates)}"
-    return f"γ{'₁₂'[power - 1]} on lags 10–100, bootstrap", name, len(samples[0]), ours, ""
+    ours, typical = [each[1:] for each in estimates], np.median([each.value for each in estimates])
+    label = f"γ{'₁₂'[power - 1]}, in the {len(estimates)} runs that have one"
+    return label, name, len(samples[0]), share(ours, truth), share(ours, typical), ""
 
 
 def ensemble_rows(name, model, samples):
     days = samples.shape[1]
     exponents = np.array([stats.hill(sample).exponent for sample in samples])
     means = [stats.ensemble_mean(group)[1:] for group in exponents.reshape(-1, 8)]
-    yield "Mean Hill of 8 runs", name, days, share(means, exponents.mean()), ""
+    yield "Mean Hill of 8 runs", name, days, "", share(means, exponents.mean()), ""
     band = vo.ensemble_bands(model, days, seed=3, max_lag=100).absolute
     curves = np.array([stats.acf(abs(sample), 100) for sample in samples])
     inside = (band.low <= curves) & (curves <= band.high)
-    yield "Band of 100 runs, ACF of absolute returns", name, days, f"{inside[:, 1:].mean():.0%}", ""
+    yield (
+        "Band of 100 runs, ACF of absolute returns",
+        name,
+        days,
+        "",
+        f"{inside[:, 1:].mean():.0%}",
+        "",
+    )
     signed = np.abs([stats.acf(sample, 100)[1:] for sample in samples])
     robust = np.array([stats.robust_null_band(sample, 100)[1:] for sample in samples])
     plain = np.mean(signed <= stats.null_band(days))
@@ -61,6 +72,7 @@ def ensemble_rows(name, model, samples):
         name,
         days,
         f"{np.mean(signed <= robust):.0%}",
+        "",
         f"{plain:.0%}",
     )
 
@@ -81,6 +93,7 @@ def rows():
 
 
 if __name__ == "__main__":
-    print(f"| Interval | Series | Days | Coverage | If taken as independent |\n{'|---' * 5}|")
-    for interval, series, days, ours, naive in rows():
-        print(f"| {interval} | {series} | {days:,} | {ours} | {naive} |", flush=True)
+    print("| Interval | Series | Days | Holds the truth | Holds the typical | If independent |")
+    print("|---" * 6 + "|")
+    for interval, series, days, *shares in rows():
+        print(f"| {interval} | {series} | {days:,} | {' | '.join(shares)} |", flush=True)

@@ -11,7 +11,7 @@ from marketscope.stats.series import NoExponentError, Sample, log_spaced, parts_
 
 FEWEST = 5  # values in a tail
 # A tail has hit a ceiling if this many of its values, and this share of them, equal the largest.
-PILE_COUNT, PILE_SHARE = 5, 0.01
+PILE_COUNT, PILE_SHARE = 5, 0.015
 
 
 @dataclass(frozen=True, repr=False)

@@ -16,7 +16,7 @@ from marketscope.volatility.horizon import ExplosionError, HorizonModel
 from marketscope.volatility.model import ReturnModel, Run
 from marketscope.volatility.traders import Velocities
 
-OMEGAS = (0.6, 0.7, 0.8, 0.9, 1.0, 1.1, 1.2, 1.3, 1.4)
+OMEGAS = (0.7, 0.8, 0.9, 1.0, 1.1, 1.2, 1.3, 1.4)
 TRADER_COUNTS = (2**8, 2**10, 2**12, 2**14)
 FUNDAMENTALIST_VELOCITIES = (0.2, 0.4, 0.6, 0.8)
 HORIZON_EXPONENTS = (1.05, 1.12, 1.2, 1.3, 1.4, 1.5)
@@ -79,6 +79,7 @@ def scan_d_steps(
     model: HorizonModel,
     ds: Sequence[float] = HORIZON_EXPONENTS,
     window: tuple[int, int] = (10, 100),
+    log_lags: bool = False,
     **sampling: int,
 ) -> Steps[Scan]:
     """The decay exponents "gamma1" and "gamma2" against "d"."""
@@ -86,8 +87,8 @@ def scan_d_steps(
     def measure(run: Run) -> dict[str, float | None]:
         acfs = stats.return_acfs(run.returns, window[1])
         return {
-            "gamma1": exponent_or_none(stats.decay, acfs.absolute, window),
-            "gamma2": exponent_or_none(stats.decay, acfs.squared, window),
+            "gamma1": exponent_or_none(stats.decay, acfs.absolute, window, log_lags),
+            "gamma2": exponent_or_none(stats.decay, acfs.squared, window, log_lags),
         }
 
     return scan_steps([({"d": d}, model.replace(d=d)) for d in ds], measure, **sampling)
