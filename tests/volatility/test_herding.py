@@ -94,12 +94,13 @@ def test_variance_link_of_a_still_market_is_empty():
     assert len(vo.variance_link(np.zeros(100)).days) == 0
 
 
-def test_group_sizes_add_up_to_the_day(run):
+def test_the_traders_of_a_day_add_up_to_it_and_act_with_their_group(run):
     for day in range(100):
-        buying, selling, holding = vo.HerdingModel().group_sizes(run, day)
-        assert len(buying) + len(selling) + len(holding) == run.groups[day]
-        assert buying.sum() - selling.sum() == run.returns[day]
-        assert 1024 - holding.sum() == run.trades[day]
+        groups, actions = vo.HerdingModel().traders(run, day)
+        assert (len(actions), actions.sum()) == (1024, run.returns[day])
+        assert abs(actions).sum() == run.trades[day]
+        assert groups.max() < run.groups[day]
+        assert len(set(zip(groups, actions, strict=True))) == len(set(groups))
 
 
 @pytest.mark.parametrize(("V_f", "p"), [(0.2, 0.0174), (0.4, 0.0154), (0.8, 0.0115)])

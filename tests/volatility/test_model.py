@@ -31,6 +31,12 @@ def test_a_run_of_an_ensemble_depends_on_seed_and_index_alone(kind):
     assert (done, sums) == (1, pytest.approx(many.sum(axis=1)))
 
 
+def test_skipped_days_are_simulated():
+    process = vo.OneDayModel().start()
+    process.skip(70_000)
+    assert process.advance(1).returns == vo.OneDayModel().simulate(70_001).returns[-1]
+
+
 def test_steps_give_the_days_so_far():
     steps = list(vo.OneDayModel().simulate_steps(150_000))
     assert len(steps) > 1

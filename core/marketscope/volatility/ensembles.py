@@ -1,17 +1,20 @@
 """What a model predicts for a sample of a given length."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from marketscope import stats
+from marketscope.arrays import Floats
 from marketscope.steps import Steps, finish
 from marketscope.threads import CORES
 from marketscope.volatility.model import ReturnModel, Run
 
 TAIL_POINTS = np.geomspace(0.05, 100, 100)  # in standard deviations
+
+Exponents = dict[str, float | None]  # of one run, by name; None where it has none
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -24,10 +27,16 @@ class EnsembleBands:
     signed: stats.Band  # the ACF of r at lags 0..max_lag
     absolute: stats.Band
     squared: stats.Band
+    acfs: tuple[stats.ReturnAcfs, ...]  # of each run
     # "hill", "gamma1" and "gamma2": the median and range over the runs that have that exponent,
     # and how many runs do. An exponent that most runs lack is missing from `exponents`.
     exponents: dict[str, stats.Estimate]
     fitted_runs: dict[str, int]
+
+    def gammas(self, window: tuple[int, int], log_lags: bool = False) -> dict[str, stats.Estimate]:
+        """The two gammas of `exponents` on another window."""
+        measured = [decay_exponents(acfs, window, log_lags) for acfs in self.acfs]
+        return summarise(measured, stats.ensemble_range)[0]
 
     def __repr__(self) -> str:
         return f"EnsembleBands({self.runs} runs of {self.days:,} days, {self.exponents})"
@@ -49,46 +58,48 @@ def ensemble_bands_steps(
     max_lag: int = 500,
     tail: float = 0.01,
     window: tuple[int, int] = (10, 100),
+    log_lags: bool = False,
     threads: int = 1,
 ) -> Steps[EnsembleBands]:
-    def measure(run: Run) -> dict[str, Any]:
+    def measure(run: Run) -> tuple[Floats, stats.ReturnAcfs, Exponents]:
         acfs = stats.return_acfs(run.returns, max(max_lag, window[1]))
-        return {
-            "tail": stats.tail_probability(stats.normalise(run.returns), TAIL_POINTS),
-            "signed": acfs.signed[: max_lag + 1],
-            "absolute": acfs.absolute[: max_lag + 1],
-            "squared": acfs.squared[: max_lag + 1],
-            "hill": exponent_or_none(stats.hill, run.returns, tail),
-            "gamma1": exponent_or_none(stats.decay, acfs.absolute, window),
-            "gamma2": exponent_or_none(stats.decay, acfs.squared, window),
-        }
+        hill = exponent_or_none(stats.hill, run.returns, tail)
+        probability = stats.tail_probability(stats.normalise(run.returns), TAIL_POINTS)
+        return probability, acfs, {"hill": hill, **decay_exponents(acfs, window, log_lags)}
 
-    lags = np.arange(max_lag + 1)
-    axes = {"tail": TAIL_POINTS, "signed": lags, "absolute": lags, "squared": lags}
-    summarised = 0
+    lags, summarised = np.arange(max_lag + 1), 0
     for done, measured in model.measure_steps(measure, days, runs, seed, threads):
         if done == 1 or len(measured) >= 2 * summarised:  # quantiles cost more than a short run
             summarised = len(measured)
-            curves = {
-                name: stats.ensemble_band(x, [run[name] for run in measured])
-                for name, x in axes.items()
-            }
-            found = {
-                name: [run[name] for run in measured if run[name] is not None]
-                for name in ("hill", "gamma1", "gamma2")
-            }
-            bands = EnsembleBands(
-                days,
-                summarised,
-                **curves,
-                exponents={
-                    name: stats.ensemble_range(values)
-                    for name, values in found.items()
-                    if 2 * len(values) > summarised
-                },
-                fitted_runs={name: len(values) for name, values in found.items()},
+            tails, acfs, exponents = zip(*measured, strict=True)
+            signed, absolute, squared = (
+                stats.ensemble_band(lags, [getattr(run, kind)[lags] for run in acfs])
+                for kind in ("signed", "absolute", "squared")
             )
+            curves = stats.ensemble_band(TAIL_POINTS, tails), signed, absolute, squared
+            ranges = summarise(exponents, stats.ensemble_range)
+            bands = EnsembleBands(days, summarised, *curves, acfs, *ranges)
         yield done, bands
+
+
+def summarise(
+    measured: Sequence[Exponents], estimate: Callable[[list[float]], stats.Estimate]
+) -> tuple[dict[str, stats.Estimate], dict[str, int]]:
+    """An estimate of each exponent that most of the runs have, and how many runs have each."""
+    found = {
+        name: [value for run in measured if (value := run[name]) is not None]
+        for name in measured[0]
+    }
+    usual = {name: values for name, values in found.items() if 2 * len(values) > len(measured)}
+    counts = {name: len(values) for name, values in found.items()}
+    return {name: estimate(values) for name, values in usual.items()}, counts
+
+
+def decay_exponents(acfs: stats.ReturnAcfs, window: tuple[int, int], log_lags: bool) -> Exponents:
+    return {
+        "gamma1": exponent_or_none(stats.decay, acfs.absolute, window, log_lags),
+        "gamma2": exponent_or_none(stats.decay, acfs.squared, window, log_lags),
+    }
 
 
 def exponent_or_none(estimator: Callable[..., Any], *arguments: Any) -> float | None:

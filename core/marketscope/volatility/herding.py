@@ -13,8 +13,6 @@ from marketscope.jit import kernel
 from marketscope.volatility.model import Process, ReturnModel, Run
 from marketscope.volatility.traders import n0_field, p_field
 
-MAX_SHOWN_TRADERS = 2**22
-
 
 @dataclass(frozen=True, repr=False, eq=False)
 class HerdingRun(Run):
@@ -64,27 +62,21 @@ class HerdingModel(ReturnModel[HerdingRun]):
         inverse = [_mean_inverse_groups(self.n0, self.omega, self.b, size) for size in sizes.flat]
         return 2 * self.p * self.n0 * (1 + (self.n0 - 1) * np.reshape(inverse, sizes.shape))
 
-    def group_sizes(self, run: HerdingRun, day: int, seed: int = 0) -> tuple[Ints, Ints, Ints]:
-        """The sizes of the buying, the selling and the holding groups on a day of a run.
+    def traders(self, run: HerdingRun, day: int, most: int = 1024) -> tuple[Ints, Ints]:
+        """The group and the action (+1 buys, −1 sells, 0 holds) of each trader on a day of a run.
 
-        A run keeps only totals. The sizes are drawn from their exact law given those.
+        A run keeps only totals, so these are drawn from their exact law given those. Of more than
+        `most` traders, a random sample of that size is given.
         """
-        if run.groups[day] > MAX_SHOWN_TRADERS:
-            raise ValueError(f"at most {MAX_SHOWN_TRADERS:,} groups can be listed")
-        generator = np.random.default_rng(seed)
-
-        def spread(traders: int, groups: int) -> Ints:
-            if not groups:
-                return np.zeros(0, np.int64)
-            return generator.multinomial(traders, np.full(groups, 1 / groups))
-
-        buyers = (run.trades[day] + run.returns[day]) // 2
-        buying, selling = run.buying_groups[day], run.selling_groups[day]
-        return (
-            spread(buyers, buying),
-            spread(run.trades[day] - buyers, selling),
-            spread(self.n0 - run.trades[day], run.groups[day] - buying - selling),
-        )
+        r, trades = int(run.returns[day]), int(run.trades[day])
+        groups = np.array([run.buying_groups[day], run.selling_groups[day], run.groups[day]])
+        groups[2] -= groups[:2].sum()
+        generator = np.random.default_rng([r + trades, trades, *groups])
+        totals = [(trades + r) // 2, (trades - r) // 2, self.n0 - trades]
+        sampled = generator.multivariate_hypergeometric(totals, min(most, self.n0))
+        kinds = np.repeat(np.arange(3), sampled)
+        firsts = groups.cumsum() - groups
+        return firsts[kinds] + generator.integers(groups[kinds]), np.array([1, -1, 0])[kinds]
 
 
 class HerdingProcess(Process[HerdingRun]):

@@ -39,7 +39,7 @@ class HorizonModel(ReturnModel[VolatilityRun]):
     d = Real(
         1.2,
         bounds=(0, 5),
-        softbounds=(1.0, 2.0),
+        softbounds=(1.0, 1.6),
         step=0.01,
         label="Horizon exponent d",
         doc="The share of traders who look back i days falls as i^−d. "
@@ -57,7 +57,7 @@ class HorizonModel(ReturnModel[VolatilityRun]):
     B = Real(
         0.05,
         bounds=(0, 10),
-        softbounds=(0, 0.25),
+        softbounds=(0, 0.3),
         step=0.001,
         label="Feedback B",
         doc="How strongly past price changes raise tomorrow's volatility. "

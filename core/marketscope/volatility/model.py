@@ -64,6 +64,11 @@ class Process(Generic[AnyRun]):
         self.fill(run)
         return run
 
+    def skip(self, days: int) -> None:
+        """Simulate any number of days, and keep none."""
+        for done in range(0, days, self.model.days_per_step):
+            self.fill(self.allocate(min(days - done, self.model.days_per_step)))
+
     def allocate(self, days: int) -> AnyRun:
         raise NotImplementedError
 
@@ -92,7 +97,7 @@ class ReturnModel(Parameters, Generic[AnyRun]):
         """A process to advance bit by bit. It gives the same days as `simulate`."""
         process = self.replace().process(_stream(Sampling(seed=seed).seed))
         if burn_in:
-            process.advance(self.burn_in)
+            process.skip(self.burn_in)
         return process
 
     def simulate(self, days: int = 100_000, seed: int = 1) -> AnyRun:

@@ -1,6 +1,6 @@
 """The paper's exponents against its parameters, each point the mean of independent runs."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +10,7 @@ from marketscope import stats
 from marketscope.arrays import Floats
 from marketscope.steps import Steps, finish
 from marketscope.threads import CORES
-from marketscope.volatility.ensembles import exponent_or_none
+from marketscope.volatility.ensembles import Exponents, decay_exponents, exponent_or_none, summarise
 from marketscope.volatility.herding import HerdingModel, HerdingRun
 from marketscope.volatility.horizon import ExplosionError, HorizonModel
 from marketscope.volatility.model import ReturnModel, Run
@@ -84,12 +84,8 @@ def scan_d_steps(
 ) -> Steps[Scan]:
     """The decay exponents "gamma1" and "gamma2" against "d"."""
 
-    def measure(run: Run) -> dict[str, float | None]:
-        acfs = stats.return_acfs(run.returns, window[1])
-        return {
-            "gamma1": exponent_or_none(stats.decay, acfs.absolute, window, log_lags),
-            "gamma2": exponent_or_none(stats.decay, acfs.squared, window, log_lags),
-        }
+    def measure(run: Run) -> Exponents:
+        return decay_exponents(stats.return_acfs(run.returns, window[1]), window, log_lags)
 
     return scan_steps([({"d": d}, model.replace(d=d)) for d in ds], measure, **sampling)
 
@@ -111,7 +107,7 @@ def scan_d(*arguments: Any, threads: int = CORES, **options: Any) -> Scan:
 
 def scan_steps(
     cases: Sequence[tuple[dict[str, float], ReturnModel[Any]]],
-    measure: Callable[[Any], Mapping[str, float | None]],
+    measure: Callable[[Any], Exponents],
     days: int = 100_000,
     runs: int = 8,
     seed: int = 1,
@@ -127,24 +123,23 @@ def scan_steps(
                 if done < 1:
                     yield (len(points) + done) / len(cases), Scan(points, days, runs)
                 else:
-                    points += (_summarise(at, measured),)
+                    points += (_point(at, measured),)
         except ExplosionError as error:
             points += (ScanPoint(at, {}, str(error)),)
         yield len(points) / len(cases), Scan(points, days, runs)
 
 
-def _summarise(at: dict[str, float], measured: list[Mapping[str, float | None]]) -> ScanPoint:
-    exponents, notes = {}, []
-    for name in measured[0]:
-        values = [value for run in measured if (value := run[name]) is not None]
-        if 2 * len(values) > len(measured):
-            exponents[name] = stats.ensemble_mean(values)
-        if lacking := len(measured) - len(values):
-            notes.append(f"{name}: no exponent in {lacking} of {len(measured)} runs")
+def _point(at: dict[str, float], measured: list[Exponents]) -> ScanPoint:
+    exponents, counts = summarise(measured, stats.ensemble_mean)
+    notes = [
+        f"{name}: no exponent in {len(measured) - count} of {len(measured)} runs"
+        for name, count in counts.items()
+        if count < len(measured)
+    ]
     return ScanPoint(at, exponents, "; ".join(notes))
 
 
-def _tail_exponents(run: HerdingRun, tail: float) -> dict[str, float | None]:
+def _tail_exponents(run: HerdingRun, tail: float) -> Exponents:
     return {
         "returns": exponent_or_none(stats.hill, run.returns, tail),
         "trades": exponent_or_none(stats.hill, run.trades, tail),

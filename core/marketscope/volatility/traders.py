@@ -10,7 +10,7 @@ MAX_P = 0.5
 def n0_field() -> Whole:
     return Whole(
         1024,
-        bounds=(1, 2**30),
+        bounds=(1, 10**8),
         softbounds=(16, 2**20),
         log=True,
         label="Traders n₀",
