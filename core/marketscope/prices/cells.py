@@ -1,0 +1,67 @@
+"""What a cell looks like. The patterns are RE2's, which run in linear time, and ignore case."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from marketscope.arrays import Array
+
+Cells = pa.Array  # of strings
+
+WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|[a-z]{2})[.,]* +"
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_GAP = r"[-/., ]"
+_DATES = (
+    r"\d{1,4} ?[-/.年년] ?\d{1,2} ?[-/.月월] ?\d{1,4}(?:\D|$)",
+    rf"\d{{1,4}}(?:st|nd|rd|th)?{_GAP}*\pL{{3,9}}{_GAP}*(?:\d\d|\d{{4}})(?:\D|$)",
+    rf"{_MONTH}{_GAP}*\d{{1,4}}(?:\D|$)",
+    r"(?:1[89]|2[01])\d\d(?:0[1-9]|1[0-2])(?:[0-2]\d|3[01])(?:$|[ t]|\d{4}$|\d{6}$)",
+    r"(?:\d{4}[-/m]\d\d?|\d\d?/\d{4})$",
+)
+DATE = rf"^(?:{WEEKDAY})?(?:{'|'.join(_DATES)})"
+CLOCK = r"^\d\d?:\d\d"
+
+CURRENCY = r"[a-z]{0,3}\p{Sc}"
+_SIGN = r"[-+−–(]?"
+_DIGITS = r"[.,]?\p{Nd}[\p{Nd}.,'’\p{Zs}]*(?:e[-+]?\d+)?"
+_UNIT = rf"(?:{CURRENCY}|%|(?-i:[A-Z]{{3}})|[^\x00-\x7f]{{1,3}})"
+NUMBER = rf"^{_SIGN}(?:{_UNIT}\p{{Zs}}?)?{_SIGN}{_DIGITS}(?:{_UNIT}|\pL{{1,3}}\.?)?\)?$"
+MARKS = {"point": (".", ","), "comma": (",", ".")}  # decimal and thousands
+FRACTION = r"\d[.,]\d"
+MISSING = (
+    r"^(?:[-–—.?:]*|#?n[/.]?[ad]\.?|#n/a .*|#nv|<na>|nan|nat|null|none|nil|missing|no data|closed"
+    r"|holiday)$"
+)
+
+
+def digits_pattern(mark: str) -> str:
+    """Digits as this mark writes them. With an exponent, either mark is a decimal one."""
+    decimal, thousands = MARKS[mark]
+    gap = f"[{thousands}' ]"
+    whole = rf"(?:\d*|[1-9]\d{{0,2}}(?:(?:{gap}\d{{3}})*|(?:{gap}\d\d)+){gap}\d{{3}})"
+    return rf"^(?:{whole}(?:[{decimal}]\d*)?|\d*[.,]?\d*e[-+]?\d+)$"
+
+
+def to_numpy(values: pa.Array) -> Array:
+    return values.to_numpy(zero_copy_only=False)
+
+
+def matches(cells: Cells, pattern: str) -> Array:
+    """Which cells hold the pattern."""
+    return to_numpy(pc.match_substring_regex(cells, pattern, ignore_case=True))
+
+
+def spread(cells: Cells, most: int = 300) -> Cells:
+    """An even sample, in order."""
+    if len(cells) <= most:
+        return cells
+    return cells.take(np.linspace(0, len(cells) - 1, most).astype(np.int64))
+
+
+def mostly(cells: Cells, pattern: str) -> bool:
+    return len(cells) > 0 and bool(matches(cells, pattern).mean() >= 0.5)
+
+
+def quoted(cells: Cells, index: int | np.integer) -> str:
+    """A cell as messages show it."""
+    return repr(cells[int(index)].as_py()[:40])

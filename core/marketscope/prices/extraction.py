@@ -1,0 +1,189 @@
+"""From a table to its series."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from marketscope.arrays import Array, Floats
+from marketscope.errors import InputError
+from marketscope.prices import columns as choose
+from marketscope.prices.dates import Dates, refuse_unread
+from marketscope.prices.numbers import decimal_mark, parse_numbers
+from marketscope.prices.options import MAX_COLUMNS, Ambiguous, ReadOptions, described, listed
+from marketscope.prices.returns import Unusable, make_series
+from marketscope.prices.series import Series
+from marketscope.prices.table import Column, Table
+from marketscope.prices.timeline import Timeline, counter, find_groups, find_timeline
+
+# Tables of returns mark a missing one with a letter or with an impossible number.
+_NO_RETURN = r"^(?:[a-z]|-99[.,]990*|-(?:66|77|88|99|999)(?:[.,]0*)?)$"
+
+
+class _Values(NamedTuple):
+    numbers: dict[Column, Floats]
+    kind: str
+    mark: str
+    remarks: list[str]
+
+
+def extract(table: Table, options: ReadOptions) -> Iterator[Series | Unusable]:
+    """Each series of a table, or why it can't be used."""
+    timeline = find_timeline(table, options.date_order)
+    taken = list(timeline.columns) if timeline else []
+    order = np.argsort(timeline.dates.moments, kind="stable") if timeline else None
+    backwards = False
+    if numbering := counter(table):
+        taken.append(numbering[0])
+        backwards = not timeline and numbering[1][0] > numbering[1][-1]
+    free = [column for column in table.columns if column not in taken]
+    prices = [] if options.column else choose.price_columns(free)
+    picked = choose.named(free, options.column) if options.column else prices
+    owner, groups = find_groups(table, timeline and timeline.dates.moments, taken + picked)
+    free = [column for column in free if column is not owner]
+    values = _values(table, free, picked, options, order)
+    if len(values.numbers) * len(groups) > MAX_COLUMNS:
+        raise InputError(f"the file has more than the limit of {MAX_COLUMNS:,} series")
+    if timeline:
+        # A row that holds nothing but an unreadable date may be a row that wasn't split.
+        refuse_unread(timeline.dates, timeline.cells, table.rows, _in_use(timeline, values))
+    unused = [c.label for c in free if c.numeric and c not in values.numbers]
+    for column, numbers in values.numbers.items():
+        for group, rows in groups.items():
+            name = _name(column, group, len(values.numbers), len(groups))
+            rows = rows[::-1] if backwards else rows
+            if timeline:
+                rows = rows[~np.isnat(timeline.dates.moments[rows])]
+            dates = timeline and _at(timeline.dates, rows)
+            try:
+                series = make_series(name, numbers[rows], values.kind, table.rows[rows], dates)
+            except Unusable as problem:
+                yield problem
+                continue
+            understood = {
+                "Column": column.label + (f", where {owner.label} is {group}" if owner else ""),
+                "Values": described("values")[values.kind],
+                "Dates": _describe(timeline),
+                "Order": "numbered downwards, now reversed"
+                if backwards
+                else series.understood["Order"],
+                "Decimal mark": described("decimal")[values.mark],
+            } | ({"Not used": listed(unused)} if unused else {})
+            yield replace(
+                series,
+                understood=understood,
+                remarks=(*values.remarks, *series.remarks, *table.notes),
+                choices={"column": choose.column_choices(free)},
+            )
+
+
+def _in_use(timeline: Timeline, values: _Values) -> Array:
+    needed = timeline.columns[0].present.copy()
+    for numbers in values.numbers.values():
+        needed |= ~np.isnan(numbers)
+    return needed
+
+
+def _at(dates: Dates, rows: Array) -> Dates:
+    return Dates(dates.moments[rows], None if dates.offsets is None else dates.offsets[rows])
+
+
+def _name(column: Column, group: str, columns: int, groups: int) -> str:
+    own = column.tag or column.name or ("price" if columns == 1 else column.label)
+    if columns == 1:
+        return group or own
+    return f"{group} {own}" if groups > 1 else own
+
+
+def _describe(timeline: Timeline | None) -> str:
+    if not timeline:
+        return "none"
+    order = described("date_order").get(timeline.dates.order, "").lower()
+    return " and ".join(column.label for column in timeline.columns) + (order and f" ({order})")
+
+
+def _values(
+    table: Table,
+    free: list[Column],
+    picked: list[Column],
+    options: ReadOptions,
+    order: Array | None,
+) -> _Values:
+    """The numbers of the columns picked by name or, failing that, of those that can be series."""
+    kind, remarks = options.values, []
+    returns = choose.return_columns(free)
+    if kind not in ("auto", "prices") and returns and not options.column:
+        picked = returns
+    chosen = picked or choose.other_series(free)
+    choices = choose.column_choices(free)
+    if not chosen and choices:
+        raise Ambiguous("no column is named like a closing price", "column", choices)
+    if not chosen:
+        raise _no_numbers(table, free)
+    mark = decimal_mark(table, chosen) if options.decimal == "auto" else options.decimal
+
+    def parse(column: Column, as_returns: bool) -> Floats:
+        return parse_numbers(column, table.rows, mark, _NO_RETURN if as_returns else "")
+
+    given = kind not in ("auto", "prices")
+    numbers = {column: parse(column, given or column in returns) for column in chosen}
+    if not picked and len(numbers) > 1:
+        numbers = _sifted(numbers, order, choices, remarks)
+    elif kind == "auto" and not options.column and returns and (numbers[chosen[0]] < 0).any():
+        # Some databases negate a price that is only a quote, and give the true return beside it.
+        stated = parse(returns[0], True)
+        if choose.agrees_with(stated, numbers[chosen[0]]):
+            remarks.append(f"{chosen[0].label!r} has negative prices, so the returns were read.")
+            numbers, kind = {returns[0]: stated}, "simple"
+    if kind == "auto":
+        by_name = bool(choose.price_columns(list(numbers)))
+        signed = any(map(choose.looks_like_returns, numbers.values()))
+        if by_name and signed:
+            cause = f"{chosen[0].label!r} is named like prices, but many of its values are negative"
+            raise Ambiguous(cause, "values", described("values"))
+        kind = choose.kind_of_values(numbers, table.rows, dated=order is not None)
+        if kind != "prices":
+            numbers = {column: parse(column, True) for column in numbers}
+            remarks.append(f"Read as {described('values')[kind].lower()}, not as prices.")
+    emptied = [c.label for c in free if c.roles & {"adjusted", "close"} and not len(c.sample)]
+    if emptied:
+        remarks.append(f"No values under {listed(emptied)}.")
+    return _Values(numbers, kind, mark, remarks)
+
+
+def _sifted(
+    numbers: dict[Column, Floats], order: Array | None, choices: dict[str, str], remarks: list[str]
+) -> dict[Column, Floats]:
+    """Several columns, none named as the price: a bar, or a series each."""
+    if close := choose.closing_column(numbers, order):
+        remarks.append(
+            f"The columns form an open, high, low and close; {close.label} is the close."
+        )
+        return {close: numbers[close]}
+    if not any(column.name for column in numbers):
+        raise Ambiguous(
+            "the file has no header to say which column is the price", "column", choices
+        )
+    signed = {c: values for c, values in numbers.items() if choose.looks_like_returns(values)}
+    largest = max((np.nanmax(np.abs(values)) for values in signed.values()), default=0)
+    levels = {
+        column: values
+        for column, values in numbers.items()
+        if column not in signed and (values > largest).any()
+    }
+    if not signed or not levels:
+        return numbers
+    if len(levels) < len(signed):
+        raise Ambiguous("some columns look like prices and others like returns", "column", choices)
+    return {column: values for column, values in numbers.items() if column not in signed}
+
+
+def _no_numbers(table: Table, free: list[Column]) -> InputError:
+    for column in free:
+        if len(column.sample):
+            example = column.sample[0].as_py()[:40]
+            return InputError(
+                f"no column holds prices: {column.label!r} holds text such as {example!r}"
+            )
+    return InputError(f"no column holds prices, in row {table.rows[0]:,} or below")

@@ -1,0 +1,115 @@
+"""From cells to numbers, with one decimal mark for the whole table."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from marketscope.arrays import Array, Floats
+from marketscope.errors import InputError
+from marketscope.prices.cells import (
+    CURRENCY,
+    MARKS,
+    Cells,
+    digits_pattern,
+    matches,
+    quoted,
+    to_numpy,
+)
+from marketscope.prices.options import Ambiguous, described
+from marketscope.prices.table import Column, Table
+
+_PARTS = (
+    r"^(?P<sign>[-+(]?)(?P<before>[^-+\d.,]*)(?P<inner>[-+]?)"
+    r"(?P<digits>[.,]?\d(?:[\d.,' ]*[\d.,])?(?:[eE][-+]?\d+)?)(?P<after>[^-+\d)]*)\)?$"
+)
+
+
+def _parts(cells: Cells) -> dict[str, Cells]:
+    """Sign, digits and units of each cell; the digits are empty if it is no number."""
+    if not pc.all(pc.string_is_ascii(cells)).as_py():
+        cells = pc.utf8_normalize(cells, "NFKC")
+        for typeset, plain in ("−-", "–-", "’'"):
+            cells = pc.replace_substring(cells, typeset, plain)
+    parts = pc.extract_regex(cells, _PARTS)
+    return {
+        field.name: values.fill_null("")
+        for field, values in zip(parts.type, parts.flatten(), strict=True)
+    }
+
+
+def _only_under(mark: str, digits: Cells) -> Array:
+    other = "comma" if mark == "point" else "point"
+    return matches(digits, digits_pattern(mark)) & ~matches(digits, digits_pattern(other))
+
+
+def decimal_mark(table: Table, chosen: list[Column]) -> str:
+    """The mark that the chosen columns show or, if they leave it open, the other ones."""
+    numeric = [column for column in table.columns if column.numeric]
+    samples = ([column.sample for column in group] for group in (chosen, numeric))
+    for pieces in (*samples, [column.cells for column in chosen]):
+        digits = _parts(pa.concat_arrays([*pieces, pa.array([""])]))["digits"]
+        point, comma = (int(_only_under(mark, digits).sum()) for mark in MARKS)
+        if point or comma:
+            return "point" if point >= comma else "comma"
+    digits = [_parts(column.cells)["digits"] for column in chosen]
+    for column, cells in zip(chosen, digits, strict=True):
+        undecided = matches(cells, r"[.,]\d{3}$")
+        # If every price is like 1.234, the readings differ by a factor, and the returns not at all.
+        harmless = undecided[column.present].all() and not matches(column.cells, "[-−(%]").any()
+        if undecided.any() and not harmless:
+            index = undecided.argmax()
+            cause = (
+                f"row {table.rows[index]:,}: the mark in {quoted(column.cells, index)} "
+                "may stand for decimals or for thousands"
+            )
+            raise Ambiguous(cause, "decimal", described("decimal"))
+    return "point"
+
+
+def parse_numbers(column: Column, rows: Array, mark: str, also_missing: str = "") -> Floats:
+    """The column's numbers, NaN where it marks a value as missing. Anything else is an error."""
+    cells = column.cells
+    present = column.present & ~matches(cells, also_missing) if also_missing else column.present
+    numbers = np.full(len(cells), np.nan)
+    decimal, thousands = MARKS[mark]
+    plain = matches(cells, rf"^-?[0-9]+(?:[{decimal}][0-9]+)?$")
+    numbers[plain] = _to_float(cells.filter(pa.array(plain)))
+    if (dressed := present & ~plain).any():
+        parts = _parts(cells.filter(pa.array(dressed)))
+        digits = parts["digits"]
+        good = matches(digits, digits_pattern(mark)) & matches(digits, r"\d")
+        good &= _usual_unit(parts, int(plain.sum()))
+        signs = pc.binary_join_element_wise(parts["sign"], parts["inner"], "")
+        good &= to_numpy(pc.binary_length(signs)) < 2
+        digits = pc.if_else(pa.array(good), digits, "nan")
+        bare = pc.replace_substring_regex(digits, f"[{thousands}' ]", "")
+        digits = pc.if_else(pa.array(matches(digits, "e")), digits, bare)
+        numbers[dressed] = _to_float(digits) * np.where(matches(signs, "[-(]"), -1, 1)
+    if (bad := present & ~np.isfinite(numbers)).any():
+        index = bad.argmax()
+        marked = f" with a decimal {mark}" if matches(cells[index : index + 1], "[.,]")[0] else ""
+        raise InputError(
+            f"row {rows[index]:,}: {quoted(cells, index)} under {column.label!r} "
+            f"is not a number{marked} like the others"
+        )
+    return numbers
+
+
+def _to_float(digits: Cells) -> Floats:
+    return to_numpy(pc.cast(pc.replace_substring(digits, ",", "."), pa.float64()))
+
+
+def _usual_unit(parts: dict[str, Cells], plain_cells: int) -> Array:
+    """Which cells have the column's own unit. Only a currency sign may be left off some."""
+    units = pc.utf8_trim_whitespace(
+        pc.binary_join_element_wise(parts["before"], parts["after"], "")
+    )
+    encoded = pc.dictionary_encode(units)
+    which, names = to_numpy(encoded.indices), encoded.dictionary
+    bare, currency = matches(names, "^$"), matches(names, f"^{CURRENCY}$")
+    counts = np.bincount(which) * ~bare
+    usual = counts.argmax()
+    bare_cells = plain_cells + int(bare[which].sum())
+    if currency[usual]:
+        return bare[which] | (which == usual)
+    return (which == usual) if counts[usual] > bare_cells == 0 else bare[which]

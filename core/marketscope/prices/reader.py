@@ -1,0 +1,112 @@
+"""From a file to its series."""
+
+import os
+from dataclasses import replace
+
+from marketscope.errors import InputError, unknown_name
+from marketscope.prices.cells import DATE
+from marketscope.prices.columns import column_choices, named
+from marketscope.prices.extraction import extract
+from marketscope.prices.grid import HEAD, split
+from marketscope.prices.options import EVERY_SHEET, MAX_ROWS, Ambiguous, ReadOptions, listed
+from marketscope.prices.series import Series
+from marketscope.prices.sources import Sheet, load
+from marketscope.prices.table import Table, find_table
+from marketscope.prices.timeline import side_by_side, unique_names
+
+_FEW_ROWS = 10  # a sheet of notes may hold a number or two
+
+
+def read_series(source: str | os.PathLike[str] | bytes, options: ReadOptions) -> dict[str, Series]:
+    tables, sheet_choices = _tables(load(source), options)
+    if sum(len(table.rows) for table in tables.values()) > MAX_ROWS:
+        raise InputError(f"the file has more than the limit of {MAX_ROWS:,} rows")
+    found: list[Series] = []
+    problems: list[InputError] = []
+    for sheet, table in tables.items():
+        parts = side_by_side(table)
+        choices = {"column": column_choices(table.columns)} if len(parts) > 1 else {}
+        choices |= {"sheet": sheet_choices} if sheet_choices else {}
+        if options.column:
+            wanted = set(named(table.columns, options.column))
+            parts = [part for part in parts if wanted.intersection(part.columns)]
+        try:
+            results = [result for part in parts for result in extract(part, options)]
+        except InputError as error:
+            raise _in_sheet(error, sheet) from None
+        problems += [result for result in results if isinstance(result, InputError)]
+        usable = [result for result in results if isinstance(result, Series)]
+        for series in usable:
+            name = series.name
+            if len(tables) > 1:
+                name = sheet if len(usable) == 1 else f"{sheet} {name}"
+            understood = ({"Sheet": sheet} if sheet else {}) | series.understood
+            found.append(
+                replace(series, name=name, understood=understood, choices=series.choices | choices)
+            )
+    if not found:
+        raise InputError(str(problems[0]))
+    skipped = (f"Left out: {listed(problems, 3)}.",) if problems else ()
+    names = unique_names([series.name for series in found])
+    return {
+        name: replace(series, name=name, remarks=series.remarks + skipped)
+        for name, series in zip(names, found, strict=True)
+    }
+
+
+def _in_sheet(error: InputError, sheet: str) -> InputError:
+    if not sheet:
+        return error
+    if isinstance(error, Ambiguous):
+        return Ambiguous(f"in {sheet!r}, {error.cause}", error.option, error.choices)
+    return InputError(f"in {sheet!r}, {error}")
+
+
+def _tables(sheets: list[Sheet], options: ReadOptions) -> tuple[dict[str, Table], dict[str, str]]:
+    """The tables to read by the name of their sheet, and the choices of sheet if there are any."""
+    by_name = dict(zip(unique_names([sheet.name for sheet in sheets]), sheets, strict=True))
+    one = options.sheet not in ("", EVERY_SHEET)
+    if one and options.sheet not in by_name:
+        raise InputError(unknown_name("sheet", options.sheet, by_name))
+    tables: dict[str, Table] = {}
+    failure = InputError("the file is empty")
+    for name, sheet in by_name.items():
+        if (name == options.sheet if one else not sheet.hidden) and sheet.text.strip():
+            try:
+                tables[name] = _table(sheet, options)
+            except _NoTable as error:
+                failure = _in_sheet(error, name)
+            except InputError as error:
+                raise _in_sheet(error, name) from None
+    if not tables:
+        raise failure
+    longest = max(len(table.rows) for table in tables.values())
+    tables = {n: t for n, t in tables.items() if len(t.rows) >= min(_FEW_ROWS, longest / 2)}
+    every = {EVERY_SHEET: "All of them"}
+    if len(tables) > 1 and not options.sheet:
+        choices = {name: name for name in tables} | every
+        raise Ambiguous("more than one sheet holds a table", "sheet", choices)
+    return tables, {name: name for name in by_name} | every if len(by_name) > 1 else {}
+
+
+class _NoTable(InputError):
+    """A sheet of prose, which matters only if there is no other."""
+
+
+def _table(sheet: Sheet, options: ReadOptions) -> Table:
+    if sheet.text[:200].lstrip().lower().startswith(("<!doctype", "<html", "<?xml", '{"', "[{")):
+        raise _NoTable("this is a web page, XML or JSON, not a table; save it as CSV or xlsx")
+    grid = split(sheet.text, "comma" if sheet.from_workbook else options.separator)
+    if not len(grid):
+        raise _NoTable("the file is empty")
+    across = grid[:10].matching(DATE).sum(axis=1)
+    if (
+        across.max() >= max(3, len(grid.columns) - 10, len(grid.columns) / 2)
+        and (across > 2).sum() == 1
+    ):
+        row = grid.rows[across.argmax()]
+        raise _NoTable(f"the dates run along row {row}; transpose the table, so that they run down")
+    if (table := find_table(grid)) is None:
+        where = f" in the first {HEAD} rows" if len(grid) > HEAD else ""
+        raise _NoTable(f"there are no data rows{where}, only text")
+    return table

@@ -1,0 +1,120 @@
+"""A series of log returns, with what the reader has to say about it."""
+
+import datetime
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from marketscope.arrays import Array, Floats, Ints
+from marketscope.prices.options import counted, listed
+
+Day = str | datetime.date | np.datetime64
+"""A date; as text, year first: "2008", "2008-10" or "2008-10-13"."""
+
+
+class Suspect(NamedTuple):
+    """A return that may be a fault of the file and not a move of the market."""
+
+    day: str | int  # its date or, in a file without dates, its row; `Series.without` takes it
+    log_return: float
+    cause: str
+
+    def __str__(self) -> str:
+        when = f"row {self.day:,}" if isinstance(self.day, int) else self.day
+        return f"{when}: {np.expm1(min(self.log_return, 50)):+,.1%}, {self.cause}"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Series:
+    """Log returns, oldest first. `dates` and `rows` say where each one ends."""
+
+    name: str
+    returns: Floats
+    dates: Array | None  # datetime64, in days unless a day has several rows; None if there are none
+    rows: Ints  # in the file, from 1
+    understood: dict[str, str] = field(default_factory=dict)  # column, dates, order and so on
+    remarks: tuple[str, ...] = ()  # what was left out or assumed
+    warnings: tuple[str, ...] = ()  # what may make results misleading
+    suspects: tuple[Suspect, ...] = ()
+    choices: dict[str, dict[str, str]] = field(default_factory=dict)  # other columns and sheets
+
+    def __len__(self) -> int:
+        return len(self.returns)
+
+    def __repr__(self) -> str:
+        notes = "".join(f"\n  {note}" for note in self.notes)
+        return f"Series({self.name!r}, {self.extent}){notes}"
+
+    @property
+    def extent(self) -> str:
+        span = "" if self.dates is None else f" from {self.dates[0]} to {self.dates[-1]}"
+        return counted(len(self), "return") + span
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """Everything to point out, the most important first."""
+        days = (f"Suspicious return, {suspect}." for suspect in self.suspects)
+        return (*self.warnings, *days, *self.remarks)
+
+    def between(self, start: Day | None = None, end: Day | None = None) -> Self:
+        """The returns from `start` to `end`, both included: the end "2010" takes in all of 2010."""
+        if not start and not end:
+            return self
+        dates = self._dates()
+        keep = np.ones(len(self), bool)
+        if start:
+            keep &= dates >= _period(start)
+        if end:
+            keep &= dates < _period(end) + 1
+        if not keep.any():
+            raise ValueError(
+                f"{self.name!r} has no returns from {start or 'its start'} to {end or 'its end'}; "
+                f"it has {self.extent}"
+            )
+        return self._only(keep)
+
+    def on(self, day: Day | int) -> Array:
+        """Which returns end on a date, or on a row given by its number."""
+        if isinstance(day, int | np.integer):
+            return self.rows == day
+        period, dates = _period(day), self._dates()
+        return (dates >= period) & (dates < period + 1)
+
+    def without(self, days: Iterable[Day | int]) -> Self:
+        """The series less the returns that end on these days, such as that of a split."""
+        drop = np.zeros(len(self), bool)
+        for day in days:
+            drop |= self.on(day)
+        if not drop.any():
+            return self
+        if drop.all():
+            raise ValueError(f"leaving those days out leaves nothing of {self.name!r}")
+        which = self.rows[drop] if self.dates is None else self.dates[drop]
+        remark = f"{counted(len(which), 'return')} left out as asked: {listed(which)}."
+        return replace(self._only(~drop), remarks=(*self.remarks, remark))
+
+    def _dates(self) -> Array:
+        if self.dates is None:
+            raise ValueError(f"{self.name!r} has no dates")
+        return self.dates
+
+    def _only(self, keep: Array) -> Self:
+        return replace(
+            self,
+            returns=self.returns[keep],
+            dates=None if self.dates is None else self.dates[keep],
+            rows=self.rows[keep],
+            suspects=tuple(each for each in self.suspects if keep[self.on(each.day)].any()),
+        )
+
+
+def _period(day: Day) -> np.datetime64:
+    try:
+        period = np.datetime64(day.strip() if isinstance(day, str) else day)  # type: ignore[arg-type]
+    except (ValueError, TypeError, OverflowError):
+        period = np.datetime64("NaT")
+    if np.isnat(period) or not 1000 <= period.astype("datetime64[Y]").astype(int) + 1970 <= 9999:
+        raise ValueError(f"write a date as 2008, 2008-10 or 2008-10-13, not {str(day)[:40]!r}")
+    return period

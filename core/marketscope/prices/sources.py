@@ -1,0 +1,123 @@
+"""From a path or bytes to sheets of text, within the size limits and without touching the disk."""
+
+import gzip
+import io
+import json
+import lzma
+import os
+import subprocess
+import sys
+import zipfile
+import zlib
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+import chardet
+
+from marketscope.errors import InputError
+from marketscope.prices.options import MAX_BYTES, MAX_CELLS, MAX_SHEETS, plain_name
+
+WORKBOOK_SECONDS = 60
+# Files of numbers hold too few letters to tell more encodings apart.
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+_ENCODINGS_OF_WINDOWS = ("cp1250", "cp1251", "cp1252")
+_ZIP, _GZIP, _OLD_WORKBOOK = b"PK\x03\x04", b"\x1f\x8b", b"\xd0\xcf\x11\xe0"
+_WORKBOOK_PARTS = {"[Content_Types].xml", "content.xml"}
+_DAMAGED = (
+    *(zipfile.BadZipFile, zlib.error, lzma.LZMAError),
+    *(OSError, EOFError, RuntimeError, UnicodeError, OverflowError),
+)
+
+
+class Sheet(NamedTuple):
+    name: str
+    text: str
+    from_workbook: bool = False  # then the text is comma-separated
+    hidden: bool = False
+
+
+def load(source: str | os.PathLike[str] | bytes) -> list[Sheet]:
+    """The sheets of a workbook, the files of an archive, or the one text of any other file."""
+    data = _within_limit(_content(source), "is")
+    try:
+        if data.startswith(_GZIP):
+            data = _within_limit(gzip.open(io.BytesIO(data)).read(MAX_BYTES + 1), "unpacks to")  # noqa: SIM115
+        if data.startswith(_ZIP):
+            return _unzip(data)
+    except InputError:
+        raise
+    except (*_DAMAGED, ValueError) as error:
+        cause = plain_name(str(error))
+        raise InputError(f"the file is damaged or locked and can't be unpacked: {cause}") from None
+    return _workbook(data) if data.startswith(_OLD_WORKBOOK) else [Sheet("", _decode(data))]
+
+
+def _content(source: str | os.PathLike[str] | bytes) -> bytes:
+    if isinstance(source, bytes | bytearray | memoryview):
+        return bytes(source)
+    try:
+        with Path(source).expanduser().open("rb") as file:
+            return file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"can't open {str(source)[:200]!r}: {error.strerror}") from None
+
+
+def _within_limit(data: bytes, verb: str) -> bytes:
+    _check_size(len(data), verb)
+    return data
+
+
+def _check_size(size: int, verb: str) -> None:
+    if size > MAX_BYTES:
+        raise InputError(f"the file {verb} more than the limit of {MAX_BYTES >> 20} MB")
+
+
+def _decode(data: bytes) -> str:
+    found = chardet.detect(data, include_encodings=_ENCODINGS + _ENCODINGS_OF_WINDOWS)
+    if not found["encoding"]:
+        raise InputError("the file is neither text nor a workbook; save it as CSV or xlsx")
+    return data.decode(found["encoding"], errors="replace")
+
+
+def _unzip(data: bytes) -> list[Sheet]:
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    _check_size(sum(member.file_size for member in archive.infolist()), "unpacks to")
+    if _WORKBOOK_PARTS.intersection(archive.namelist()):
+        return _workbook(data)
+    members = [
+        member
+        for member in archive.infolist()
+        if member.file_size and not PurePosixPath(member.filename).name.startswith(".")
+    ]
+    if len(members) > MAX_SHEETS:
+        raise InputError(f"the archive holds more than the limit of {MAX_SHEETS} files")
+    sheets = []
+    for member in members:
+        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            # Python unpacks the other methods without a bound on memory.
+            raise InputError("the archive uses an unusual compression; unpack it first")
+        content = archive.open(member).read(member.file_size)
+        if content.startswith((_ZIP, _GZIP, _OLD_WORKBOOK)):
+            raise InputError("the archive holds a workbook or another archive; unpack it first")
+        sheets.append(Sheet(plain_name(member.filename), _decode(content)))
+    return sheets
+
+
+def _workbook(data: bytes) -> list[Sheet]:
+    """Workbooks are opened in a process of their own: calamine aborts the whole process when it
+    runs out of memory, and a tiny file with one distant cell can make it ask for gigabytes."""
+    script = Path(__file__).with_name("workbook.py")
+    command = [sys.executable, "-P", str(script), *map(str, (MAX_BYTES, MAX_CELLS, MAX_SHEETS))]
+    try:
+        done = subprocess.run(command, input=data, capture_output=True, timeout=WORKBOOK_SECONDS)
+    except subprocess.TimeoutExpired:
+        raise InputError(f"the workbook didn't open within {WORKBOOK_SECONDS} s") from None
+    if done.returncode:
+        cause = (
+            done.stdout.decode(errors="replace") or "it is damaged, or its cells lie too far apart"
+        )
+        raise InputError(f"can't read the workbook: {cause}")
+    return [
+        Sheet(plain_name(name), text, True, hidden)
+        for name, text, hidden in json.loads(done.stdout)
+    ]
