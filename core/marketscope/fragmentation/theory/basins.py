@@ -44,7 +44,7 @@ def _unstable_direction(beta: float, attractions: Floats, p: Floats) -> Floats:
 
 
 @kernel
-def _descend(
+def descend(
     scores: Floats, beta: float, point: Floats, attractions: Floats, reach: Floats, favoured: int
 ) -> int:
     """Follow the drift from `point` until it is within `reach` of a fixed point; −1 if never."""
@@ -99,7 +99,7 @@ def join_peaks(
                 push = (0.1 - 0.2 * side) * room[saddle]
                 for market in range(markets):
                     start[market] = attractions[saddle, market] + push * direction[market]
-                peak = _descend(scores, beta, start, attractions, reach, favoured)
+                peak = descend(scores, beta, start, attractions, reach, favoured)
                 if peak < 0:
                     traced = False
                 else:

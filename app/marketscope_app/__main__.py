@@ -1,0 +1,3 @@
+from marketscope_app.cli import main
+
+main()

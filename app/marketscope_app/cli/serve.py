@@ -1,0 +1,42 @@
+"""`marketscope serve`."""
+
+from collections.abc import Sequence
+
+import click
+
+
+@click.command(
+    epilog="Example, for a room: marketscope serve --address 0.0.0.0 --origin 192.168.1.20:5006"
+)
+@click.option("--port", default=5006, type=click.IntRange(1, 65535), show_default=True)
+@click.option("--address", default="127.0.0.1", show_default=True, help="Where to listen.")
+@click.option(
+    "--origin",
+    "origins",
+    multiple=True,
+    metavar="HOST[:PORT]",
+    envvar="MARKETSCOPE_ORIGIN",
+    help="Another address under which viewers open the dashboard. May be repeated.",
+)
+@click.option("--show", is_flag=True, help="Open the dashboard in a browser.")
+def command(port: int, address: str, origins: Sequence[str], show: bool) -> None:
+    """Serve the dashboard, by default to this computer only."""
+    from marketscope_app.live.room import room
+
+    room()
+    import panel as pn
+
+    from marketscope_app.shell.dashboard import Dashboard
+
+    hosts = [origin.split("://")[-1].rstrip("/") for origin in origins]
+    hosts = [host if ":" in host else f"{host}:{port}" for host in hosts] + hosts
+    pn.serve(
+        lambda: Dashboard(),
+        port=port,
+        address=address,
+        websocket_origin=[f"localhost:{port}", f"127.0.0.1:{port}", *hosts],
+        title="Marketscope",
+        show=show,
+        location=False,
+        liveness="/health",
+    )

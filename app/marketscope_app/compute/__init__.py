@@ -1,0 +1,1 @@
+"""Work done for pages: remembered, sliced into steps and shared between viewers."""

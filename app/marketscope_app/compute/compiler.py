@@ -1,0 +1,49 @@
+"""Compiles the kernels, or loads them from the cache, on a thread of its own."""
+
+import threading
+from collections.abc import Callable, Iterable
+
+from marketscope_app.compute.jobs import log
+
+WarmUp = Callable[[], object]
+
+
+class Compiler:
+    """Runs each warm-up once. What a viewer is waiting for goes before the rest."""
+
+    def __init__(self, in_advance: Callable[[], Iterable[WarmUp]]) -> None:
+        self._done: set[WarmUp] = set()
+        self._awaited: dict[WarmUp, set[Callable[[], None]]] = {}
+        self._changed = threading.Condition()
+        threading.Thread(target=self._work, args=[in_advance], name="compiler", daemon=True).start()
+
+    def ready(self, warm_ups: Iterable[WarmUp], wake: Callable[[], None]) -> bool:
+        """Whether all have run. If not, `wake` is called as each one does."""
+        with self._changed:
+            missing = [warm_up for warm_up in warm_ups if warm_up not in self._done]
+            for warm_up in missing:
+                self._awaited.setdefault(warm_up, set()).add(wake)
+                self._changed.notify()
+        return not missing
+
+    def _work(self, in_advance: Callable[[], Iterable[WarmUp]]) -> None:
+        unasked = iter(in_advance())
+        while True:
+            warm_up = None if self._awaited else next(unasked, None)
+            with self._changed:
+                if warm_up is None:
+                    self._changed.wait_for(lambda: self._awaited)
+                    warm_up = next(iter(self._awaited))
+            self._run(warm_up)
+
+    def _run(self, warm_up: WarmUp) -> None:
+        try:
+            if warm_up not in self._done:
+                warm_up()
+        except Exception:
+            log.exception("warm-up failed")
+        with self._changed:
+            self._done.add(warm_up)
+            waiting = self._awaited.pop(warm_up, ())
+        for wake in waiting:
+            wake()

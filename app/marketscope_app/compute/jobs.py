@@ -1,0 +1,140 @@
+"""Long computations, run a step at a time so that they can be shared, watched and stopped."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, fields, is_dataclass, replace
+from typing import Any, Generic, Literal, TypeVar
+
+from cachetools import LRUCache
+
+from marketscope.steps import Steps
+
+Value = TypeVar("Value")
+
+CACHE_BYTES = 48_000_000
+UNEXPECTED = "Something went wrong inside Marketscope; the server's log has the details."
+
+log = logging.getLogger("marketscope")
+
+
+@dataclass(frozen=True)
+class Progress(Generic[Value]):
+    """A job as one viewer sees it at one moment."""
+
+    key: Hashable
+    state: Literal["idle", "running", "done", "failed"] = "running"
+    fraction: float = 0.0
+    value: Value | None = None
+    error: str = ""
+    latest: Value | None = None  # `value`, or while there is none, the one for earlier arguments
+
+    @property
+    def done(self) -> bool:
+        return self.state == "done"
+
+
+def explain(error: Exception) -> str:
+    """What to tell a viewer. A `ValueError` is written for users; anything else is our fault."""
+    if isinstance(error, ValueError):
+        return str(error)
+    log.error("unexpected error", exc_info=error)
+    return UNEXPECTED
+
+
+class Job:
+    def __init__(self, key: Hashable, start: Callable[[], Steps[Any]], shared: bool) -> None:
+        self.progress: Progress[Any] = Progress(key)
+        self.shared = shared
+        self.watchers: set[Callable[[], None]] = set()
+        self.clock = 0.0
+        self.busy = False
+        self.stepped = threading.Event()
+        self._start = start
+        self._steps: Steps[Any] | None = None
+
+    def step(self) -> None:
+        try:
+            self._steps = self._steps or self._start()
+            fraction, value = next(self._steps)
+            self.progress = replace(self.progress, fraction=fraction, value=value)
+        except StopIteration:
+            self.progress = replace(self.progress, state="done", fraction=1.0)
+        except Exception as error:
+            self.progress = replace(self.progress, state="failed", error=explain(error))
+        self.stepped.set()
+
+
+class Scheduler:
+    """Gives each watched job an equal share of time; a job that nobody watches is dropped."""
+
+    def __init__(self, threads: int, patience: Callable[[], float]) -> None:
+        self.patience = patience  # how many seconds a frame may wait for a job
+        self._running: dict[Hashable, Job] = {}
+        self._finished: LRUCache[Hashable, Job] = LRUCache(
+            CACHE_BYTES, lambda job: min(CACHE_BYTES, 20_000 + _array_bytes(job.progress.value))
+        )
+        self._changed = threading.Condition()
+        for _ in range(threads):
+            threading.Thread(target=self._work, name="jobs", daemon=True).start()
+
+    def finished(self, key: Hashable) -> Job | None:
+        with self._changed:
+            return self._finished.get(key)
+
+    def watch(self, wanted: Job, wake: Callable[[], None]) -> Job:
+        """Start `wanted`, or join the job with the same key. `wake` is called after each step."""
+        key = wanted.progress.key
+        with self._changed:
+            job = self._finished.get(key) or self._running.get(key)
+            if job is None:
+                wanted.clock = min((other.clock for other in self._running.values()), default=0.0)
+                job = self._running[key] = wanted
+                self._changed.notify()
+            job.watchers.add(wake)
+            return job
+
+    def leave(self, job: Job, wake: Callable[[], None]) -> None:
+        with self._changed:
+            job.watchers.discard(wake)
+            if not job.watchers and self._running.get(job.progress.key) is job:
+                del self._running[job.progress.key]
+
+    def _work(self) -> None:
+        while True:
+            self._run_one_step()
+
+    def _run_one_step(self) -> None:
+        with self._changed:
+            self._changed.wait_for(lambda: any(not job.busy for job in self._running.values()))
+            job = min((job for job in self._running.values() if not job.busy), key=_clock)
+            job.busy = True
+        start = time.perf_counter()
+        job.step()
+        with self._changed:
+            job.clock += time.perf_counter() - start
+            job.busy = False
+            key = job.progress.key
+            if job.progress.state != "running" and self._running.get(key) is job:
+                del self._running[key]
+                if job.shared and job.progress.done:
+                    self._finished[key] = job
+            watchers = list(job.watchers)
+        for wake in watchers:
+            wake()
+
+
+def _clock(job: Job) -> float:
+    return job.clock
+
+
+def _array_bytes(value: Any) -> int:
+    """Roughly what a result weighs: its arrays, and a little for every other object."""
+    if is_dataclass(value):
+        value = [getattr(value, field.name) for field in fields(value)]
+    if isinstance(value, dict):
+        value = list(value.values())
+    if isinstance(value, list | tuple):
+        return 64 + sum(map(_array_bytes, value))
+    return int(getattr(value, "nbytes", 32))

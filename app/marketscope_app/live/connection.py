@@ -1,0 +1,119 @@
+"""Paces one viewer's frames on the event loop; the work itself is done on the room's threads."""
+
+import asyncio
+import time
+from collections.abc import Callable, Hashable
+from itertools import count
+
+from marketscope_app.compute.jobs import explain
+from marketscope_app.live.limits import MAX_VIEWERS, MAX_WAITING_MESSAGES
+from marketscope_app.live.room import Room
+from marketscope_app.live.viewer import Message, Viewer
+from marketscope_app.live.wire import pack
+
+UNANSWERED_FRAMES = 2  # more would only queue up at a slow viewer
+RELEASE_AFTER = 120.0  # seconds in a hidden tab
+
+
+class Connection:
+    """The browser answers each frame once it is painted, and numbers its own messages."""
+
+    def __init__(self, room: Room, send: Callable[[bytes], None]) -> None:
+        self._room, self._send = room, send
+        self._loop = asyncio.get_running_loop()
+        self._signal = asyncio.Event()
+        self._inbox: dict[Hashable, Message] = {}
+        self._arrivals = count()
+        self._sent = self._answered = 0
+        self._stale = False
+        self._visible = True
+        self._task: asyncio.Task[None] | None = None
+
+    def receive(self, message: Message) -> None:
+        kind = message["type"]
+        if kind == "painted":
+            self._answered = max(self._answered, message["frame"])
+        elif kind == "visible":
+            self._visible, self._stale = bool(message["value"]), True
+        elif len(self._inbox) < MAX_WAITING_MESSAGES:
+            # The newest position of a slider or of the pointer replaces any that still waits.
+            replaces = message.get("path") or (message.get("action") == "hover" and "hover")
+            key = replaces or next(self._arrivals)
+            self._inbox.pop(key, None)
+            self._inbox[key] = message
+        if kind == "resume":
+            self._answered = self._sent
+        if kind in ("open", "resume") and self._task is None:
+            self._task = self._loop.create_task(self._serve())
+        self._signal.set()
+
+    def close(self) -> None:
+        if self._task:
+            self._loop.call_soon_threadsafe(self._task.cancel)
+
+    def _wake(self) -> None:
+        """Ask for a frame, from any thread."""
+        if not self._stale:
+            self._stale = True
+            self._loop.call_soon_threadsafe(self._signal.set)
+
+    async def _serve(self) -> None:
+        if len(self._room.present) >= MAX_VIEWERS:
+            notice = f"This server is full: it takes {MAX_VIEWERS} viewers. Reload in a minute."
+            return self._send(pack({"outbox": [{"notice": notice}]}))
+        self._room.present.add(self)
+        viewer = Viewer(self._room, self._wake)
+        work = self._room.frames.submit(bytes)
+        try:
+            due = 0.0
+            while True:
+                await self._until_wanted(viewer, due)
+                now, interval = time.perf_counter(), self._room.frame_interval()
+                due = max(min(due, now) + interval, now + interval / 2)
+                messages, self._inbox, self._stale = list(self._inbox.values()), {}, False
+                self._sent += 1
+                work = self._room.frames.submit(self._frame, viewer, messages)
+                self._send(await asyncio.wrap_future(work))
+        finally:
+            self._room.present.discard(self)
+            self._room.moving.discard(self)
+            work.add_done_callback(lambda _: viewer.rest(release=True))
+
+    def _frame(self, viewer: Viewer, messages: list[Message]) -> bytes:
+        seen = max((message.get("number", 0) for message in messages), default=0)
+        header = {"frame": self._sent, "seen": seen}
+        try:
+            return pack(header | viewer.frame(messages, self._room.run_budget()))
+        except Exception as error:
+            viewer.start_afresh()
+            return pack(header | {"outbox": [{"notice": explain(error)}]})
+
+    async def _until_wanted(self, viewer: Viewer, due: float) -> None:
+        """Return when a frame should be made: at once for a message, else no sooner than `due`."""
+        while True:
+            self._signal.clear()
+            behind = self._sent - self._answered
+            (self._room.moving.add if viewer.moving else self._room.moving.discard)(self)
+            if not self._visible:
+                await self._stay_hidden(viewer)
+            elif self._inbox and behind <= UNANSWERED_FRAMES:
+                return
+            elif behind >= UNANSWERED_FRAMES or not (viewer.moving or self._stale):
+                await self._signal.wait()
+            elif (wait := due - time.perf_counter()) > 0.001:
+                timer = self._loop.call_later(wait, self._signal.set)
+                await self._signal.wait()
+                timer.cancel()
+            else:
+                return
+
+    async def _stay_hidden(self, viewer: Viewer) -> None:
+        self._room.moving.discard(self)
+        viewer.rest(release=False)
+        release = self._loop.call_later(RELEASE_AFTER, viewer.rest, True)
+        try:
+            while not self._visible:
+                self._signal.clear()
+                await self._signal.wait()
+        finally:
+            release.cancel()

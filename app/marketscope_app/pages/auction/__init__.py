@@ -1,0 +1,1 @@
+"""What the pages about the first paper have in common."""

@@ -1,0 +1,95 @@
+"""What the theory says of the present parameters, and the same in words."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from marketscope import fragmentation as fr
+from marketscope.arrays import Floats
+from marketscope.steps import Steps
+from marketscope_app.compute.bench import Bench
+from marketscope_app.compute.jobs import Progress
+from marketscope_app.plots.cards import Card, Note
+from marketscope_app.plots.triangle import triangle_figure
+
+_REGIMES = {
+    "unfragmented": "No fragmentation",
+    "weak": "Weak fragmentation",
+    "strong": "Strong fragmentation",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Outlook:
+    """A steady state in the limit of long memory."""
+
+    model: fr.Model
+    ratios: Floats
+    peaks: Sequence[Sequence[fr.Peak]]
+    regime: str
+    converged: bool
+    method: str
+    loyalty: Floats | None = None  # the paper's method gives none
+
+    def landscape(self, trader_class: int) -> fr.Landscape:
+        return fr.Landscape(self.model, self.ratios, trader_class)
+
+    def sentence(self) -> str:
+        if not self.converged:
+            return "The theory did not converge for these parameters."
+        habits: dict[str, list[int]] = {}
+        for trader_class, peaks in enumerate(self.peaks):
+            habits.setdefault(_habit(peaks), []).append(trader_class)
+        clauses = [
+            f"{'each class' if len(who) == len(self.peaks) > 1 else _listed('class', who)} "
+            + (habit if len(who) in (1, len(self.peaks)) else f"each {habit}")
+            for habit, who in habits.items()
+        ]
+        return f"{_REGIMES[self.regime]}: with long memory {'; '.join(clauses)}."
+
+
+def _listed(noun: str, indices: Sequence[int]) -> str:
+    *first, last = (str(index + 1) for index in indices)
+    plural = "classes" if noun == "class" else f"{noun}s"
+    return f"{plural} {', '.join(first)} and {last}" if first else f"{noun} {last}"
+
+
+def _habit(peaks: Sequence[fr.Peak]) -> str:
+    large = sorted({peak.market for peak in peaks if peak.large and peak.market is not None})
+    if not large:
+        return "has no favourite market"
+    if len(large) > 1:
+        return f"splits between {_listed('market', large)}"
+    loyal = max(peak.probabilities.max() for peak in peaks if peak.large) > 0.7
+    return f"{'keeps to' if loyal else 'leans to'} market {large[0] + 1}"
+
+
+def _solve(model: fr.Model, method: str) -> Steps[Outlook]:
+    state = fr.classify(model)
+    yield 1.0, Outlook(model, state.ratios, state.peaks, state.regime, state.converged, method)
+
+
+def watch_outlook(bench: Bench, model: fr.Model, method: str = "consistent") -> Progress[Outlook]:
+    # The limit doesn't depend on r, so the r slider shouldn't start it again.
+    return bench.job(_solve, bench.memo(_without_r, model), method, quick=True)
+
+
+def _without_r(model: fr.Model) -> fr.Model:
+    return model.replace(r=fr.Model.r)
+
+
+def usable(progress: Progress[Outlook] | None, model: fr.Model) -> Outlook | None:
+    """The newest outlook, unless it is for other numbers of markets or classes."""
+    outlook = progress.latest if progress else None
+    same = outlook and (outlook.model.markets, outlook.model.classes) == (
+        model.markets,
+        model.classes,
+    )
+    return outlook if same else None
+
+
+def triangle_card(outlook: Outlook | None, error: str = "") -> Card:
+    if outlook and outlook.converged:
+        caption = str(fr.count_groups(outlook.model, outlook.peaks))
+        return triangle_figure(outlook.peaks, outlook.model.markets, caption)
+    text = "Unresolved: the theory did not converge here." if outlook else "Working out the theory…"
+    return Note(key="triangle", title="Who is loyal where", text=error or text, width=4)

@@ -1,0 +1,68 @@
+"""The controls of the auction model."""
+
+from collections.abc import Sequence
+
+from marketscope import fragmentation as fr
+from marketscope.experiments.scenario import Scenario
+from marketscope.experiments.sections.markets import Watch
+from marketscope.fragmentation.model import CLASSES, MARKETS
+from marketscope_app.pages.base import Event
+from marketscope_app.pages.controls import Control, Group, Mark, Setting
+from marketscope_app.plots.cards import Button
+from marketscope_app.plots.plane import difference
+
+
+def model_groups(model: fr.Model, thresholds: Sequence[Mark], running: bool) -> list[Group]:
+    """The few controls that matter, and the rest folded away. `running`: a population is live."""
+    counts: list[Control] = [
+        Button(
+            f"{verb} {what}",
+            f"resize {what}",
+            change,
+            help="Starts the run again." if running else "",
+            enabled=low <= count + change <= high,
+        )
+        for what, count, (low, high) in (
+            ("market", model.markets, MARKETS),
+            ("class", model.classes, CLASSES),
+        )
+        for verb, change in (("Add", 1), ("Remove", -1))
+    ]
+    run = [Setting(path, restarts=True) for path in ("run.traders", "run.seed") if running]
+    main: list[Control] = ["markets.theta", Setting("markets.beta", thresholds)]
+    return [
+        Group("Markets and traders", [*main, "markets.r", "markets.p_buy"]),
+        Group("Population", [*counts, *run, Setting("markets.sizes", restarts=running)], True),
+        Group("Orders", ["markets.delta", "markets.sigma_bid", "markets.sigma_ask"], folded=True),
+    ]
+
+
+def axis_menus(model: fr.Model, watch: Watch) -> list[Control]:
+    """With four markets or more, which two differences to plot."""
+    if model.markets <= 3:
+        return []
+    axes = watch.axes(model.markets)
+    return [
+        Setting(
+            path, options={str(m + 1): difference(m) for m in range(1, model.markets) if m != taken}
+        )
+        for path, taken in (("watch.across", axes[1]), ("watch.up", axes[0]))
+    ]
+
+
+def resize(scenario: Scenario, event: Event) -> Scenario | None:
+    """Add a fair market or an unbiased class, or take the last one away."""
+    model, watch = scenario[fr.Model], scenario[Watch]
+
+    def resized(values: tuple[float, ...], new: float) -> tuple[float, ...]:
+        return (*values, new) if event.value > 0 else values[:-1]
+
+    if event.action == "resize market":
+        model = model.replace(theta=resized(model.theta, 0.5))
+        across, up = (market + 1 for market in watch.axes(max(model.markets, 3)))
+        return scenario.with_sections(model, watch.replace(across=across, up=up))
+    if event.action == "resize class":
+        own = {name: getattr(model, name) for name in ("beta", "r", "sizes")}
+        changes = {name: resized(x, x[-1]) for name, x in own.items() if isinstance(x, tuple)}
+        return scenario.with_sections(model.replace(p_buy=resized(model.p_buy, 0.5), **changes))
+    return None
