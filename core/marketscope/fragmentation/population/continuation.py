@@ -1,0 +1,190 @@
+"""Solving for the r → 0 state from a nearby one, and following it as learning grows stronger."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from marketscope.arrays import Floats, Ints
+from marketscope.fragmentation.model import ModelArrays
+from marketscope.fragmentation.payoffs import class_moments
+from marketscope.fragmentation.population.balance import Balance, balance
+from marketscope.fragmentation.population.groups import (
+    Groups,
+    carried_weights,
+    symmetric_projection,
+)
+from marketscope.fragmentation.population.ratios import log_ratios, symmetric_part
+from marketscope.fragmentation.population.relaxation import largest
+from marketscope.fragmentation.theory.escapes import PeakArrays, find_peaks
+from marketscope.fragmentation.theory.minimiser import SEGMENTS
+from marketscope.fragmentation.theory.symmetry import orbits
+from marketscope.jit import kernel
+
+TOLERANCE = 1e-8  # in log f
+_MESH_NOISE = 1e-4  # how far a change of mesh in the escape paths can move log f
+_ON_THE_WAY = 3e-3  # the tolerance at points that only lead to the one asked for
+_ROUGH_SEGMENTS = 16
+_MAX_SURVEYS = 60
+_WIDEST = 0.2  # the most that log f moves before the peaks are found again
+_WEAK = 1.5  # β P below which a trader has one peak, whatever the ratios
+
+
+class Symmetry(NamedTuple):
+    """What a solver is to keep symmetric."""
+
+    of_ratios: Floats  # (markets, markets), a projection of log f
+    labels: Ints  # (classes, markets), equal where attractions are tied
+
+    @staticmethod
+    def of(model: ModelArrays) -> "Symmetry":
+        # How fast a class learns has no bearing on the limit.
+        model = model._replace(r=np.ones(len(model.r)))
+        start = np.zeros((len(model.r), len(model.theta)))
+        return Symmetry(symmetric_part(model), orbits(model, start))
+
+    @staticmethod
+    def none(model: ModelArrays) -> "Symmetry":
+        classes, markets = len(model.r), len(model.theta)
+        return Symmetry(np.eye(markets), np.arange(classes * markets).reshape(classes, markets))
+
+
+class Point(NamedTuple):
+    """Ratios, the peaks that traders have there, and the peaks' weights."""
+
+    logs: Floats  # log f
+    peaks: list[PeakArrays]  # for each class
+    groups: Groups
+    weights: Floats  # (groups,), summing to 1 over each class
+    settled: bool
+
+
+def survey(model: ModelArrays, logs: Floats, segments: int) -> Point:
+    """The peaks at these ratios, with each class spread evenly over its deepest."""
+    ratios = np.exp(logs)
+    moments = np.array([class_moments(model, c, ratios) for c in range(len(model.r))])
+    peaks = [
+        find_peaks(mean, square, beta, segments)
+        for (mean, square), beta in zip(moments, model.beta, strict=True)
+    ]
+    groups = Groups(
+        np.repeat(np.arange(len(peaks)), [len(each.depths) for each in peaks]),
+        np.concatenate([each.probabilities for each in peaks]),
+        np.concatenate([each.depths for each in peaks]),
+        np.concatenate([each.slopes for each in peaks]),
+        moments,
+    )
+    weights = np.concatenate([each.large / max(each.large.sum(), 1) for each in peaks])
+    return Point(logs, peaks, groups, weights, False)
+
+
+@kernel
+def _advance(
+    problem: Balance, weights: Floats, radius: float, follow_flow: bool
+) -> tuple[Floats, Floats, bool]:
+    """The change in log f toward a balance, within `radius`; the weights; whether it gets there."""
+    model, groups, projection, anchor, tether = problem
+    markets = len(anchor)
+    start, step = np.empty(markets + len(weights)), np.empty(markets)
+    for m in range(markets):
+        start[m] = anchor[m]
+    for group in range(len(weights)):
+        start[markets + group] = weights[group] if weights[group] > 0 else -groups.depths[group]
+    for _ in range(12):
+        z, found = balance(Balance(model, groups, projection, anchor, tether), start, follow_flow)
+        for m in range(markets):
+            step[m] = z[m] - anchor[m]
+        length = largest(step)
+        if (found and length <= radius) or not follow_flow:
+            break
+        tether = (1 + tether) * min(max(2.0, 1.5 * length / radius), 30.0) - 1
+    for m in range(markets):
+        step[m] *= min(1.0, radius / length)
+    totals, reached = np.zeros(len(model.r)), np.empty(len(weights))
+    for group in range(len(weights)):
+        reached[group] = max(z[markets + group], 0.0)
+        totals[groups.classes[group]] += reached[group]
+    for group in range(len(weights)):
+        reached[group] /= totals[groups.classes[group]]
+    return step, reached, found and tether == 0 and length <= radius
+
+
+def solve(
+    model: ModelArrays,
+    symmetry: Symmetry,
+    logs: Floats,
+    before: Point,
+    *,
+    rough: bool = False,
+    follow_flow: bool = True,
+) -> Iterator[Point]:
+    """Iterates from the ratios `logs` and the weights of `before`. The last may be `settled`.
+
+    Each finds the peaks, balances their linear response, and moves the ratios there. Peaks come
+    and go on the way, so the moves are kept short enough not to swing back and forth.
+    """
+    radius, last_step, last_length = _WIDEST, np.zeros(len(logs)), math.inf
+    for _ in range(_MAX_SURVEYS if follow_flow else _MAX_SURVEYS // 5):
+        point = survey(model, logs, _ROUGH_SEGMENTS if rough else SEGMENTS)
+        groups = point.groups
+        if not (np.isfinite(groups.depths).all() and all(len(p.depths) for p in point.peaks)):
+            yield point
+            return
+        weights = carried_weights(before.groups, before.weights, groups)
+        problem = Balance(model, groups, symmetric_projection(groups, *symmetry), logs, 0.0)
+        step, reached, whole = _advance(problem, weights, _WIDEST, follow_flow)
+        length = largest(step)
+        swinging = step @ last_step < 0 and length > last_length / 2
+        close = _ON_THE_WAY if rough else _MESH_NOISE if swinging and radius < 1e-6 else TOLERANCE
+        if whole and length < close:
+            yield point._replace(logs=logs + rough * step, weights=reached, settled=True)
+            return
+        radius = last_length / 2 if swinging else min(1.5 * radius, _WIDEST)
+        if length > radius and radius > 1e-13:
+            step, reached, _ = _advance(problem, weights, radius, follow_flow)
+        if not (np.isfinite(step).all() and np.isfinite(reached).all()) or radius < 1e-13:
+            yield point
+            return
+        before = point._replace(weights=reached)
+        yield before
+        logs, last_step, last_length = logs + step, step, max(largest(step), radius / 8)
+
+
+class Branch:
+    """The state of a model whose β are all scaled by one factor, followed up from weak learning."""
+
+    def __init__(self, model: ModelArrays) -> None:
+        self._model, self._symmetry = model, Symmetry.of(model)
+        logs = log_ratios(model, np.ones((len(model.r), len(model.theta))))
+        self._logs = self._symmetry.of_ratios @ logs
+        self._point = survey(model._replace(beta=0 * model.beta), self._logs, SEGMENTS)
+        self._gain = self._point.groups.moments[:, 0].max(axis=1) * model.beta
+        self.scale, self._trend = 0.0, np.zeros(len(logs))
+
+    def follow(self, scale: float) -> Iterator[Point]:
+        """Iterates on the way up to `scale`, the last of which is the state there."""
+        while (stop := self._next_stop()) < scale / 1.02:
+            yield from self._move(stop, rough=True)
+        yield from self._move(scale, rough=False)
+
+    def _next_stop(self) -> float:
+        """Stops are closest where a class's β P is of order one, where its peaks form."""
+        gains = self._gain[self._gain > 0]
+        if not len(gains):
+            return math.inf
+        growth = np.where(gains * self.scale < 4.5, 1.07, 1.15)
+        growth[gains * self.scale > 15] = 1.6
+        return float(np.maximum(self.scale * growth, _WEAK / gains).min())
+
+    def _move(self, scale: float, rough: bool) -> Iterator[Point]:
+        model = self._model._replace(beta=scale * self._model.beta)
+        stride = math.log(scale / self.scale) if self.scale else 0.0
+        guess = self._logs + (stride * self._trend).clip(-0.05, 0.05)
+        for point in solve(model, self._symmetry, guess, self._point, rough=rough):
+            yield point
+        if point.settled:
+            if stride > 1e-3:
+                self._trend = (point.logs - self._logs) / stride
+            self._logs, self._point = point.logs, point
+        self.scale = scale

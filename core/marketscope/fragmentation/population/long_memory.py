@@ -1,0 +1,148 @@
+"""The steady state for r → 0, with peak weights and ratios that fit each other."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from marketscope.arrays import Floats
+from marketscope.fragmentation.model import Model
+from marketscope.fragmentation.population.continuation import Branch, Point
+from marketscope.fragmentation.population.ratios import EMPTY
+from marketscope.fragmentation.population.stability import is_stable
+from marketscope.fragmentation.theory.classification import Regime
+from marketscope.fragmentation.theory.counting import GroupCount, count_groups
+from marketscope.fragmentation.theory.peaks import Peak, peaks_from
+from marketscope.steps import Steps, finish
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class WeightedPeak(Peak):
+    """A peak with the share of its class that stays in it as r → 0. It is `large` if any does."""
+
+    weight: float
+
+    def __repr__(self) -> str:
+        return f"{super().__repr__()[:-1]}, weight={self.weight:.4g})"
+
+
+class LongMemoryState:
+    """A steady state for r → 0. Unless it is `converged`, it is only the solver's last iterate."""
+
+    def __init__(self, model: Model, point: Point) -> None:
+        self.model, self._point = model, point
+        self.ratios: Floats = np.exp(point.logs)  # (markets,), buyers per seller
+
+    @property
+    def converged(self) -> bool:
+        return not self.reason
+
+    @property
+    def reason(self) -> str:
+        """What is wrong with the state, if anything."""
+        if not self._point.settled:
+            return "no ratios and peak weights were found that fit each other"
+        if not all(peaks.converged for peaks in self._point.peaks):
+            return "an escape path between two peaks was not resolved"
+        if self.shares.min() < EMPTY:
+            return "a market is too empty for its ratio to be computed"
+        return ""
+
+    @cached_property
+    def peaks(self) -> list[list[WeightedPeak]]:
+        """Those of each class."""
+        weights = iter(self._point.weights.tolist())
+        return [
+            [
+                WeightedPeak(p.position, p.probabilities, p.market, 0.0 if w else p.depth, w > 0, w)
+                for p, w in zip(peaks_from(arrays), weights, strict=False)
+            ]
+            for arrays in self._point.peaks
+        ]
+
+    @cached_property
+    def loyalty(self) -> Floats:
+        """(classes, markets): the share with its highest attraction at each. Ties are shared."""
+        choices = self._point.groups.choices
+        best = choices > choices.max(axis=1, keepdims=True) - 1e-9
+        return self._class_means(best / best.sum(axis=1, keepdims=True))
+
+    @cached_property
+    def shares(self) -> Floats:
+        """(markets,): the share of all traders who go to each market in a round."""
+        return self.model.arrays().shares @ self._class_means(self._point.groups.choices)
+
+    @property
+    def scores(self) -> Floats:
+        """(classes,): the mean score per round."""
+        groups = self._point.groups
+        return (self._class_means(groups.choices) * groups.moments[:, 0]).sum(axis=1)
+
+    @property
+    def concentration(self) -> float:
+        """Σ shares², Herfindahl's index: 1/M for equal markets, 1 for a monopoly."""
+        return float(self.shares @ self.shares)
+
+    @property
+    def class_regimes(self) -> list[Regime]:
+        return [
+            "strong"
+            if sum(peak.large for peak in peaks) > 1
+            else ("weak" if len(peaks) > 1 else "unfragmented")
+            for peaks in self.peaks
+        ]
+
+    @property
+    def regime(self) -> Regime:
+        """That of the most fragmented class."""
+        return max(self.class_regimes, key=["unfragmented", "weak", "strong"].index)
+
+    @property
+    def groups(self) -> GroupCount:
+        """The large peaks, counted against the bound M + C."""
+        return count_groups(self.model, self.peaks)
+
+    @cached_property
+    def stable(self) -> bool:
+        """Whether small changes of the weights and ratios die out, symmetric or not."""
+        return self.converged and is_stable(self.model, self._point)
+
+    def _class_means(self, values: Floats) -> Floats:
+        members = self._point.groups.classes == np.arange(self.model.classes)[:, None]
+        return (members * self._point.weights) @ values
+
+    def __repr__(self) -> str:
+        return (
+            f"LongMemoryState(regime={self.regime!r}, ratios={self.ratios.round(4).tolist()}, "
+            f"loyalty={self.loyalty.round(4).tolist()}, converged={self.converged})"
+        )
+
+
+def long_memory_state(model: Model) -> LongMemoryState:
+    """The r → 0 state that is reached by raising β slowly from 0.
+
+    It keeps the model's symmetries, even where that makes it unstable. If its branch ends on the
+    way, it goes on from the state to which the population then relaxes.
+    """
+    return finish(long_memory_state_steps(model))
+
+
+def long_memory_state_steps(model: Model) -> Steps[LongMemoryState]:
+    """`long_memory_state` in short steps. Results before the last are not `converged`."""
+    model = model.replace()
+    branch = Branch(model.arrays())
+    for point in branch.follow(1.0):
+        yield 0.95 * branch.scale, LongMemoryState(model, point._replace(settled=False))
+    yield 1.0, LongMemoryState(model, point)
+
+
+def long_memory_column(model: Model, betas: Iterable[float]) -> Iterator[LongMemoryState]:
+    """`long_memory_state` at each of the rising `betas`, each continued from the one before."""
+    branch = Branch(model.replace(beta=1.0).arrays())
+    for beta in betas:
+        here = model.replace(beta=beta)
+        if beta < branch.scale:
+            raise ValueError(f"betas must rise, but {beta:g} comes after {branch.scale:g}")
+        yield LongMemoryState(here, deque(branch.follow(float(beta)), maxlen=1)[0])

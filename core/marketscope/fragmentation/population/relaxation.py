@@ -1,0 +1,78 @@
+"""Finding a steady state of dz/dτ = R(z) by implicit steps that lengthen into Newton's.
+
+Newton's method alone cycles at the kinks of the payoffs and wanders off at folds. Short implicit
+steps follow the flow instead (pseudo-transient continuation), so they end at a nearby state.
+"""
+
+import math
+
+import numpy as np
+
+from marketscope.arrays import Floats
+from marketscope.jit import kernel
+
+LONGEST = 1e7  # a step this long is Newton's, yet still defined where states form a line
+SHORTEST = 1e-9
+
+
+@kernel
+def implicit_step(jacobian: Floats, residual: Floats, duration: float) -> tuple[Floats, bool]:
+    """The solution of (I / duration − J) step = R, and whether it runs with the flow.
+
+    It runs against the flow when the step outlasts an instability, which flips the determinant.
+    """
+    size = len(residual)
+    matrix, step, forward = -jacobian, residual.copy(), True
+    for row in range(size):
+        matrix[row, row] += 1 / duration
+    for column in range(size):
+        pivot = column
+        for row in range(column + 1, size):
+            if abs(matrix[row, column]) > abs(matrix[pivot, column]):
+                pivot = row
+        for entry in range(size):
+            matrix[column, entry], matrix[pivot, entry] = (
+                matrix[pivot, entry],
+                matrix[column, entry],
+            )
+        step[column], step[pivot] = step[pivot], step[column]
+        forward ^= (pivot != column) ^ (matrix[column, column] < 0)
+        for row in range(column + 1, size):
+            factor = matrix[row, column] / matrix[column, column]
+            step[row] -= factor * step[column]
+            for entry in range(column, size):
+                matrix[row, entry] -= factor * matrix[column, entry]
+    for row in range(size - 1, -1, -1):
+        for entry in range(row + 1, size):
+            step[row] -= matrix[row, entry] * step[entry]
+        step[row] /= matrix[row, row]
+    return step, forward
+
+
+@kernel
+def largest(values: Floats) -> float:
+    """The greatest absolute value; infinite if any is not a number."""
+    greatest = 0.0
+    for value in values:
+        greatest = math.inf if math.isnan(value) else max(greatest, abs(value))
+    return greatest
+
+
+@kernel
+def misfit(jacobian: Floats, step: Floats, reached: Floats, duration: float) -> float:
+    """The correction that a step still needs, given the residual it reached, over its length."""
+    defect = np.empty(len(step))
+    for index in range(len(step)):
+        defect[index] = reached[index] - step[index] / duration
+    return largest(implicit_step(jacobian, defect, duration)[0]) / max(largest(step), 1e-300)
+
+
+@kernel
+def next_duration(duration: float, error: float, speed: float) -> tuple[float, bool]:
+    """The length of the next step, and whether a step with this `misfit` stands.
+
+    `speed` is the step's length over the residual's, which caps the durations that shorten it.
+    """
+    if error < 0.6:
+        return min(duration * (8.0 if error < 0.2 else 2.0), LONGEST), True
+    return min(duration, 4 * speed) / 4, False

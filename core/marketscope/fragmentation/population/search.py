@@ -1,0 +1,85 @@
+"""The other r → 0 states of a model, found from many starts."""
+
+from collections.abc import Iterator
+from itertools import islice, product
+
+import numpy as np
+
+from marketscope.arrays import Floats
+from marketscope.fragmentation.model import Model, ModelArrays
+from marketscope.fragmentation.population.continuation import Point, Symmetry, solve, survey
+from marketscope.fragmentation.population.long_memory import (
+    LongMemoryState,
+    long_memory_state_steps,
+)
+from marketscope.fragmentation.population.ratios import log_ratios
+from marketscope.fragmentation.theory.homogeneous import settle
+from marketscope.fragmentation.theory.minimiser import SEGMENTS
+from marketscope.steps import Steps, finish
+
+MAX_STARTS = 100_000
+_SAME_STATE = 1e-4  # in log f
+
+
+def long_memory_states(model: Model, starts: int = 200) -> list[LongMemoryState]:
+    """The r → 0 states found from `starts` starts, stable or not. Each says if it is `stable`.
+
+    The one continued from weak learning comes first, if it converged. States are told apart by
+    their ratios. No search of this kind can prove that it has missed none.
+    """
+    return finish(long_memory_states_steps(model, starts))
+
+
+def long_memory_states_steps(model: Model, starts: int = 200) -> Steps[list[LongMemoryState]]:
+    """`long_memory_states` in short steps."""
+    if not isinstance(starts, int | np.integer) or not 0 <= starts <= MAX_STARTS:
+        raise ValueError(f"starts must be a whole number from 0 to {MAX_STARTS:,}, not {starts!r}")
+    model = model.replace()
+    for _, default in long_memory_state_steps(model):  # noqa: B007
+        yield 0.0, []
+    states = [default] if default.converged else []
+    arrays = model.arrays()
+    symmetry = Symmetry.none(arrays)
+    for done, (start, follow_flow) in enumerate(islice(_starts(arrays, states), starts)):
+        for point in solve(arrays, symmetry, start.logs, start, follow_flow=follow_flow):  # noqa: B007
+            yield done / starts, list(states)
+        state = LongMemoryState(model, point)
+        if state.converged and not any(
+            np.abs(np.log(known.ratios) - point.logs).max() < _SAME_STATE for known in states
+        ):
+            states.append(state)
+    yield 1.0, states
+
+
+def _starts(model: ModelArrays, known: list[LongMemoryState]) -> Iterator[tuple[Point, bool]]:
+    """Places to start from, each with whether to follow the flow from there or to use Newton."""
+    classes, markets = len(model.r), len(model.theta)
+    random = np.random.default_rng(0)
+    best = survey(model, np.zeros(markets), SEGMENTS).groups.moments[:, 0]
+    together = ((market,) * classes for market in range(markets))
+    apart = islice(product(range(markets), repeat=classes), 2 * markets**2)
+    for homes in dict.fromkeys([*together, *apart]):
+        attractions = best * np.eye(markets)[list(homes)]
+        logs = np.log(settle(model, attractions)[1].clip(1e-13, 1e13))
+        yield _placed(model, logs, np.eye(markets)[list(homes)]), True
+    while True:
+        loyalty = random.dirichlet(np.full(markets, 0.5), classes)
+        if len(known) > 1 and random.random() < 0.6:
+            # An unstable state lies between any two stable ones.
+            some = random.choice(len(known), min(len(known), random.integers(2, 4)), replace=False)
+            mix = random.dirichlet(np.ones(len(some)))
+            loyalty = np.tensordot(mix, [known[index].loyalty for index in some], 1)
+            logs = mix @ np.log([known[index].ratios for index in some])
+        else:
+            logs = log_ratios(model, loyalty) * random.random()
+        yield _placed(model, logs, loyalty), random.random() < 0.2
+
+
+def _placed(model: ModelArrays, logs: Floats, loyalty: Floats) -> Point:
+    """The peaks at these ratios, weighted as nearly as they can be to give this loyalty."""
+    point = survey(model, logs, SEGMENTS)
+    classes, choices = point.groups.classes, point.groups.choices
+    weights = np.zeros(len(classes))
+    for (trader_class, market), share in np.ndenumerate(loyalty):
+        weights[np.argmax(choices[:, market] + 2 * (classes == trader_class))] += share
+    return point._replace(weights=weights)
