@@ -5,7 +5,7 @@ from marketscope.experiments.scenario import Scenario
 
 MAX_VIEWERS = 100
 MAX_WAITING_MESSAGES = 200
-LARGEST = {"run.traders": 1_000_000}
+LARGEST = {"run.traders": 1_000_000, "sample.days": 1_000_000}
 
 
 def check_limits(scenario: Scenario) -> None:

@@ -101,6 +101,7 @@ class Viewer:
         player = self._players[scenario.page]
         compiled = page.bench.ready(*page.kernels)
         self.moving, playback = False, None
+        page.playing = player.mode == "playing"
         try:
             self._groups = page.controls(scenario) if compiled else []
             playback = page.playback(scenario) if compiled else None

@@ -54,6 +54,8 @@ class Page:
     later_kernels: ClassVar[Sequence[WarmUp]] = ()  # used only once `bench.ready` says so
     equations: ClassVar[Sequence[tuple[str, str]]] = ()  # a sentence, and its LaTeX
 
+    playing = False  # whether frames follow at the usual pace, so that a page may ease between them
+
     def __init__(self, bench: Bench) -> None:
         self.bench = bench
 
