@@ -12,7 +12,7 @@ from marketscope import volatility as vo
 from marketscope.arrays import Floats
 from marketscope.stats.autocorrelation import sizes
 from marketscope_app.plots.cards import Axis, Figure
-from marketscope_app.plots.layers import Layer, Line, Points, Rule, band
+from marketscope_app.plots.layers import Area, Layer, Line, Rule, Text, band
 from marketscope_app.plots.tails import log_ticks
 
 GAMMAS = {"gamma1": "γ₁", "gamma2": "γ₂"}
@@ -47,14 +47,14 @@ def acf_figure(memory: Memory, **card: Any) -> Figure:
     acfs, lags = memory.acfs, np.arange(1, len(memory.shuffled))
     null, chance = memory.signed_null[1:], stats.null_band(acfs.days)
     layers = [
-        band("Chance, for r", lags, -null, null, color="muted", pin=False),
+        band("Chance", lags, -null, null, color="muted", pin=False),
         Rule(
             "Chance, for |r| and r²", [-chance, chance], vertical=False, dash="dotted", legend=False
         ),
         Line("|r|", lags, acfs.absolute[1:], color="series1"),
         Line("r²", lags, acfs.squared[1:], color="series2", dash="dashed"),
         Line("r", lags, acfs.signed[1:], color="ink", width=1),
-        Line("|r| shuffled", lags, memory.shuffled[1:], color="series3", width=1, pin=False),
+        Line("Shuffled", lags, memory.shuffled[1:], color="series3", width=1, pin=False),
     ]
     top = next(
         end for end in (0.5, 0.75, 1) if max(acfs.absolute[1:].max(), acfs.squared[1:].max()) <= end
@@ -66,7 +66,7 @@ def acf_figure(memory: Memory, **card: Any) -> Figure:
         f"r² {acfs.squared[1]:.2f}".replace("-0.00", "0.00"),
         "help": "How much a day tells about a later one. Without any correlation, 95% of lags "
         "would lie within the grey band for r, and within the dotted lines for |r| and r². "
-        "Shuffling the days removes the memory.",
+        "Shuffling the days removes the memory. A spike in r² is two bursts that far apart.",
     }
     return Figure(
         x=_lag_axis(lags[-1]),
@@ -91,29 +91,36 @@ def decay_figure(
 
     `drags` are the paths that the rules set. `intervals` go into the caption, by name.
     """
-    fits, lags = memory.fits(window, log_lags), np.arange(len(memory.shuffled))
+    fits, lags = memory.fits(window, log_lags), np.arange(1, len(memory.shuffled))
     layers: list[Layer] = []
     captions = []
-    series = (("|r|", "absolute", "series1", "circle"), ("r²", "squared", "series2", "square"))
-    for (gamma, symbol), (name, kind, color, marker) in zip(GAMMAS.items(), series, strict=True):
-        acf = getattr(memory.acfs, kind)
-        shown = (lags > 0) & (acf > 0)
-        look: dict[str, Any] = {"marker": marker, "size": 3.5, "alpha": 0.5}
-        layers.append(Points(name, lags[shown], acf[shown], color=color, **look))
+    series = (("|r|", "absolute", "series1"), ("r²", "squared", "series2"))
+    fitted: list[Layer] = []
+    for (gamma, symbol), (name, kind, color) in zip(GAMMAS.items(), series, strict=True):
+        acf = getattr(memory.acfs, kind)[1:]
+        layers.append(Line(name, lags, np.where(acf > 0, acf, np.nan), color=color, width=1.4))
         if ensemble:
             runs = getattr(ensemble, kind)
             low, high = (np.maximum(edge[1:], FLOOR) for edge in (runs.low, runs.high))
-            look = {"color": color, "alpha": 0.13, "pin": False, "legend": kind == "absolute"}
-            label = ensemble_name if kind == "absolute" else f"{ensemble_name}, {name}"
-            layers.append(band(label, runs.x[1:], low, high, **look))
+            look: dict[str, Any] = {"color": color, "alpha": 0.13, "pin": False, "legend": False}
+            layers.append(band(f"{ensemble_name}, {name}", runs.x[1:], low, high, **look))
         if fit := fits.get(gamma):
             ends = np.array(window)
-            layers.append(Line(f"{symbol} fit", ends, fit.curve(ends), width=2.5, legend=False))
+            line = fit.curve(ends)
+            side: Any = "bottom" if gamma == "gamma1" else "top"
+            label = [ends.prod() ** 0.5], [line.prod() ** 0.5 * (1.15 if side == "bottom" else 0.8)]
+            fitted += [
+                Line(f"{symbol} fit", ends, line, width=2.5, legend=False),
+                Text(symbol, *label, baseline=side, bold=True),
+            ]
             interval = (intervals or {}).get(gamma)
             spread = f" ({interval.low:.2f} to {interval.high:.2f})" if interval else ""
             captions.append(f"{symbol} = {fit.exponent:.2f}{spread}")
         else:
-            captions.append(f"no {symbol}: no correlation to fit")
+            captions.append(f"no {symbol}")
+    layers += [*fitted, Line("Fit", [], [], width=2.5, pin=False)]
+    if ensemble:
+        layers.append(Area(ensemble_name, [], [], color="muted", pin=False))
     for name, lag, path in zip(("First lag", "Last lag"), window, drags, strict=True):
         layers.append(Rule(name, [lag], color="warn", drags=path, legend=False))
     defaults = {

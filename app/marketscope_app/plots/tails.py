@@ -12,7 +12,7 @@ from marketscope.stats.series import parts_of
 from marketscope_app.plots.cards import Axis, Figure
 from marketscope_app.plots.layers import Layer, Line, Marker, Points, Rule, band
 
-POINTS = 110
+POINTS = 56
 MARKERS: tuple[Marker, ...] = ("circle", "square", "triangle", "diamond")
 
 
@@ -90,7 +90,7 @@ def tails_figure(
         "caption": caption,
         "help": "The share of days on which a size is reached or passed. A power law with exponent "
         "ξ is a straight line here, and a Gaussian plunges. Shuffling the days leaves the tail as "
-        "it is. The 95% interval of ξ comes from a block bootstrap.",
+        "it is. ξ is Hill's estimate; a range beside it is for 95%.",
     }
     return Figure(
         x=Axis(f"{symbol} in standard deviations", (0.2, right), True, log_ticks(0.3, right)),

@@ -90,8 +90,8 @@ class ReturnModel(Parameters, Generic[AnyRun]):
 
     @property
     def days_per_step(self) -> int:
-        """About as many days as take 20 ms."""
-        return 2**16
+        """About as many days as take a few tens of milliseconds."""
+        return 2**17
 
     def start(self, seed: int = 1, burn_in: bool = True) -> Process[AnyRun]:
         """A process to advance bit by bit. It gives the same days as `simulate`."""

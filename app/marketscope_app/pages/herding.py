@@ -1,0 +1,272 @@
+"""The Herding page: traders who merge into groups, and the fat tails that follow."""
+
+import math
+import time
+from dataclasses import dataclass, replace
+
+from marketscope import stats
+from marketscope import volatility as vo
+from marketscope.arrays import Array
+from marketscope.experiments.scenario import Scenario
+from marketscope.experiments.sections.estimators import Estimators, Sample
+from marketscope.experiments.sections.herding import HerdingOptions
+from marketscope.steps import Steps
+from marketscope.volatility import published
+from marketscope.volatility.ensembles import exponent_or_none
+from marketscope_app.pages.base import View
+from marketscope_app.pages.controls import Control, Group, Setting
+from marketscope_app.pages.daily import DailyPage, LiveRun, apart_from, simulated
+from marketscope_app.plots import herding as figures
+from marketscope_app.plots.autocorrelation import acf_figure, measure_memory
+from marketscope_app.plots.cards import Card, Figure, Note, Table
+from marketscope_app.plots.daily import whole_run_figure
+from marketscope_app.plots.layers import Rule
+from marketscope_app.plots.opinion_groups import groups_figure, huddle
+from marketscope_app.plots.tails import hill_figure, measure_tail, tails_figure
+
+GLIDE_SECONDS = 0.07  # in which a dot covers 63% of its way
+TABLE_TAILS = (0.001, 0.005, 0.01, 0.05)
+
+
+@dataclass(frozen=True)
+class Measured:
+    cards: list[Card]
+    table: Table
+    headline: str
+    facts: dict[str, float]
+
+
+class HerdingPage(DailyPage[vo.HerdingRun]):
+    span = 60
+    days_per_second = 2.0
+    equations = (
+        (
+            "Each day the n₀ traders fall at random into c groups. A group buys with probability "
+            "p, sells with probability p, or holds. The return and the number of trades are",
+            r"r_t = n_\text{buy} - n_\text{sell}, \qquad N_t = n_\text{buy} + n_\text{sell}",
+        ),
+        (
+            "A large move leaves fewer groups. Their number is rounded and kept within 1 to n₀. "
+            "These forms are our reconstruction from a summary of the paper.",
+            r"c_{t+1} \sim \mathcal{N}(m, b\,m), \qquad "
+            r"m = \min\left(n_0, \left(\frac{n_0}{\max(|r_t|, 1)}\right)^{\omega}\right)",
+        ),
+        (
+            "The paper measures p from trading velocities and the institutions' share s.",
+            r"p = \frac{1}{2 \cdot 250}\,\frac{V - s\,V_f}{1 - s}",
+        ),
+        (
+            "Given yesterday's return, today's variance is exactly",
+            r"E(r_t^2) = 2p\,n_0 \left(1 + (n_0 - 1)\,E(1/c_t)\right)",
+        ),
+        (
+            "The paper's Eq. 8 approximates that, and gives the one-day model.",
+            r"r_t = \sigma_t \eta_t, \qquad \sigma_t^2 = 2p\,n_0\,|r_{t-1}|",
+        ),
+        (
+            "Hill's exponent comes from the k values above a threshold u.",
+            r"\xi = \frac{k}{\sum_{i=1}^{k} \ln(x_i / u)}",
+        ),
+    )
+
+    _dots: tuple[float, Array] | None = None  # when and where they were last drawn
+
+    def controls(self, scenario: Scenario) -> list[Group]:
+        options = scenario[HerdingOptions]
+        activity: list[Control] = ["herding.p"]
+        if options.from_velocities:
+            share = Setting("velocities.institutional", note=f"p = {self.model(scenario).p:.3g}")
+            activity = ["velocities.V", "velocities.V_f", share]
+        one_day = ["herding_options.one_day", "herding_options.noise"]
+        one_day += ["herding_options.dof"] * (options.noise == "student")
+        return [
+            Group(
+                "Traders",
+                ["herding.omega", "herding.n0", *activity, "herding_options.from_velocities"],
+            ),
+            Group("Measurement", ["estimators.tail", "sample.days"]),
+            Group("One-day model", one_day, folded=not options.one_day),
+            Group("More", ["herding.b", Setting("sample.seed", restarts=True)], folded=True),
+        ]
+
+    def model(self, scenario: Scenario) -> vo.HerdingModel:
+        return self._models(scenario)[0]
+
+    def draw(self, scenario: Scenario) -> View:
+        (model, one_day), sample = self._models(scenario), scenario[Sample]
+        live, tail, bench = self.live(scenario), scenario[Estimators].tail, self.bench
+        shown = scenario[HerdingOptions].one_day
+        job = bench.job(_measure, model, one_day, shown, sample, tail, quick=True)
+        omegas = bench.job(
+            _scan_omega, bench.memo(apart_from, model, "omega"), sample, tail, on_click=True
+        )
+        velocities = scenario[vo.Velocities]
+        sizes = bench.job(
+            _scan_traders,
+            bench.memo(apart_from, model, "n0", "p"),
+            velocities,
+            sample,
+            tail,
+            on_click=True,
+        )
+        measured = job.latest or Measured(
+            [Note(key="tails", title="Fat tails", text="Measuring…")], _table({}), "", {}
+        )
+        cards = [
+            self._traders(live),
+            figures.returns_figure(live.recent, live.timeline),
+            figures.group_count_figure(
+                live.recent, live.timeline, live.process.model.values()["n0"]
+            ),
+            replace(measured.cards[0], job=job),
+            *measured.cards[1:],
+            figures.omega_figure(omegas),
+            figures.traders_figure(sizes),
+            measured.table,
+        ]
+        return View(measured.headline, cards, measured.facts, f"Day {live.timeline.today:,}")
+
+    def script(self, scenario: Scenario) -> str:
+        (model, one_day), sample = self._models(scenario), scenario[Sample]
+        tail, size = scenario[Estimators].tail, f"days={sample.days}, seed={sample.seed}"
+        lines = [
+            "from marketscope import stats, volatility as vo",
+            "",
+            "# The days in view",
+            *self.live(scenario).script(),
+            "",
+            "# The measured run",
+            f"model = vo.{model!r}",
+            f"run = model.simulate({size})",
+            "link = vo.variance_link(run.returns)",
+            f"print(stats.hill(run.returns, tail={tail}), stats.hill(run.trades, tail={tail}))",
+        ]
+        if scenario[HerdingOptions].one_day:
+            lines += [f"print(stats.hill(vo.{one_day!r}.simulate({size}).returns, tail={tail}))"]
+        return "\n".join(
+            [
+                *lines,
+                f"# vo.scan_omega(model, tail={tail}, {size})",
+                f"# vo.scan_traders(model, vo.{scenario[vo.Velocities]!r}, tail={tail}, {size})",
+            ]
+        )
+
+    def _models(self, scenario: Scenario) -> tuple[vo.HerdingModel, vo.OneDayModel]:
+        sections = scenario[HerdingOptions], scenario[vo.HerdingModel], scenario[vo.Velocities]
+        return self.bench.memo(HerdingOptions.models, *sections)
+
+    def _traders(self, live: LiveRun[vo.HerdingRun]) -> Figure:
+        run, model = live.recent, live.process.model
+        assert isinstance(model, vo.HerdingModel)
+        places, actions = self.bench.memo(_huddle, model, run)
+        now = time.perf_counter()
+        if self.playing and self._dots and len(self._dots[1]) == len(places):
+            left = (self._dots[1] - places) * math.exp((self._dots[0] - now) / GLIDE_SECONDS)
+            if abs(left).max() > 0.01:
+                places = places + left
+        self._dots = now, places
+        groups = f"{run.groups[-1]:,} group" + "s" * bool(run.groups[-1] > 1)
+        caption = f"Yesterday's move of {abs(run.returns[-2]):,} leaves {groups}."
+        return self.bench.memo(groups_figure, places, actions, model.n0, caption=caption, width=4)
+
+
+def _huddle(model: vo.HerdingModel, run: vo.HerdingRun) -> tuple[Array, Array]:
+    return huddle(*model.traders(run, -1))
+
+
+def _measure(
+    model: vo.HerdingModel, one_day: vo.OneDayModel, show_one_day: bool, sample: Sample, tail: float
+) -> Steps[Measured | None]:
+    run = yield from simulated(model, sample)
+    series = {"returns": run.returns.astype(float), "trades": run.trades.astype(float)}
+    if show_one_day:
+        series["one_day"] = one_day.simulate(sample.days, sample.seed).returns
+    tails = {
+        name: measure_tail(_NAMES[name], values, tail, _COLORS[name])
+        for name, values in series.items()
+    }
+    returns, trades = tails["returns"], tails["trades"]
+    shuffled = measure_tail("Shuffled", stats.shuffled(series["returns"]), tail)
+    paper = Rule(
+        "Paper", [published.MODEL_TAILS["returns"][0]], vertical=False, dash="dotted", color="ink"
+    )
+    cards: list[Card] = [
+        tails_figure(
+            [each for each in tails.values() if each is not trades],
+            shuffled=shuffled,
+            title="Tail of returns",
+            width=4,
+        ),
+        tails_figure([trades], symbol="Trades N", key="trades", title="Tail of trades", width=4),
+        hill_figure([*tails.values()], tail, drags="estimators.tail", guides=[paper], width=4),
+        figures.variance_figure(vo.variance_link(series["returns"]), model, one_day),
+    ]
+    if sample.days > model.days_per_step:
+        yield 0.9, None
+    facts = {f"hill_{name}": each.fit.exponent for name, each in tails.items() if each.fit}
+    facts |= {"p": model.p, "sd": returns.sd, "mean_trades": trades.mean}
+    if abs(run.returns).min() < abs(run.returns).max():
+        memory = measure_memory(series["returns"], 100)
+        cards.append(acf_figure(memory, title="How long herding is remembered"))
+        facts |= {f"acf_{lag}": float(memory.acfs.absolute[lag]) for lag in (1, 2, 10)}
+    cards.append(whole_run_figure(run.returns, "Return r", width=12))
+    headline = f"Returns have no tail exponent here: {returns.problem}."
+    if returns.fit:
+        facts["largest_move"] = largest = float(returns.distribution.x[-1] / returns.sd)
+        headline = (
+            f"Returns have a tail exponent of {returns.fit.exponent:.2f}; the largest is "
+            f"{largest:.0f} standard deviations."
+        )
+    yield 1.0, Measured(cards, _table(series), headline, facts)
+
+
+_NAMES = {"returns": "Returns", "trades": "Trades", "one_day": "One-day model"}
+_COLORS = {"returns": "series1", "trades": "series3", "one_day": "series2"}
+
+
+def _table(series: dict[str, Array]) -> Table:
+    def quoted(values: dict[str, tuple[float, float]], name: str) -> str:
+        return "{:.2f} ± {:.2f}".format(*values[name]) if name in values else ""
+
+    def ours(values: Array, tail: float) -> str:
+        exponent = exponent_or_none(stats.hill, values, tail)
+        return "none" if exponent is None else f"{exponent:.2f}"
+
+    return Table(
+        key="paper",
+        title="Tail exponents beside the paper's",
+        caption="The paper's are for ω = 1 and p = 0.0154. There it finds about 4 for both "
+        "returns and trades, which a long run of ours gives at no single cut-off.",
+        help="Hill's exponent of the measured run at four cut-offs, the paper's for its simulation, "
+        "and the paper's for 309 stocks of the S&P 500.",
+        columns=[
+            "",
+            *(f"Top {100 * tail:g}%" for tail in TABLE_TAILS),
+            "Paper's model",
+            "Paper's stocks",
+        ],
+        cells=[
+            [
+                _NAMES[name],
+                *(ours(values, tail) for tail in TABLE_TAILS),
+                quoted(published.MODEL_TAILS, name),
+                quoted(published.DATA_TAILS, name),
+            ]
+            for name, values in series.items()
+        ],
+        width=12,
+        rows=0,
+    )
+
+
+def _scan_omega(model: vo.HerdingModel, sample: Sample, tail: float) -> Steps[vo.Scan]:
+    return vo.scan_omega_steps(model, tail=tail, **sample.values())
+
+
+def _scan_traders(
+    model: vo.HerdingModel, velocities: vo.Velocities, sample: Sample, tail: float
+) -> Steps[vo.Scan]:
+    return vo.scan_traders_steps(model, velocities, tail=tail, **sample.values())
+
+
+PAGE = HerdingPage

@@ -1,0 +1,279 @@
+"""The Memory page: traders who watch many horizons, and the long memory that follows."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from marketscope import stats
+from marketscope import volatility as vo
+from marketscope.experiments.scenario import Scenario
+from marketscope.experiments.sections.estimators import MAX_LAG, Estimators, Sample
+from marketscope.steps import Steps
+from marketscope.volatility import published
+from marketscope_app.compute.jobs import Progress
+from marketscope_app.pages.base import Event, View
+from marketscope_app.pages.controls import Group, Mark, Setting
+from marketscope_app.pages.daily import DailyPage, apart_from, simulated
+from marketscope_app.plots import horizon as figures
+from marketscope_app.plots.autocorrelation import (
+    GAMMAS,
+    Memory,
+    acf_figure,
+    decay_figure,
+    measure_memory,
+)
+from marketscope_app.plots.cards import Card, Figure, Note, Table
+from marketscope_app.plots.daily import whole_run_figure
+from marketscope_app.plots.tails import Tail, hill_figure, measure_tail, tails_figure
+
+RUNS = 39  # the fewest whose range holds a further run 95% of the time
+EDGE_DS = (1.0, 1.2, 1.4, 1.6)  # where B* is worked out for its curve
+
+
+@dataclass(frozen=True, eq=False)
+class Measured:
+    tail: Tail
+    memory: Memory
+    tails: Figure
+    acf: Figure
+    hill: Figure
+    whole: Figure
+
+
+class MemoryPage(DailyPage[vo.VolatilityRun]):
+    span = 500
+    days_per_second = 40.0
+    equations = (
+        (
+            "A return is the day's volatility times noise of zero mean and unit variance.",
+            r"s_{t} - s_{t-1} = r_t = \sigma_t \eta_t",
+        ),
+        (
+            "A trader with a horizon of i days reacts to the change of the log price over those "
+            "days, and the share of such traders falls as a power of i (Eq. 11).",
+            r"\sigma_{t+1} = A + B \sum_{i=1}^{M} i^{-d}\,|s_t - s_{t-i}|",
+        ),
+        (
+            "The correlations of |r| and r² are fitted with powers of the lag.",
+            r"\rho_{|r|}(\ell) \propto \ell^{-\gamma_1}, \qquad "
+            r"\rho_{r^2}(\ell) \propto \ell^{-\gamma_2}",
+        ),
+        (
+            "The paper ties both exponents to d (Eq. 12).",
+            r"\gamma_1 = 2d - 2, \qquad 2d - 2 \le \gamma_2 \le 4d - 4",
+        ),
+        (
+            "The limit B* is the B at which the volatility, with A = 0, neither grows nor dies.",
+            r"\lim_{t \to \infty} \frac{\ln \sigma_t}{t} = 0",
+        ),
+    )
+
+    def controls(self, scenario: Scenario) -> list[Group]:
+        model = self.model(scenario)
+        limit = self._limit(model)
+        marks = [Mark(limit, f"Stability limit B* = {limit:.3g}", "warn")] if limit else []
+        feedback = Setting("horizon.B", marks, note=f"B* = {limit:.3g}" if limit else "B* = …")
+        noise = ["horizon.noise", *["horizon.dof"] * (model.noise == "student")]
+        window = ["estimators.first_lag", "estimators.last_lag", "estimators.log_lags"]
+        seed = Setting("sample.seed", restarts=True)
+        return [
+            Group("Horizons", ["horizon.d", feedback, "horizon.A", "horizon.M", *noise]),
+            Group("Measurement", ["sample.days", "estimators.tail"]),
+            Group("More", [*window, seed], folded=True),
+        ]
+
+    def model(self, scenario: Scenario) -> vo.HorizonModel:
+        return scenario[vo.HorizonModel]
+
+    def act(self, scenario: Scenario, event: Event) -> Scenario | None:
+        if (event.action, event.card) != ("tap", "stability"):
+            return None
+        d, B = (max(float(value), 0) for value in event.value)
+        return scenario.edit({"horizon.d": round(d, 2), "horizon.B": round(B, 3)})
+
+    def draw(self, scenario: Scenario) -> View:
+        model, sample, settings = self.model(scenario), scenario[Sample], scenario[Estimators]
+        live, bench, limit = self.live(scenario), self.bench, self._limit(model)
+        job = bench.job(_measure, model, sample, settings.tail, quick=True)
+        edge = bench.job(_edge, bench.memo(apart_from, model, "A", "B", "d"))
+        cards: list[Card] = [
+            figures.price_figure(live.recent, live.timeline, live.total_return),
+            figures.returns_figure(live.recent, live.timeline),
+            figures.stability_figure(model, limit, edge),
+        ]
+        facts: dict[str, float] = {"limit": limit} if limit else {}
+        if measured := job.latest:
+            # Intervals wait their turn, so that they never hold up the picture.
+            runs = bench.job(_ensemble, model, sample, settings.tail) if job.done else None
+            bands = runs.value if runs and runs.done else None
+            tails, decay, table, found = bench.memo(_report, measured, bands, settings)
+            cards += [replace(tails, job=job), measured.acf, replace(decay, job=runs)]
+            further: list[Card] = [table, measured.whole]
+            facts |= found
+        else:
+            text = f"There is nothing to measure: {job.error}." if job.error else "Measuring…"
+            cards.append(
+                Note(
+                    key="unmeasured",
+                    title="Tails and memory",
+                    text=text,
+                    width=12,
+                    tone="warn" if job.error else "plain",
+                )
+            )
+            further = []
+        others = bench.memo(apart_from, model, "d")
+        scan = bench.job(_scan, others, sample, settings.window, settings.log_lags, on_click=True)
+        cards += [
+            figures.gammas_figure(scan, settings.window),
+            *([measured.hill] if measured else []),
+            *further,
+        ]
+        problem = live.problem or job.error
+        headline = f"{problem[0].upper()}{problem[1:]}." if problem else _headline(model, facts)
+        facts["exploded"] = float(bool(problem))
+        return View(headline, cards, facts, f"Day {live.timeline.today:,}")
+
+    def script(self, scenario: Scenario) -> str:
+        sample, settings = scenario[Sample], scenario[Estimators]
+        size = f"days={sample.days}, seed={sample.seed}"
+        fit = f"window={settings.window}, log_lags={settings.log_lags}"
+        return "\n".join(
+            [
+                "from marketscope import stats, volatility as vo",
+                "",
+                "# The days in view",
+                *self.live(scenario).script(),
+                "",
+                "# The measured run",
+                f"model = vo.{self.model(scenario)!r}",
+                "print(model.stability_limit())",
+                f"run = model.simulate({size})",
+                f"acfs = stats.return_acfs(run.returns, max_lag={MAX_LAG})",
+                f"print(stats.hill(run.returns, tail={settings.tail}))",
+                f"print(stats.decay(acfs.absolute, {fit}))",
+                f"print(stats.decay(acfs.squared, {fit}))",
+                f"# vo.ensemble_bands(model, {size}, runs={RUNS}, tail={settings.tail}, {fit})",
+                f"# vo.scan_d(model, {size}, {fit})",
+            ]
+        )
+
+    def _limit(self, model: vo.HorizonModel) -> float | None:
+        job: Progress[float] = self.bench.job(_limit, self.bench.memo(apart_from, model, "A", "B"))
+        return job.value
+
+
+def _limit(model: vo.HorizonModel) -> Steps[float]:
+    yield 1.0, model.stability_limit().value
+
+
+def _edge(model: vo.HorizonModel) -> Steps[Mapping[float, float] | None]:
+    limits = {}
+    for d in EDGE_DS:
+        limits[d] = model.replace(d=d).stability_limit().value
+        yield len(limits) / len(EDGE_DS), limits if d == EDGE_DS[-1] else None
+
+
+def _measure(model: vo.HorizonModel, sample: Sample, tail: float) -> Steps[Measured | None]:
+    returns = (yield from simulated(model, sample)).returns
+    measured, memory = measure_tail("Returns", returns, tail), measure_memory(returns, MAX_LAG)
+    shuffled = measure_tail("Shuffled", stats.shuffled(returns), tail)
+    yield (
+        1.0,
+        Measured(
+            measured,
+            memory,
+            tails_figure([measured], shuffled=shuffled, width=4),
+            acf_figure(memory, width=4),
+            hill_figure([measured], tail, drags="estimators.tail"),
+            whole_run_figure(100 * returns, "Return in %", width=12),
+        ),
+    )
+
+
+def _ensemble(model: vo.HorizonModel, sample: Sample, tail: float) -> Steps[vo.EnsembleBands]:
+    return vo.ensemble_bands_steps(model, runs=RUNS, max_lag=MAX_LAG, tail=tail, **sample.values())
+
+
+def _scan(
+    model: vo.HorizonModel, sample: Sample, window: tuple[int, int], log_lags: bool
+) -> Steps[vo.Scan]:
+    return vo.scan_d_steps(model, window=window, log_lags=log_lags, **sample.values())
+
+
+def _report(
+    measured: Measured, bands: vo.EnsembleBands | None, settings: Estimators
+) -> tuple[Figure, Figure, Table, dict[str, float]]:
+    """The cards that quote the ensemble or depend on the lag window, and their numbers."""
+    window, memory, days = settings.window, measured.memory, measured.tail.days
+    found = {name: fit.exponent for name, fit in memory.fits(window, settings.log_lags).items()}
+    found |= {"hill": measured.tail.fit.exponent} if measured.tail.fit else {}
+    ranges = bands.gammas(window, settings.log_lags) if bands else {}
+    ranges |= (
+        {name: each for name, each in bands.exponents.items() if name == "hill"} if bands else {}
+    )
+    decay = decay_figure(
+        memory,
+        window,
+        settings.log_lags,
+        drags=("estimators.first_lag", "estimators.last_lag"),
+        ensemble=bands,
+        ensemble_name="95% of runs",
+        width=4,
+    )
+
+    def row(name: str, label: str) -> list[str]:
+        spread = "{:.2f} ({:.2f} to {:.2f})".format(*ranges[name]) if name in ranges else "none"
+        ours, *papers = (
+            f"{values[name]:.2f}" if name in values else ""
+            for values in (found, published.MODEL_GAMMAS, published.DATA_GAMMAS)
+        )
+        return [label, ours or "none", spread if bands else "…", *papers]
+
+    lags = f"lags {window[0]} to {window[1]}"
+    table = Table(
+        key="paper",
+        title="Exponents beside the paper's",
+        caption=f"Ours are for {days:,} days. The paper's are for d = 1.2 and B = 0.05, and for "
+        "the 10,000 days from 1971 to 2010. γ changes with the window and the length of the run.",
+        help="One run of a process with long memory says little about the next, so the interval is "
+        "the range of independent runs of the same length.",
+        columns=[
+            "",
+            "This run",
+            f"Median of {RUNS} runs (95% range)",
+            "Paper's model",
+            "Paper's S&P 500",
+        ],
+        cells=[
+            row("gamma1", f"{GAMMAS['gamma1']}, of |r| on {lags}"),
+            row("gamma2", f"{GAMMAS['gamma2']}, of r² on {lags}"),
+            row("hill", f"ξ, of the top {100 * settings.tail:g}%"),
+        ],
+        width=12,
+        rows=0,
+    )
+    found |= {f"acf_{lag}": float(memory.acfs.absolute[lag]) for lag in (1, 10, 100)}
+    found |= {"sd": measured.tail.sd, "chance": stats.null_band(days)}
+    tails = measured.tails
+    if "hill" in found:
+        spread = (
+            "; runs give {1:.2f} to {2:.2f}".format(*ranges["hill"]) if "hill" in ranges else ""
+        )
+        tails = replace(tails, caption=f"ξ = {found['hill']:.2f}{spread}")
+    return tails, replace(decay, caption=f"{decay.caption}, from {days:,} days"), table, found
+
+
+def _headline(model: vo.HorizonModel, facts: dict[str, float]) -> str:
+    if facts.get("limit", model.B) < model.B:
+        return f"B is above its limit B* = {facts['limit']:.3g}: in time the run will explode."
+    if "acf_100" not in facts:
+        return "Traders react to price changes over many horizons."
+    if facts["acf_100"] < 2 * facts["chance"]:
+        return "After 100 days, no memory of a turbulent day can be told from chance."
+    return (
+        f"Turbulence lingers: |r| is correlated {facts['acf_1']:.2f} after a day, "
+        f"and {facts['acf_100']:.2f} after 100 days."
+    )
+
+
+PAGE = MemoryPage
