@@ -1,7 +1,7 @@
-"""Random numbers and elementary functions in lanes, to single precision.
+"""Random numbers and elementary functions in lanes.
 
 The generator is Chris Doty-Humphrey's SFC64, the same as `numpy.random.SFC64`. The polynomials
-are minimax fits.
+are minimax fits, good to a few parts in a million.
 """
 
 import math
@@ -15,6 +15,7 @@ from marketscope.fragmentation.auction.lanes import (
     bits_of,
     from_bits,
     load,
+    multiply_add,
     polynomial,
     sqrt,
     store,
@@ -30,8 +31,11 @@ GENERATOR = np.dtype([("words", "u8", 3 * STREAMS), ("counter", "u8")])
 UNIT = 2**20
 """Normal numbers are whole multiples of 1/UNIT, so that their sums are exact in any order."""
 
-_POWER_OF_TWO = (1.0, 0.693146978, 0.24022242, 0.0555073377, 0.0096715204, 0.00132647461)
-_LOG = (-2.00000409, 1.0000312, -0.666175204, 0.497887974, -0.41107424, 0.375926822, -0.237232548)
+TAIL = 6.6
+"""No normal number is further from 0: the chance of that would be 4e-11."""
+
+_POWER_OF_TWO = (1.0, 0.693124185, 0.240240988, 0.0559065012, 0.00958287125)
+_LOG = (-2.00001691, 0.999749309, -0.664827654, 0.508830467, -0.444056096, 0.286044471)
 _SINE = (3.14158202, -5.1671427, 2.54189809, -0.554633671)
 _COSINE = (0.999999953, -4.93479286, 4.05841187, -1.33187985, 0.219696085)
 
@@ -85,17 +89,19 @@ def uniform(words: Any) -> Any:
 
 
 @inline
-def power_of_two(x: Any) -> Any:
-    """2^x for |x| up to 126."""
-    rounded = x + _ROUNDER
-    return polynomial(x - (rounded - _ROUNDER), _POWER_OF_TWO) * from_bits(bits_of(rounded) << 23)
+def power_of_two(x: Any, factor: float) -> Any:
+    """2^(x factor), for exponents from -126 to 126."""
+    rounded = multiply_add(x, factor, _ROUNDER)
+    fraction = multiply_add(x, factor, _ROUNDER - rounded)
+    return polynomial(fraction, _POWER_OF_TWO) * from_bits(bits_of(rounded) << 23)
 
 
 @kernel
 def fill_normal(words: Array, out: Array, length: int) -> None:
     """Turn random bits into standard normal numbers times UNIT, up to `length` rounded up to 64.
 
-    Box and Muller's method, with half a turn of angles and a random sign. The tails reach 6.55.
+    Box and Muller's method, with half a turn of angles and a random sign.
+    Two short loops run faster than one long one.
     """
     for start in range(0, length, 2 * LANES):
         word = load(words, start)
@@ -103,11 +109,11 @@ def fill_normal(words: Array, out: Array, length: int) -> None:
         bits = bits_of(to_float((word >> 1) | 1)) + (_ONE - _ROOT_HALF)
         x = from_bits((bits & (2**23 - 1)) + _ROOT_HALF) - 1
         exponent = to_float((bits >> 23) - (127 + 31))
-        radius = sqrt(x * polynomial(x, _SCALED_LOG) + exponent * _SCALED_LOG_TWO)
-        store(out, start, bits_of(radius) | (word << 31))
+        store(out, start, x * polynomial(x, _SCALED_LOG) + exponent * _SCALED_LOG_TWO)
     for start in range(0, length, 2 * LANES):
-        radius = from_bits(load(out, start))
-        angle = to_float(load(words, start + LANES)) * 2.0**-32
+        word = load(words, start + LANES)
+        radius = from_bits(bits_of(sqrt(from_bits(load(out, start)))) | (word << 31))
+        angle = to_float(word) * 2.0**-32
         square = angle * angle
         store(out, start, to_int(radius * polynomial(square, _COSINE)))
-        store(out, start + LANES, to_int(radius * angle * polynomial(square, _SINE)))
+        store(out, start + LANES, to_int(radius * (angle * polynomial(square, _SINE))))

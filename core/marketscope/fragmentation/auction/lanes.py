@@ -3,7 +3,7 @@
 Operators act lane by lane and stretch a plain number over all lanes, as in NumPy, but the values
 live in registers and integers keep their width. numba's own vectoriser can't be made to do that
 reliably. Everything here is generic LLVM code, which LLVM fits to the registers of any processor.
-The functions can only be called from kernels.
+The functions can only be called from kernels. Comparisons are signed.
 """
 # mypy: allow-untyped-defs
 
@@ -107,8 +107,8 @@ _define(operator.rshift, ir.IRBuilder.lshr)  # fills with zeros, whatever the si
 _define(larger, None, _extreme(">"))
 _define(smaller, None, _extreme("<"))
 for _function, _symbol in (operator.lt, "<"), (operator.gt, ">"), (operator.eq, "=="):
-    _rules = (_comparison(name, _symbol) for name in ("icmp_signed", "fcmp_ordered"))
-    _define(_function, *_rules, compares=True)
+    _integers, _floats = (_comparison(name, _symbol) for name in ("icmp_signed", "fcmp_ordered"))
+    _define(_function, _integers, _floats, compares=True)
 
 
 def _in_memory(array):
@@ -175,10 +175,74 @@ def _conversion(instruction, dtype):
 
 to_float = _conversion("sitofp", types.float32)
 to_int = _conversion("fptosi", types.int32)  # toward zero; the value must fit
-widen = _conversion("zext", types.int32)
-narrow = _conversion("trunc", types.int8)
 bits_of = _conversion("bitcast", types.int32)
 from_bits = _conversion("bitcast", types.float32)
+
+
+def _quarters(builder, vector):
+    return [_shuffle(builder, vector, range(at, at + 8)) for at in range(0, LANES, 8)]
+
+
+def _join(builder, left, right):
+    size = 2 * left.type.count
+    return builder.shuffle_vector(left, right, ir.VectorType(_INDEX, size)(list(range(size))))
+
+
+@intrinsic
+def narrow(_, lanes):
+    """Numbers from 0 to 255 as bytes. Lanes i, i + 8, i + 16 and i + 24 become neighbours, which
+    needs no shuffle; so bytes and wider lanes may meet only through `narrow` and `widen`."""
+
+    def lower(context, builder, signature, values):
+        packed, *others = _quarters(builder, values[0])
+        for shift, quarter in zip((8, 16, 24), others, strict=True):
+            packed = builder.or_(packed, builder.shl(quarter, quarter.type([shift] * 8)))
+        return builder.bitcast(packed, ir.VectorType(ir.IntType(8), LANES))
+
+    return Lanes(types.int8)(lanes), lower
+
+
+@intrinsic
+def widen(_, lanes):
+    """The inverse of `narrow`."""
+
+    def lower(context, builder, signature, values):
+        packed = builder.bitcast(values[0], ir.VectorType(_INDEX, 8))
+        a, b, c, d = (builder.lshr(packed, packed.type([shift] * 8)) for shift in (0, 8, 16, 24))
+        joined = _join(builder, _join(builder, a, b), _join(builder, c, d))
+        return builder.and_(joined, joined.type([255] * LANES))
+
+    return Lanes(types.int32)(lanes), lower
+
+
+@intrinsic
+def multiply_add(_, lanes, factor, term):
+    """`lanes * factor + term`, rounded once where the processor can."""
+
+    def lower(context, builder, signature, values):
+        pairs = zip(values, signature.args, strict=True)
+        return _call(
+            builder,
+            "fmuladd",
+            values[0].type,
+            *(_stretch(context, builder, *p, lanes) for p in pairs),
+        )
+
+    return lanes(lanes, factor, term), lower
+
+
+@intrinsic
+def add_into(_, array, start, lanes):
+    """Add the lanes onto the eight numbers from flat index `start`, four onto each."""
+
+    def lower(context, builder, signature, values):
+        add = builder.fadd if lanes.dtype == types.float32 else builder.add
+        a, b, c, d = _quarters(builder, values[2])
+        address = _address(context, builder, array, *values[:2])
+        address = builder.bitcast(address, a.type.as_pointer())
+        builder.store(add(builder.load(address, align=1), add(add(a, b), add(c, d))), address, 1)
+
+    return types.none(array, types.intp, lanes), lower
 
 
 @intrinsic
@@ -221,14 +285,30 @@ greatest = _reduction(None, _extreme(">"))
 
 
 @intrinsic
-def count(_, mask):
-    """How many lanes are true."""
+def mask_bits(_, mask):
+    """A number whose bit i is set if lane i is true."""
 
     def lower(context, builder, signature, values):
-        bits = builder.bitcast(values[0], ir.IntType(LANES))
-        return builder.zext(builder.ctpop(bits), ir.IntType(64))
+        return builder.zext(builder.bitcast(values[0], ir.IntType(LANES)), ir.IntType(64))
 
     return types.int64(mask), lower
+
+
+@intrinsic
+def ones(_, number):
+    """How many bits of a number are set."""
+    return number(number), lambda context, builder, signature, values: builder.ctpop(*values)
+
+
+@intrinsic
+def count_bytes(_, lanes):
+    """The sum of lanes of bytes."""
+
+    def lower(context, builder, signature, values):
+        wide = builder.zext(values[0], ir.VectorType(_INDEX, LANES))
+        return _call(builder, "vector.reduce.add", _INDEX, wide)
+
+    return types.int32(lanes), lower
 
 
 @intrinsic

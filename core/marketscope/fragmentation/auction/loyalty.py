@@ -8,16 +8,18 @@ import numpy as np
 from marketscope.arrays import Array, Floats, Ints
 from marketscope.fragmentation.auction.lanes import (
     LANES,
-    count,
+    greatest,
     larger,
     load,
+    mask_bits,
+    narrow,
+    ones,
     smaller,
     spread,
     store,
     to_float,
     total,
     where,
-    widen,
 )
 from marketscope.fragmentation.auction.state import BLOCK
 from marketscope.fragmentation.auction.traders import LANE_NUMBERS
@@ -25,7 +27,7 @@ from marketscope.fragmentation.model import ModelArrays
 from marketscope.fragmentation.payoffs import market_moments
 from marketscope.jit import kernel
 
-_FORGOTTEN = 1e-30
+_TRACE = 1e-20
 
 
 @dataclass(frozen=True, repr=False)
@@ -60,26 +62,35 @@ def loyalty_margin(model: ModelArrays) -> float:
 
 
 @kernel
-def follow_loyalty(block: Any, attractions: Array, markets: int, margin: float) -> None:
-    """Count who was loyal to each market since the last look, and who has now left it."""
+def follow_loyalty(block: Any, attractions: Array, markets: int, margin: float, bar: Array) -> None:
+    """Count who was loyal to each market since the last look, and who has now left it.
+
+    `bar` is room for what each trader's best attraction must exceed to be a clear leader.
+    """
+    highest, loyal_to = spread(np.float32(0)), block.loyal_to
     for start in range(0, block.size, LANES):
-        best = second = spread(np.float32(0))
-        leader = spread(np.int8(0))
-        for market in range(markets):
-            at = market * BLOCK + start
-            attraction = load(attractions, at)
-            # Left to decay further it would become subnormal, which some processors do slowly.
-            store(attractions, at, where(attraction < _FORGOTTEN, 0, attraction))
-            leader = where(attraction > best, market, leader)
+        best, second = load(attractions, start), spread(np.float32(0))
+        for market in range(1, markets):
+            attraction = load(attractions, market * BLOCK + start)
             second = larger(second, smaller(best, attraction))
             best = larger(best, attraction)
-        before = load(block.loyal_to, start)
-        after = where(best - second > margin, leader, before)
-        store(block.loyal_to, start, after)
-        left = where(after == before, -1, before)
+        highest = larger(highest, best)
+        store(bar, start, second + margin)
+    block.highest = greatest(highest)
+    for start in range(0, block.size, LANES):
+        leader = spread(np.int32(0))
         for market in range(markets):
-            block.loyal_checks[market] += count(before == market)
-            block.departures[market] += count(left == market)
+            attraction = load(attractions, market * BLOCK + start)
+            # Left to decay further it would become subnormal, which some processors do slowly.
+            store(attractions, market * BLOCK + start, (attraction + _TRACE) - _TRACE)
+            leader = leader | where(attraction > load(bar, start), spread(np.int32(market + 1)), 0)
+        clear, before = narrow(leader), load(loyal_to, start)
+        after = where(clear > 0, clear - 1, before)
+        store(loyal_to, start, after)
+        for market in range(markets):
+            loyal = mask_bits(before == market)
+            block.loyal_checks[market] += ones(loyal)
+            block.departures[market] += ones(loyal & ~mask_bits(after == market))
 
 
 @kernel
@@ -95,7 +106,7 @@ def count_favourites(blocks: Array, attractions: Array, out: Floats) -> None:
             for row in rows:
                 best = larger(best, load(attractions, row + start))
             for row in rows:
-                ties = ties + widen(load(attractions, row + start) == best)
+                ties = where(load(attractions, row + start) == best, ties + 1, ties)
             store(highest, start, best)
             # 840 divides evenly among up to eight markets, so the sums are exact.
             present = load(LANE_NUMBERS, 0) < size - start

@@ -8,18 +8,24 @@ number is exact. No step tells one valid order from another, so every subset is 
 import math
 from typing import Any
 
+import numpy as np
+
 from marketscope.arrays import Array
-from marketscope.fragmentation.auction.draws import UNIT, fill_random, random_below
+from marketscope.fragmentation.auction.draws import TAIL, UNIT, fill_random, random_below
 from marketscope.fragmentation.auction.lanes import (
     LANES,
-    count,
+    count_bytes,
     load,
     look_up,
+    mask_bits,
+    narrow,
+    ones,
+    spread,
     store,
     where,
     widen,
 )
-from marketscope.fragmentation.auction.state import BLOCK, INVALID, UNMATCHED
+from marketscope.fragmentation.auction.state import INVALID, UNMATCHED
 from marketscope.fragmentation.auction.traders import count_groups
 from marketscope.jit import kernel
 
@@ -31,6 +37,7 @@ def set_prices(exchange: Any) -> None:
     """Eq. 1, and the least order of each group that is valid at that price."""
     orders, sums = exchange.tally.orders, exchange.tally.sums
     bid_step, ask_step = exchange.sigma_bid / UNIT, exchange.sigma_ask / UNIT
+    exchange.best_score = 0
     for market in range(exchange.markets):
         buyers, sellers = 2 * market, 2 * market + 1
         if orders[buyers] == 0 or orders[sellers] == 0:
@@ -43,6 +50,8 @@ def set_prices(exchange: Any) -> None:
         # Rounding keeps a lone order valid when θ is 0 or 1 and it sets the price itself.
         exchange.limits[buyers] = round((price - exchange.delta) / bid_step)
         exchange.limits[sellers] = round(-price / ask_step)
+        best_bid, best_ask = exchange.delta + TAIL * exchange.sigma_bid, -TAIL * exchange.sigma_ask
+        exchange.best_score = max(exchange.best_score, best_bid - price, price - best_ask)
 
 
 @kernel
@@ -62,7 +71,7 @@ def check_orders(block: Any, exchange: Any, tally: Any) -> None:
             limit = where(group > 7, look_up(limits, 8, group), limit)
         surplus = load(orders, start) - limit
         store(orders, start, surplus)
-        store(statuses, start, where(surplus < 0, status | INVALID, status))
+        store(statuses, start, status | narrow(surplus >> 31) * INVALID)
     count_groups(block, markets, tally.valid)
 
 
@@ -73,6 +82,8 @@ def count_trades(exchange: Any) -> None:
         buyers, sellers = 2 * market, 2 * market + 1
         exchange.crowded[market] = buyers if valid[buyers] > valid[sellers] else sellers
         exchange.trades[market] = min(valid[buyers], valid[sellers])
+        share = exchange.trades[market] / max(valid[buyers], valid[sellers], 1)
+        exchange.last_kept[market] = max(round(256 * share), 1) - 129
 
 
 @kernel
@@ -85,17 +96,14 @@ def thin_out(block: Any, index: int, exchange: Any, scratch: Any, pools: Array) 
     fill_random(block.generator, dice, size)
     for market in range(exchange.markets):
         group = exchange.crowded[market]
-        share = exchange.trades[market] / max(exchange.tally.valid[group], 1)
-        last_kept = max(round(256 * share), 1) - 129
-        members = dropped = 0
+        last_kept, dropped = exchange.last_kept[market], spread(np.int8(0))
         for start in range(0, size, LANES):
             status = load(statuses, start)
-            member = status == group
-            drop = member & (load(dice, start) > last_kept)
-            store(statuses, start, where(drop, group + UNMATCHED, status))
-            members += count(member)
-            dropped += count(drop)
-        pools[market, 0, index], pools[market, 1, index] = members - dropped, dropped
+            drop = (status == group) & (load(dice, start) > last_kept)
+            store(statuses, start, status | where(drop, spread(np.int8(UNMATCHED)), 0))
+            dropped = where(drop, dropped + 1, dropped)
+        pools[market, 1, index] = left_out = count_bytes(dropped)
+        pools[market, 0, index] = block.counts[group] - left_out
 
 
 @kernel
@@ -122,21 +130,22 @@ def match_exactly(blocks: Array, exchange: Any, pools: Array, ends: Array) -> No
             # Ranks are those of the pool before any move. One that has fallen vacant is redrawn.
             rank = ends[index] - 1 - rank
             if rank < pools[market, source, index]:
-                _move(blocks[index].status, status, rank)
+                _move(blocks[index], status, rank)
                 pools[market, source, index] -= 1
                 moves -= 1
 
 
 @kernel
-def _move(statuses: Array, status: int, rank: int) -> None:
+def _move(block: Any, status: int, rank: int) -> None:
     """Move to the other pool the order that has `rank` others of its status before it."""
-    at = 0
-    for at in range(0, BLOCK, LANES):
-        found = count(load(statuses, at) == status)
-        if found > rank:
+    statuses, found = block.status, 0
+    for at in range(0, block.size, LANES):
+        found = mask_bits(load(statuses, at) == status)
+        if ones(found) > rank:
             break
-        rank -= found
-    while rank >= 0:
-        rank -= statuses[at] == status
-        at += 1
-    statuses[at - 1] = status ^ UNMATCHED
+        rank -= ones(found)
+    place = 0  # found by halving, without branches to mispredict
+    for halving in range(5):
+        step = 16 >> halving
+        place += step * (ones(found & ((1 << (place + step)) - 1)) <= rank)
+    statuses[at + place] = status ^ UNMATCHED

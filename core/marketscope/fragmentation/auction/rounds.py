@@ -90,10 +90,9 @@ def run_rounds(
                     block, own = blocks[index], attractions[index]
                     if played > 0:
                         scores[index] = learn(block, own, exchange)
-                        if (exchange.rounds + 1) % exchange.habits[
-                            block.trader_class
-                        ].check_every == 0:
-                            follow_loyalty(block, own, markets, exchange.margin)
+                        every = exchange.habits[block.trader_class].check_every
+                        if (exchange.rounds + 1) % every == 0:
+                            follow_loyalty(block, own, markets, exchange.margin, scratch.bar)
                     if played < rounds:
                         place_orders(block, own, exchange, scratch, tally)
             elif stage == _PRICE:

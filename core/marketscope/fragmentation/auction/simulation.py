@@ -21,7 +21,7 @@ from marketscope.threads import CORES, map_in_threads
 
 MOST_ROUNDS = 10**12
 _WORK_PER_STEP = 10**7  # trader-rounds between two returns to Python
-_BLOCKS_PER_PART = 32  # less isn't worth handing to another thread
+_BLOCKS_PER_PART = 16  # less isn't worth handing to another thread
 
 
 class Run(Parameters):
@@ -208,7 +208,7 @@ class Simulation:
         exchange["margin"] = loyalty_margin(model)
         habits = exchange["habits"][: len(self._sizes)]
         habits["p_buy"], habits["beta"], habits["r"] = model.p_buy, model.beta, model.r
-        habits["check_every"] = np.maximum(4, np.rint(0.1 / model.r))
+        habits["check_every"] = np.maximum(4, np.rint(0.2 / model.r))
         time_step = model.r[0] + (model.r - model.r[0]) @ self._sizes / self.traders
         if time_step != exchange["time_step"]:
             exchange["time_of_change"], exchange["round_of_change"] = self.time, self.rounds

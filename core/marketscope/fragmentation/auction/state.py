@@ -1,6 +1,6 @@
 """How a simulation lies in memory.
 
-Traders come in blocks of one class, small enough to stay in the first-level cache. Each block has
+Traders come in blocks of one class, small enough to stay in a core's own caches. Each block has
 its own random streams, so the result doesn't depend on which thread takes it. Attractions are a
 separate array of shape (blocks, markets, BLOCK). Kernels get records rather than many small arrays,
 because numba passes a record as one pointer and counts no references to it.
@@ -17,7 +17,7 @@ from marketscope.arrays import Array
 from marketscope.fragmentation.auction.draws import GENERATOR
 from marketscope.fragmentation.model import CLASSES, MARKETS
 
-BLOCK = 512
+BLOCK = 1024
 MOST_MARKETS = MARKETS[1]
 GROUPS = 2 * MOST_MARKETS
 
@@ -44,7 +44,8 @@ TRADERS = _record(
     ("generator", GENERATOR),
     ("size", "i8"),
     ("trader_class", "i8"),
-    ("highest", "f8"),  # of all attractions
+    ("highest", "f8"),  # no attraction is higher
+    ("counts", "i4", GROUPS),  # of the orders that are still in the round
     ("loyal_checks", "i8", MOST_MARKETS),
     ("departures", "i8", MOST_MARKETS),
 )
@@ -52,8 +53,8 @@ TRADERS = _record(
 SCRATCH = _record(
     ("words", "i4", 2 * BLOCK),
     ("dice", "i1", BLOCK),
-    ("point", "f4", BLOCK),
-    ("bids", "i4", BLOCK),
+    ("sums", "i4", (MOST_MARKETS + 2) * 16),
+    ("bar", "f4", BLOCK),
     ("weights", "f4", (MOST_MARKETS, BLOCK)),
     ("clipped", "f4", (MOST_MARKETS, BLOCK)),
 )
@@ -86,8 +87,10 @@ EXCHANGE = _record(
     ("rounds", "i8"),  # completed ones
     ("tally", TALLY),
     ("prices", "f8", MOST_MARKETS),
+    ("best_score", "f8"),  # no score is higher
     ("limits", "i4", GROUPS),  # the least order that is valid
     ("crowded", "i8", MOST_MARKETS),  # the group with more valid orders
+    ("last_kept", "i1", MOST_MARKETS),  # its orders are first kept if a random byte is at most this
     ("trades", "i8", MOST_MARKETS),
     ("generator", GENERATOR),
     # For the history.

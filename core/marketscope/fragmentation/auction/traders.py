@@ -15,8 +15,8 @@ from marketscope.fragmentation.auction.draws import (
 )
 from marketscope.fragmentation.auction.lanes import (
     LANES,
-    count,
-    greatest,
+    add_into,
+    count_bytes,
     larger,
     load,
     narrow,
@@ -27,12 +27,12 @@ from marketscope.fragmentation.auction.lanes import (
     where,
     widen,
 )
-from marketscope.fragmentation.auction.state import ABSENT, BLOCK, UNMATCHED
+from marketscope.fragmentation.auction.state import ABSENT, BLOCK
 from marketscope.jit import kernel
 
 LANE_NUMBERS = np.arange(LANES, dtype=np.int32)
 
-_WIDEST = 100  # weights differ by 2^_WIDEST at most, so that their sum can't overflow
+_WIDEST = 120  # weights differ by 2^_WIDEST at most, so that their sum can't overflow
 
 # One random word w gives a trader's side, and w times this (2^32 / golden ratio) their market.
 # The pairs form a lattice that fills the unit square more evenly than single precision can tell.
@@ -75,64 +75,62 @@ def _cumulate_weights(
         for start in range(0, size, LANES):
             lead = load(attractions, row + start) - load(attractions, start)
             before = load(weights, row - BLOCK + start)
-            store(weights, row + start, before + power_of_two(lead * sharpness))
+            store(weights, row + start, before + power_of_two(lead, sharpness))
 
 
 @kernel
 def _choose(
     block: Any, markets: int, p_buy: float, first_word: int, scratch: Any, tally: Any
 ) -> None:
+    """Set every trader's status from a random word, and tally the groups."""
     size, orders, status, weights = block.size, block.orders, block.status, scratch.weights
     last = (size - 1) // LANES * LANES
     present = load(LANE_NUMBERS, 0) < size - last
     store(orders, last, where(present, load(orders, last), 0))
 
-    # The first words are spent, so their place holds the groups.
-    groups, last_buyer = scratch.words, round(p_buy * 2**31) - 1
-    order_sum = bid_sum = spread(np.int32(0))
+    # Row m of `sums` is for the traders who get as far as market m: eight partial sums of all
+    # their orders, then eight of their asks. The words that made the orders are spent.
+    sums, asks, last_buyer = scratch.sums, scratch.words, round(p_buy * 2**31) - 1
+    for start in range(0, 16 * (markets + 1), LANES):
+        store(sums, start, spread(np.int32(0)))
     for start in range(0, size, LANES):
         word = load(scratch.words, first_word + start)
-        weight = load(weights, (markets - 1) * BLOCK + start)
-        store(scratch.point, start, uniform(word * GOLDEN) * weight)
+        point = uniform(word * GOLDEN) * load(weights, (markets - 1) * BLOCK + start)
         sells = (word >> 1) > last_buyer
-        store(groups, start, widen(sells))
-        order = load(orders, start)
-        bid = where(sells, 0, order)
-        store(scratch.bids, start, bid)
-        order_sum, bid_sum = order_sum + order, bid_sum + bid
+        store(asks, start, where(sells, load(orders, start), 0))
+        add_into(sums, 0, load(orders, start))
+        add_into(sums, 8, load(asks, start))
+        group = where(sells, spread(np.int32(1)), 0)
+        for market in range(1, markets):
+            further = point > load(weights, (market - 1) * BLOCK + start)
+            group = group + where(further, spread(np.int32(2)), 0)
+            add_into(sums, 16 * market, where(further, load(orders, start), 0))
+            add_into(sums, 16 * market + 8, where(further, load(asks, start), 0))
+        store(status, start, narrow(group))
+    store(status, last, narrow(where(present, widen(load(status, last)), ABSENT)))
 
-    # A market's sums are those of the traders who got as far as it, less those who went further.
-    orders_here, bids_here = total(order_sum), total(bid_sum)
     for market in range(markets):
-        order_sum = bid_sum = spread(np.int32(0))
-        for start in range(0, size if market < markets - 1 else 0, LANES):
-            further = load(scratch.point, start) > load(weights, market * BLOCK + start)
-            store(groups, start, load(groups, start) + (widen(further) << 1))
-            order_sum = order_sum + where(further, load(orders, start), 0)
-            bid_sum = bid_sum + where(further, load(scratch.bids, start), 0)
-        orders_further, bids_further = total(order_sum), total(bid_sum)
-        bids = bids_here - bids_further
-        tally.sums[2 * market] += bids
-        tally.sums[2 * market + 1] += orders_here - orders_further - bids
-        orders_here, bids_here = orders_further, bids_further
-
-    store(groups, last, where(present, load(groups, last), ABSENT))
-    for start in range(0, size, LANES):
-        store(status, start, narrow(load(groups, start)))
+        both = sold = 0
+        for at in range(16 * market, 16 * market + 8):
+            both += sums[at] - sums[at + 16]
+            sold += sums[at + 8] - sums[at + 24]
+        tally.sums[2 * market] += both - sold
+        tally.sums[2 * market + 1] += sold
     count_groups(block, markets, tally.orders)
 
 
 @kernel
 def count_groups(block: Any, markets: int, counts: Array) -> None:
-    """Add to `counts` the orders of each group that are still in the round."""
+    """Count the orders of each group that are still in the round, and add them to `counts`."""
     for group in range(0, 2 * markets, 2):
-        buyers = sellers = 0
+        buyers = sellers = spread(np.int8(0))
         for start in range(0, block.size, LANES):
             status = load(block.status, start)
-            buyers += count(status == group)
-            sellers += count(status == group + 1)
-        counts[group] += buyers
-        counts[group + 1] += sellers
+            buyers = where(status == group, buyers + 1, buyers)
+            sellers = where(status == group + 1, sellers + 1, sellers)
+        block.counts[group], block.counts[group + 1] = count_bytes(buyers), count_bytes(sellers)
+        counts[group] += block.counts[group]
+        counts[group + 1] += block.counts[group + 1]
 
 
 @kernel
@@ -141,19 +139,20 @@ def learn(block: Any, attractions: Array, exchange: Any) -> float:
     # Rounding 1 - r must not change the balance between forgetting and learning.
     keep = np.float32(1 - exchange.habits[block.trader_class].r)
     r = 1.0 - keep
-    per_bid = spread(np.float32(r * exchange.sigma_bid / UNIT))
-    per_ask = spread(np.float32(r * exchange.sigma_ask / UNIT))
+    per_bid, per_ask = r * exchange.sigma_bid / UNIT, r * exchange.sigma_ask / UNIT
     markets, orders, statuses = exchange.markets, block.orders, block.status
-    gains = highest = spread(np.float32(0))
+    gains = spread(np.float32(0))
     for start in range(0, block.size, LANES):
-        status = widen(load(statuses, start))
-        gain = to_float(load(orders, start)) * where((status << 31) < 0, per_ask, per_bid)
-        gains = gains + where(status < UNMATCHED, gain, 0)
-        traded_at = status >> 1
+        status = load(statuses, start)
+        scale = spread(np.float32(per_bid))
+        if per_ask != per_bid:
+            scale = where((widen(status) << 31) < 0, per_ask, scale)
+        gain, traded_at = to_float(load(orders, start)) * scale, widen(status >> 1)
+        gains = gains + where(traded_at < markets, gain, 0)
         for market in range(markets):
             at = market * BLOCK + start
-            attraction = load(attractions, at) * keep + where(traded_at == market, gain, 0)
-            store(attractions, at, attraction)
-            highest = larger(highest, attraction)
-    block.highest = greatest(highest)
+            store(
+                attractions, at, load(attractions, at) * keep + where(traded_at == market, gain, 0)
+            )
+    block.highest = keep * block.highest + r * exchange.best_score
     return total(gains) / r
