@@ -57,8 +57,10 @@ function sliderRow(spec, row, set) {
     ".row",
     { style: row.color && `--tint: ${cssColor(row.color)}` },
     row.entry && el("span.chip", { title: `${row.each} ${row.entry}`, "data-each": row.each }, row.entry),
+    direct && el("span", {}, `1/${symbol}`),
     el(".track", {}, slider, marks),
-    direct ? el(".pair", {}, el("label", {}, `1/${symbol}`, main), el("label", {}, symbol, direct)) : main,
+    main,
+    direct && el("label.pair", {}, symbol, direct),
   )
 
   function update(value, allMarks) {

@@ -21,6 +21,7 @@ import click
 @click.option("--show", is_flag=True, help="Open the dashboard in a browser.")
 def command(port: int, address: str, origins: Sequence[str], show: bool) -> None:
     """Serve the dashboard, by default to this computer only."""
+    # Kernels load on their own thread while Panel is imported.
     from marketscope_app.live.room import room
 
     room()

@@ -46,7 +46,8 @@ class Bench:
     """Works everything out on the spot, for scripts and tests.
 
     Arguments that are `Parameters`, numbers, text, or tuples or comparable dataclasses of these
-    are compared by value, and all others by identity. Pass functions that are defined once, not lambdas.
+    are compared by value, and all others by identity. Pass functions that are defined once, not
+    lambdas.
     """
 
     def __init__(self, everything: bool = False) -> None:
@@ -73,7 +74,7 @@ class Bench:
     ) -> Progress[Value]:
         """How far `steps(*args)` has come. With `on_click` it waits for its Compute button.
 
-        If it is `quick`, the frame waits a moment for its first step.
+        If it is `quick`, the frame waits a moment for its first result.
         """
         if on_click and not self._everything:
             return Progress(steps, "idle")
@@ -124,7 +125,7 @@ class LiveBench(Bench):
         elif job.progress.state == "running":
             job = self._scheduler.watch(job, self._wake)
             if quick and new:
-                job.stepped.wait(self._scheduler.patience())
+                job.has_result.wait(self._scheduler.patience())
         self._jobs[key] = job
         progress = job.progress
         if progress.value is not None or progress.state == "failed":

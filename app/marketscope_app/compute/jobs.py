@@ -14,6 +14,7 @@ from marketscope.steps import Steps
 Value = TypeVar("Value")
 
 CACHE_BYTES = 48_000_000
+_SLICE = 0.005  # seconds that a job keeps its turn at least
 UNEXPECTED = "Something went wrong inside Marketscope; the server's log has the details."
 
 log = logging.getLogger("marketscope")
@@ -43,6 +44,14 @@ def explain(error: Exception) -> str:
     return UNEXPECTED
 
 
+def at_end(steps: Steps[Any], make: Callable[[Any], Value]) -> Steps[Value | None]:
+    """The progress of `steps` without their partial results, and then `make` of the last."""
+    result = None
+    for done, result in steps:  # noqa: B007
+        yield done, None
+    yield 1.0, make(result)
+
+
 class Job:
     def __init__(self, key: Hashable, start: Callable[[], Steps[Any]], shared: bool) -> None:
         self.progress: Progress[Any] = Progress(key)
@@ -50,7 +59,7 @@ class Job:
         self.watchers: set[Callable[[], None]] = set()
         self.clock = 0.0
         self.busy = False
-        self.stepped = threading.Event()
+        self.has_result = threading.Event()
         self._start = start
         self._steps: Steps[Any] | None = None
 
@@ -63,7 +72,8 @@ class Job:
             self.progress = replace(self.progress, state="done", fraction=1.0)
         except Exception as error:
             self.progress = replace(self.progress, state="failed", error=explain(error))
-        self.stepped.set()
+        if self.progress.value is not None or self.progress.state != "running":
+            self.has_result.set()
 
 
 class Scheduler:
@@ -110,8 +120,10 @@ class Scheduler:
             self._changed.wait_for(lambda: any(not job.busy for job in self._running.values()))
             job = min((job for job in self._running.values() if not job.busy), key=_clock)
             job.busy = True
-        start = time.perf_counter()
+        start, before = time.perf_counter(), job.progress
         job.step()
+        while time.perf_counter() - start < _SLICE and job.progress.state == "running":
+            job.step()
         with self._changed:
             job.clock += time.perf_counter() - start
             job.busy = False
@@ -120,9 +132,14 @@ class Scheduler:
                 del self._running[key]
                 if job.shared and job.progress.done:
                     self._finished[key] = job
-            watchers = list(job.watchers)
+            watchers = list(job.watchers) if _differs(before, job.progress) else []
         for wake in watchers:
             wake()
+
+
+def _differs(before: Progress[Any], after: Progress[Any]) -> bool:
+    moved = int(50 * before.fraction) != int(50 * after.fraction)
+    return moved or before.state != after.state or before.value is not after.value
 
 
 def _clock(job: Job) -> float:

@@ -1,31 +1,47 @@
 """The Markets page: a live population, with the theory drawn over it."""
 
+import time
+from dataclasses import replace
+
 import numpy as np
 
 from marketscope import fragmentation as fr
+from marketscope.arrays import Floats
 from marketscope.experiments.scenario import Scenario
 from marketscope.experiments.sections.markets import Watch
 from marketscope.fragmentation.auction.warm_up import warm_up as auction_kernels
 from marketscope.fragmentation.flow.warm_up import warm_up as flow_kernels
-from marketscope.fragmentation.theory.warm_up import warm_up as theory_kernels
-from marketscope.steps import Steps
-from marketscope_app.pages.auction import equations
-from marketscope_app.pages.auction.outlook import Outlook, triangle_card, usable, watch_outlook
+from marketscope.fragmentation.phases.warm_up import warm_up as phase_kernels
+from marketscope_app.compute.jobs import Progress
+from marketscope_app.pages.auction import equations, predictions
+from marketscope_app.pages.auction.outlook import (
+    OUTLOOK_KERNELS,
+    Outlook,
+    triangle_card,
+    usable,
+    watch_outlook,
+    without_r,
+)
 from marketscope_app.pages.auction.run import SteeredRun
-from marketscope_app.pages.auction.sidebar import axis_menus, model_groups, resize
+from marketscope_app.pages.auction.sidebar import axis_menus, model_groups, resize, threshold_marks
 from marketscope_app.pages.base import Event, Page, Playback, View
 from marketscope_app.pages.controls import Group
 from marketscope_app.plots import market_trends, population
-from marketscope_app.plots.cards import Card
+from marketscope_app.plots.cards import Card, Figure, Table
 from marketscope_app.plots.layers import Layer
-from marketscope_app.plots.plane import Frame, frame_for
+from marketscope_app.plots.loyalty import loyalty_table, states_table
+from marketscope_app.plots.plane import frame_for
 
 KEPT_WHILE_HIDDEN = 100_000  # traders; a few megabytes
+_WAITING = {
+    False: "The traders are learning. The theory joins them as soon as it is compiled.",
+    True: "The traders are learning.",
+}
 
 
 class MarketsPage(Page):
     kernels = (auction_kernels,)
-    later_kernels = (theory_kernels, flow_kernels)
+    later_kernels = (*OUTLOOK_KERNELS, flow_kernels, phase_kernels)
     equations = (*equations.RULES, *equations.DRIFT, *equations.DENSITY)
 
     _run: SteeredRun | None = None
@@ -34,7 +50,9 @@ class MarketsPage(Page):
         model, watch = scenario[fr.Model], scenario[Watch]
         shown = ["watch.speed", "watch.flow", "watch.density", "watch.homogeneous"]
         view = Group("View", [*axis_menus(model, watch), *shown], folded=model.markets <= 3)
-        return [*self.bench.memo(model_groups, model, (), True), view]
+        ready = self.bench.ready(*self.later_kernels)
+        marks = threshold_marks(self.bench, model) if ready else []
+        return [*model_groups(model, marks, running=True), view]
 
     def act(self, scenario: Scenario, event: Event) -> Scenario | None:
         return resize(scenario, event)
@@ -54,33 +72,91 @@ class MarketsPage(Page):
 
     def draw(self, scenario: Scenario) -> View:
         model, watch, run = scenario[fr.Model], scenario[Watch], self._steered(scenario)
-        simulation, memo = run.simulation, self.bench.memo
-        solving = watch_outlook(self.bench, model) if self.bench.ready(theory_kernels) else None
+        bench, simulation = self.bench, run.simulation
+        theory = bench.ready(*OUTLOOK_KERNELS, flow_kernels)
+        solving = watch_outlook(bench, model) if theory else None
         outlook = usable(solving, model)
+        solvable = theory and watch.density and model.markets <= 3
+        density = (
+            bench.job(predictions.solve_density, model) if solvable else Progress(None, "done")
+        )
+        solved = density.value if density.value and density.value.converged else None
+
+        loyalty = simulation.loyalty()
+        cards: list[Card] = [
+            *self._populations(scenario, loyalty, outlook, solved),
+            bench.memo(triangle_card, outlook, solving.error if solving else ""),
+            *self._trends(scenario, solved, theory),
+            replace(self._loyalty_table(outlook, density.value), job=density),
+        ]
+        if theory:
+            cards += self._studies(scenario)
+        facts = bench.memo(Outlook.facts, outlook) if outlook else {}
+        facts = facts | {f"loyalty_{c + 1}_{m + 1}": x for (c, m), x in np.ndenumerate(loyalty)}
+        headline = bench.memo(Outlook.sentence, outlook) if outlook else _WAITING[theory]
+        return View(headline, cards, facts, f"Round {simulation.rounds:,}")
+
+    def _populations(
+        self,
+        scenario: Scenario,
+        loyalty: Floats,
+        outlook: Outlook | None,
+        density: fr.StationaryDensity | None,
+    ) -> list[Figure]:
+        model, watch, memo = scenario[fr.Model], scenario[Watch], self.bench.memo
         frame = memo(frame_for, model, watch.axes(model.markets))
         overlays: list[list[Layer]] = [[] for _ in range(model.classes)]
-        if watch.flow and outlook and outlook.converged and self.bench.ready(flow_kernels):
-            overlays = memo(_flow_overlays, outlook, frame)
-
+        if watch.flow and outlook and outlook.converged:
+            overlays = memo(predictions.flow_overlays, outlook, frame)
+        if density:
+            contours = memo(predictions.density_overlays, density, frame)
+            overlays = [[*flow, line] for flow, line in zip(overlays, contours, strict=True)]
+        simulation = self._steered(scenario).simulation
         histogram = simulation.histogram((-frame.limit, frame.limit), population.BINS, frame.axes)
-        loyalty = simulation.loyalty()
         per_class = zip(histogram.counts, histogram.outside, loyalty, overlays, strict=True)
-        cards: list[Card] = [
+        return [
             population.population_figure(model, trader_class, frame, *own)
             for trader_class, own in enumerate(per_class)
         ]
-        cards.append(memo(triangle_card, outlook, solving.error if solving else ""))
 
-        trend, end = simulation.history.trend(250), market_trends.horizon(simulation.rounds)
-        ratio_lines: list[Layer] = []
-        if watch.homogeneous and solving:
-            ratio_lines += self.bench.job(_homogeneous, model, end, quick=True).value or []
-        cards += [
-            market_trends.shares_figure(trend.rounds, trend.shares, end, run.marks, []),
-            market_trends.ratios_figure(trend.rounds, trend.ratios, end, run.marks, ratio_lines),
+    def _trends(
+        self, scenario: Scenario, density: fr.StationaryDensity | None, theory: bool
+    ) -> list[Figure]:
+        run = self._steered(scenario)
+        trend, end = run.simulation.history.trend(250), market_trends.horizon(run.simulation.rounds)
+        shares, ratios = (
+            self.bench.memo(predictions.steady_lines, density, end) if density else ([], [])
+        )
+        dynamics = None
+        if theory and scenario[Watch].homogeneous:
+            dynamics = self.bench.job(
+                predictions.homogeneous_lines, scenario[fr.Model], end, quick=True
+            )
+            ratios = [*ratios, *(dynamics.value or [])]
+        return [
+            market_trends.shares_figure(trend.rounds, trend.shares, end, run.marks, shares),
+            replace(
+                market_trends.ratios_figure(trend.rounds, trend.ratios, end, run.marks, ratios),
+                job=dynamics,
+            ),
         ]
-        headline = memo(Outlook.sentence, outlook) if outlook else "The traders are learning."
-        return View(headline, cards, {}, f"Round {simulation.rounds:,}")
+
+    def _loyalty_table(
+        self, outlook: Outlook | None, density: fr.StationaryDensity | None
+    ) -> Table:
+        """Numbers that changed with every frame couldn't be read, so they change twice a second."""
+        assert self._run
+        simulation = self._run.simulation
+        moment = (
+            ("time", int(2 * time.monotonic())) if self.playing else ("round", simulation.rounds)
+        )
+        limit = outlook.loyalty if outlook else None
+        return self.bench.memo(_loyalty_at, moment, simulation, density, limit)
+
+    def _studies(self, scenario: Scenario) -> list[Card]:
+        model = self.bench.memo(without_r, scenario[fr.Model])
+        search = self.bench.job(predictions.search_states, model, on_click=True)
+        return [replace(search.value or self.bench.memo(states_table, ()), job=search)]
 
     def script(self, scenario: Scenario) -> str:
         return "\n".join(
@@ -100,17 +176,13 @@ class MarketsPage(Page):
         return self._run
 
 
-def _flow_overlays(outlook: Outlook, frame: Frame) -> list[list[Layer]]:
-    return [
-        population.flow_overlay(outlook.landscape(trader_class), peaks, frame)
-        for trader_class, peaks in enumerate(outlook.peaks)
-    ]
-
-
-def _homogeneous(model: fr.Model, end: int) -> Steps[list[Layer]]:
-    rounds = end * np.linspace(0, 1, 120) ** 2
-    ratios = fr.homogeneous_dynamics(model, rounds).ratios
-    yield 1.0, market_trends.predicted("Homogeneous dynamics", rounds, ratios, "dashdot")
+def _loyalty_at(
+    moment: object,
+    simulation: fr.Simulation,
+    density: fr.StationaryDensity | None,
+    limit: Floats | None,
+) -> Table:
+    return loyalty_table(simulation, density, limit)
 
 
 PAGE = MarketsPage

@@ -92,14 +92,14 @@ def _series(
         return layers
     scale, unscale = (np.log, np.exp) if log else (np.asarray, np.asarray)
     (low, high), tips = scale(limits), scale(values[-1])
-    gap, floor = 0.085 * (high - low), low
+    gap, floor = 0.11 * (high - low), low
     for market in np.argsort(tips)[: np.isfinite(tips).sum()].tolist():
         floor = max(tips[market], floor + gap / 2)
         at = (
-            [min(rounds[-1] + 0.012 * end, 0.99 * end)],
+            [min(rounds[-1] + 0.02 * end, 0.985 * end)],
             [float(unscale(min(floor, high - gap / 2)))],
         )
-        layers.append(Text(str(market + 1), *at, color=market_color(market), bold=True))
+        layers.append(Text(str(market + 1), *at, color=market_color(market), bold=True, boxed=True))
         floor += gap / 2
     return layers
 

@@ -44,6 +44,7 @@ def frame_for(model: fr.Model, axes: tuple[int, ...], noisy: bool = True) -> Fra
 def zones(frame: Frame, height: float = 1.0) -> list[Layer]:
     """A tint where each market is the favourite. `height` is the top of a two-market plot."""
     edge = frame.limit
+    shapes: list[tuple[list[float], list[float]]]
     shapes = [([0, 1, 1, 0], [0, 0, 1, 1]), ([0, 0, -1, -1], [0, 1, 1, -1])]
     shapes.append(([0, -1, 1, 1], [0, -1, -1, 0]))
     if len(frame.axes) == 1:
@@ -94,19 +95,24 @@ def streamlines(plane: fr.FlowPlane, cells: int, color: str, legend: bool = Fals
 def point_kind(point: fr.FixedPoint, peaks: Sequence[fr.Peak]) -> str:
     if point.unstable_directions:
         return "Saddle" if point.unstable_directions < len(point.position) else "Unstable"
-    nearest = min(peaks, key=lambda peak: float(np.abs(peak.position - point.position).max()))
-    return "Stable" if nearest.large else "Metastable"
+    return "Stable" if peak_at(point, peaks).large else "Metastable"
+
+
+def peak_at(point: fr.FixedPoint, peaks: Sequence[fr.Peak]) -> fr.Peak:
+    return min(peaks, key=lambda peak: float(np.abs(peak.position - point.position).max()))
 
 
 def fixed_points(
     points: Sequence[fr.FixedPoint], peaks: Sequence[fr.Peak], places: Floats, size: float
 ) -> list[Layer]:
     """A layer for each kind among `points`, which are drawn at `places` (points, 2)."""
-    kinds = np.array([point_kind(point, peaks) for point in points])
+    kinds = np.array([point_kind(point, peaks) for point in points], dtype=str)
     tips = [
         f"{kind}\nEigenvalues {', '.join(f'{value:.3g}' for value in point.eigenvalues)}"
         for kind, point in zip(kinds, points, strict=True)
     ]
+    # The legend keeps its length as points come and go, so that the plot keeps its size.
+    always = ("Stable", "Metastable", "Saddle" if len(peaks[0].position) > 1 else "Unstable")
     return [
         Points(
             kind,
@@ -118,7 +124,7 @@ def fixed_points(
             tips=np.array(tips)[kinds == kind].tolist(),
         )
         for kind, marker in _MARKERS
-        if kind in kinds
+        if kind in kinds or kind in always
     ]
 
 

@@ -1,6 +1,7 @@
 """The population of one class over its attraction differences."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -31,14 +32,7 @@ def population_figure(
     if counts.ndim == 2:
         y = frame.axis(1)
         crowd: Layer = Image(
-            "Percent of class",
-            percent.T,
-            span,
-            span,
-            colors=HEAT,
-            limits=(0, 4),
-            power=0.36,
-            legend=False,
+            "% of class", percent.T, span, span, colors=HEAT, limits=(0, 4), power=0.36
         )
         reading = "The deeper the colour, the more traders hold these attractions."
     else:
@@ -83,7 +77,7 @@ def flow_overlay(land: fr.Landscape, peaks: Sequence[fr.Peak], frame: Frame) -> 
 
 def density_overlay(axes: Sequence[Floats], density: Floats, frame: Frame, name: str) -> Layer:
     """A predicted density: as a curve, or as the contours that hold 60% and 98% of the class."""
-    style = {"color": "good", "width": 1.5, "pin": False}
+    style: dict[str, Any] = {"color": "good", "width": 1.5, "pin": False}
     if density.ndim == 1:
         return Line(name, axes[0], density * 100 * 2 * frame.limit / BINS, **style)
     falling = np.sort(density, axis=None)[::-1]

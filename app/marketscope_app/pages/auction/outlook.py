@@ -5,12 +5,15 @@ from dataclasses import dataclass
 
 from marketscope import fragmentation as fr
 from marketscope.arrays import Floats
+from marketscope.fragmentation.population.warm_up import warm_up as population_kernels
+from marketscope.fragmentation.theory.warm_up import warm_up as theory_kernels
 from marketscope.steps import Steps
 from marketscope_app.compute.bench import Bench
-from marketscope_app.compute.jobs import Progress
+from marketscope_app.compute.jobs import Progress, at_end
 from marketscope_app.plots.cards import Card, Note
 from marketscope_app.plots.triangle import triangle_figure
 
+OUTLOOK_KERNELS = (theory_kernels, population_kernels)
 _REGIMES = {
     "unfragmented": "No fragmentation",
     "weak": "Weak fragmentation",
@@ -33,9 +36,24 @@ class Outlook:
     def landscape(self, trader_class: int) -> fr.Landscape:
         return fr.Landscape(self.model, self.ratios, trader_class)
 
+    def one_sided(self) -> bool:
+        return all(sum(peak.large for peak in peaks) == 1 for peaks in self.peaks)
+
+    def facts(self) -> dict[str, float | str]:
+        facts: dict[str, float | str] = {"regime": self.regime}
+        for number, peaks in enumerate(self.peaks, 1):
+            facts[f"peaks_{number}"] = len(peaks)
+            facts[f"large_peaks_{number}"] = sum(peak.large for peak in peaks)
+        return facts
+
     def sentence(self) -> str:
         if not self.converged:
             return "The theory did not converge for these parameters."
+        if self.method == "homogeneous" and self.regime == "strong" and self.one_sided():
+            return (
+                "Strong fragmentation: the homogeneous population is not on its deepest peak, so "
+                "the paper's method can't say where it ends up."
+            )
         habits: dict[str, list[int]] = {}
         for trader_class, peaks in enumerate(self.peaks):
             habits.setdefault(_habit(peaks), []).append(trader_class)
@@ -63,21 +81,29 @@ def _habit(peaks: Sequence[fr.Peak]) -> str:
     return f"{'keeps to' if loyal else 'leans to'} market {large[0] + 1}"
 
 
-def _solve(model: fr.Model, method: str) -> Steps[Outlook]:
-    state = fr.classify(model)
-    yield 1.0, Outlook(model, state.ratios, state.peaks, state.regime, state.converged, method)
+def _solve(model: fr.Model, method: str) -> Steps[Outlook | None]:
+    def outlook(state: fr.Classification | fr.LongMemoryState) -> Outlook:
+        loyalty = state.loyalty if isinstance(state, fr.LongMemoryState) else None
+        found = (state.ratios, state.peaks, state.regime, state.converged)
+        return Outlook(model, *found, method, loyalty if state.converged else None)
+
+    if method == "homogeneous":
+        return iter([(1.0, outlook(fr.classify(model)))])
+    return at_end(fr.long_memory_state_steps(model), outlook)
 
 
-def watch_outlook(bench: Bench, model: fr.Model, method: str = "consistent") -> Progress[Outlook]:
+def watch_outlook(
+    bench: Bench, model: fr.Model, method: str = "consistent"
+) -> Progress[Outlook | None]:
     # The limit doesn't depend on r, so the r slider shouldn't start it again.
-    return bench.job(_solve, bench.memo(_without_r, model), method, quick=True)
+    return bench.job(_solve, bench.memo(without_r, model), method, quick=True)
 
 
-def _without_r(model: fr.Model) -> fr.Model:
+def without_r(model: fr.Model) -> fr.Model:
     return model.replace(r=fr.Model.r)
 
 
-def usable(progress: Progress[Outlook] | None, model: fr.Model) -> Outlook | None:
+def usable(progress: Progress[Outlook | None] | None, model: fr.Model) -> Outlook | None:
     """The newest outlook, unless it is for other numbers of markets or classes."""
     outlook = progress.latest if progress else None
     same = outlook and (outlook.model.markets, outlook.model.classes) == (
@@ -87,9 +113,9 @@ def usable(progress: Progress[Outlook] | None, model: fr.Model) -> Outlook | Non
     return outlook if same else None
 
 
-def triangle_card(outlook: Outlook | None, error: str = "") -> Card:
+def triangle_card(outlook: Outlook | None, error: str = "", width: int = 4) -> Card:
     if outlook and outlook.converged:
         caption = str(fr.count_groups(outlook.model, outlook.peaks))
-        return triangle_figure(outlook.peaks, outlook.model.markets, caption)
+        return triangle_figure(outlook.peaks, outlook.model.markets, caption, width)
     text = "Unresolved: the theory did not converge here." if outlook else "Working out the theory…"
-    return Note(key="triangle", title="Who is loyal where", text=error or text, width=4)
+    return Note(key="triangle", title="Who is loyal where", text=error or text, width=width)

@@ -6,9 +6,15 @@ from marketscope import fragmentation as fr
 from marketscope.experiments.scenario import Scenario
 from marketscope.experiments.sections.markets import Watch
 from marketscope.fragmentation.model import CLASSES, MARKETS
+from marketscope.fragmentation.phases.thresholds import Thresholds, thresholds_steps
+from marketscope.fragmentation.phases.warm_up import warm_up as phase_kernels
+from marketscope.steps import Steps
+from marketscope_app.compute.bench import Bench
+from marketscope_app.compute.jobs import at_end
 from marketscope_app.pages.base import Event
 from marketscope_app.pages.controls import Control, Group, Mark, Setting
 from marketscope_app.plots.cards import Button
+from marketscope_app.plots.palette import class_color
 from marketscope_app.plots.plane import difference
 
 
@@ -34,6 +40,37 @@ def model_groups(model: fr.Model, thresholds: Sequence[Mark], running: bool) -> 
         Group("Markets and traders", [*main, "markets.r", "markets.p_buy"]),
         Group("Population", [*counts, *run, Setting("markets.sizes", restarts=running)], True),
         Group("Orders", ["markets.delta", "markets.sigma_bid", "markets.sigma_ask"], folded=True),
+    ]
+
+
+def threshold_marks(bench: Bench, model: fr.Model) -> list[Mark]:
+    """The values of β at which peaks appear, for the other parameters as they stand."""
+    if not bench.ready(phase_kernels):
+        return []
+    return bench.job(_threshold_steps, bench.memo(_at_any_beta, model)).latest or []
+
+
+def _at_any_beta(model: fr.Model) -> fr.Model:
+    """One model for all positions of the β and r sliders, which don't move the thresholds."""
+    beta = model.beta if isinstance(model.beta, tuple) else fr.Model.beta
+    return model.replace(beta=beta, r=fr.Model.r)
+
+
+def _threshold_steps(model: fr.Model) -> Steps[list[Mark] | None]:
+    if isinstance(model.beta, tuple):  # no one slider could carry them
+        return iter([(1.0, [])])
+    return at_end(thresholds_steps(model), _marks)
+
+
+def _marks(thresholds: Thresholds) -> list[Mark]:
+    return [
+        Mark(
+            each.beta,
+            f"1/β = {each.inverse_beta:.4f}: {each.name}",
+            "warn" if each.kind == "strong" else class_color(each.trader_class),
+        )
+        for each in thresholds
+        if not each.past_onset
     ]
 
 

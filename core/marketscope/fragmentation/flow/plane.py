@@ -22,9 +22,9 @@ class FlowPlane:
     point. The fixed points that favour one of the three markets shown then lie in the plane.
     """
 
-    def __init__(self, land: Landscape, axes: tuple[int, int] = (1, 2), limit: float = 1.0) -> None:
+    def __init__(self, land: Landscape, axes: tuple[int, ...] = (1, 2), limit: float = 1.0) -> None:
         markets = len(land.ratios)
-        if len(set(axes)) != 2 or not set(axes) <= set(range(1, markets)):
+        if len(set(axes)) != len(axes) or len(axes) != 2 or not set(axes) <= set(range(1, markets)):
             raise ValueError(f"axes must be two markets from 1 to {markets - 1}, not {axes}")
         self.land, self.limit = land, limit
         self._shown = [market - 1 for market in axes]
@@ -52,7 +52,7 @@ class FlowPlane:
         )
 
     def streamlines(self, cells: int = 24) -> list[Floats]:
-        """Curves (points, 2) in the direction of the drift, about a `cells`-th of the side apart."""
+        """Curves (points, 2) in the direction of the drift, about `cells` across the square."""
         return [(2 * curve - 1) * self.limit for curve in trace_streamlines(self.field, cells)]
 
     def basins(self, doublings: int = 3) -> Ints:

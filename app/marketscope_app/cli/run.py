@@ -1,0 +1,89 @@
+"""`marketscope run`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from marketscope.errors import InputError
+
+_FORMATS = ("png", "svg", "pdf")
+
+
+@click.command(epilog="Example: marketscope run scenario.toml --set markets.T=0.2 --out results")
+@click.argument("source", metavar="SCENARIO")
+@click.option(
+    "--out",
+    default="results",
+    show_default=True,
+    type=click.Path(file_okay=False, path_type=Path),
+    help="The folder to write to.",
+)
+@click.option(
+    "--set",
+    "changes",
+    multiple=True,
+    metavar="PATH=VALUE",
+    help="Change a parameter, or the page. May be repeated.",
+)
+@click.option(
+    "--steps",
+    type=click.IntRange(0, 10**9),
+    help="The rounds or days that a live page runs.  [default: enough to settle]",
+)
+@click.option(
+    "--format",
+    "formats",
+    multiple=True,
+    default=["png"],
+    show_default=True,
+    type=click.Choice(_FORMATS, case_sensitive=False),
+    help="Of the pictures. May be repeated.",
+)
+@click.option("--scans", is_flag=True, help="Also compute the cards that wait for a click.")
+@click.option("--overwrite", is_flag=True, help="Replace files that are already in the folder.")
+def command(
+    source: str,
+    out: Path,
+    changes: Sequence[str],
+    steps: int | None,
+    formats: Sequence[str],
+    scans: bool,
+    overwrite: bool,
+) -> int:
+    """Write the data and figures that the dashboard shows for a scenario file or a link."""
+    from marketscope.experiments.scenario import Scenario
+    from marketscope_app.export import Provenance, card_file
+    from marketscope_app.pages import run_page
+    from marketscope_app.plots.cards import Figure, Note
+
+    scenario = Scenario.load(source).edit(dict(map(_split, changes)))
+    if not overwrite and out.is_dir() and any(out.iterdir()):
+        raise InputError(f"{out} is not empty; choose another --out, or add --overwrite")
+    page = run_page(scenario, steps, scans)
+    view = page.draw(scenario)
+    origin = Provenance(scenario, view.clock)
+    files = {"scenario.toml": scenario.toml().encode(), "script.py": page.script(scenario).encode()}
+    failures = [
+        f"{card.title}: {card.job.error}" for card in view.cards if card.job and card.job.error
+    ]
+    for card in view.cards:
+        if isinstance(card, Note):
+            files[f"{card.key}.txt"] = f"{card.title}\n\n{card.text}\n".encode()
+        elif not card.job or card.job.done:
+            for suffix in ["csv", *(formats if isinstance(card, Figure) else [])]:
+                files[f"{card.key}.{suffix}"] = card_file(card, suffix, origin)
+    out.mkdir(parents=True, exist_ok=True)
+    for name, content in files.items():
+        (out / name).write_bytes(content)
+    click.echo(f"{view.headline}\nWrote {len(files)} files to {out}.")
+    for failure in failures:
+        click.echo(f"Error: {failure}", err=True)
+    return 1 if failures else 0
+
+
+def _split(change: str) -> tuple[str, str]:
+    path, equals, value = change.partition("=")
+    if not equals:
+        raise InputError(f"--set takes PATH=VALUE, such as markets.T=0.2, not {change!r}")
+    return path.strip(), value

@@ -1,0 +1,78 @@
+"""The run's loyalties beside the theory's."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from marketscope import fragmentation as fr
+from marketscope.arrays import Floats
+from marketscope_app.plots.cards import Table
+
+
+def _percent(shares: Floats | None, at: tuple[int, ...]) -> str:
+    return "–" if shares is None else f"{shares[at]:.1%}"
+
+
+def _rounds(rounds: Any) -> str:
+    if not math.isfinite(rounds):
+        return "–"
+    return f"{float(f'{rounds:.3g}'):,.0f}" if rounds < 1e7 else f"{rounds:.1e}"
+
+
+def loyalty_table(
+    simulation: fr.Simulation, density: fr.StationaryDensity | None, limit: Floats | None
+) -> Table:
+    """`limit` is the loyalty as r → 0. Only a converged `density` is shown."""
+    solved = density if density and density.converged else None
+    loyalty, r = simulation.loyalty(), simulation.model.arrays().r[:, None]
+    stays = simulation.loyalty_times().mean / r
+    predicted_stays = solved.loyalty_times / r if solved else np.full_like(stays, np.nan)
+    cells = [
+        [
+            f"Class {at[0] + 1}, market {at[1] + 1}",
+            _percent(loyalty, at),
+            _percent(solved.loyalty if solved else None, at),
+            _percent(limit, at),
+            _rounds(stays[at]),
+            _rounds(predicted_stays[at]),
+        ]
+        for at in np.ndindex(loyalty.shape)
+    ]
+    caption = "Stays are in rounds, measured since the last change."
+    if simulation.model.markets > 3:
+        caption += " Eq. 4 is solved for two or three markets only."
+    elif density and not solved:
+        caption += f" Eq. 4 is unresolved: {density.reason}."
+    return Table(
+        key="loyalty",
+        title="Loyalty, simulated and predicted",
+        help="The share of a class that likes a market best, and how long a trader stays loyal: "
+        "from when that market clearly leads until another one does.",
+        caption=caption,
+        columns=["", "Share now", "Eq. 4", "r → 0", "Stay", "Eq. 4"],
+        cells=cells,
+    )
+
+
+def states_table(states: Sequence[fr.LongMemoryState]) -> Table:
+    return Table(
+        key="states",
+        title="Other steady states with long memory",
+        help="Which state a population ends in can depend on where it starts. The search starts "
+        "from many places, and can't prove that it has found them all.",
+        caption="The pages show the state that is reached by raising β slowly, listed first.",
+        width=12,
+        rows=0,
+        columns=["Stability", "Fragmentation", "Market shares", "Buyers per seller"] * bool(states),
+        cells=[
+            [
+                "stable" if state.stable else "unstable",
+                state.regime,
+                ", ".join(f"{share:.1%}" for share in state.shares),
+                ", ".join(f"{ratio:.3f}" for ratio in state.ratios),
+            ]
+            for state in states
+        ],
+    )

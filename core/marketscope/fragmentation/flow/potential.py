@@ -1,0 +1,27 @@
+"""Two markets: one attraction difference, for which the action has a closed form."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from marketscope.arrays import Floats
+from marketscope.fragmentation.theory.landscape import Landscape
+
+_NODES, _WEIGHTS = np.polynomial.legendre.leggauss(8)
+_PIECES = 16
+
+
+def potential(land: Landscape, x: ArrayLike) -> Floats:
+    """U(x) = ∫ −2μ/Σ dx from `x[0]` to each of `x` (points,). The density is about exp(−U/r).
+
+    From a peak to the saddle beside it, U rises by the minimal action.
+    """
+    if len(land.ratios) != 2:
+        raise ValueError(f"a potential exists for two markets only, not for {len(land.ratios)}")
+    x = np.asarray(x, dtype=float)
+    ends = np.interp(np.arange((len(x) - 1) * _PIECES + 1) / _PIECES, np.arange(len(x)), x)
+    half = np.diff(ends)[:, None] / 2
+    points = (ends[:-1, None] + half * (1 + _NODES))[..., None]
+    # Where a trader earns nothing at all, there is no noise, and no way uphill.
+    with np.errstate(divide="ignore", invalid="ignore"):
+        slope = -2 * land.drift(points)[..., 0] / land.diffusion(points)[..., 0, 0]
+        return np.r_[0.0, np.cumsum((half * slope) @ _WEIGHTS)][::_PIECES]
