@@ -6,6 +6,7 @@ next ticket and waits until the stage before it is finished, so one thread alone
 """
 # mypy: allow-untyped-defs
 
+import sys
 from typing import Any
 
 from numba import types
@@ -28,6 +29,11 @@ from marketscope.jit import kernel
 _LEARN_AND_ORDER, _PRICE, _CHECK, _COUNT, _THIN, _MATCH, _STAGES = range(7)
 
 _TAKEN, _FINISHED, QUEUE_SIZE = 0, 8, 16  # two counters, on different cache lines
+_PATIENCE = 20_000  # looks at the counter before a waiting thread gives way to others
+
+_give_way = types.ExternalFunction(
+    "SwitchToThread" if sys.platform == "win32" else "sched_yield", types.int32()
+)
 
 
 @intrinsic
@@ -78,8 +84,11 @@ def run_rounds(
         stage, played = step % _STAGES, step // _STAGES
         tasks = 1 if stage % 2 else parts
         while ticket < first + tasks:
+            looks = 0
             while _read(queue, _FINISHED) < first:
-                pass
+                looks += 1
+                if looks > _PATIENCE:
+                    _give_way()
             part = ticket - first
             tally = tallies[part]
             mine = range(part * len(blocks) // parts, (part + 1) * len(blocks) // parts)
