@@ -62,12 +62,14 @@ def _unpacked(layer: Layer, figure: Figure) -> Iterator[Layer]:
 
 def _element(layer: Any) -> Any:
     color = shade(layer.color)
+    if isinstance(layer, Line | Points) and not len(layer.x):
+        layer = replace(layer, x=[np.nan], y=[np.nan])  # or its legend entry would have no symbol
     style: dict[str, Any] = {"alpha": layer.alpha, "color": color}
     if isinstance(layer, Image):
         colors = [shade(each) for each in layer.colors]
         levels = np.where(np.isnan(layer.values), np.nan, layer.levels())
         element = hv.Image((*layer.centres(), levels))
-        ramp = list(interp_palette(colors, 255)) if layer.limits else colors
+        ramp = list(interp_palette(tuple(colors), 255)) if layer.limits else colors
         style = {"cmap": ramp, "clim": (-0.5, len(ramp) - 0.5), "alpha": layer.alpha}
     elif isinstance(layer, Rule):
         element = (hv.VLines if layer.vertical else hv.HLines)(list(layer.at))

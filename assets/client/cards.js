@@ -91,7 +91,7 @@ class Card {
     this.node.style.setProperty("--stretch", spec.stretch)
     Object.assign(this.node.dataset, { rows: spec.rows, tone: spec.tone ?? "", job: job?.state ?? "" })
     setText(this.title, spec.title)
-    setText(this.caption, spec.caption)
+    setText(this.caption, `${spec.caption} ${spec.hint}`.trim())
     setText(this.help, spec.help + (spec.kind === "Figure" && spec.x.visible ? " Drag a box to zoom." : ""))
     setText(this.error, job?.error ?? "")
     this.why.hidden = !spec.help

@@ -62,8 +62,8 @@ def command(
         raise InputError(f"{out} is not empty; choose another --out, or add --overwrite")
     page = run_page(scenario, steps, scans)
     view = page.draw(scenario)
-    origin = Provenance(scenario, view.clock)
-    files = {"scenario.toml": scenario.toml().encode(), "script.py": page.script(scenario).encode()}
+    origin = Provenance(scenario, view.clock, page.script(scenario))
+    files = {"scenario.toml": scenario.toml().encode(), "script.py": f"{origin.script}\n".encode()}
     failures = [
         f"{card.title}: {card.job.error}" for card in view.cards if card.job and card.job.error
     ]

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -9,6 +10,9 @@ import numpy as np
 
 from marketscope_app.plots.cards import Card, Figure, Note, Table
 from marketscope_app.plots.layers import Image, Inset, Layer, Marks, Points, Rule, Text
+
+# A spreadsheet splits a comment into cells too, and none of them may start like a formula.
+_FORMULA_AHEAD = re.compile(r"""([,;\t][\s"]*)(?=[=+@]|-(?![\d.e-]+[]),&]))""")
 
 
 def card_csv(card: Card, about: Sequence[str]) -> bytes:
@@ -22,8 +26,7 @@ def card_csv(card: Card, about: Sequence[str]) -> bytes:
     elif isinstance(card, Note):
         rows = [[card.title], *([line] for line in card.text.splitlines())]
     text = io.StringIO()
-    # Commas would split a note into cells, of which one could pass for a formula.
-    text.writelines(f"# {line.replace(',', '%2C' if line[0] == '?' else '')}\r\n" for line in about)
+    text.writelines("# " + _FORMULA_AHEAD.sub(r"\1'", line) + "\r\n" for line in about)
     csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_inert, row) for row in rows)
     return text.getvalue().encode("utf-8-sig")
 

@@ -14,7 +14,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, ListedColormap, PowerNorm
 from matplotlib.markers import MarkerStyle
 from matplotlib.patches import Patch
-from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 from matplotlib.transforms import Affine2D, ScaledTranslation
 
 from marketscope_app.plots.cards import Figure
@@ -64,6 +64,8 @@ def _set_axes(axes: Axes, figure: Figure) -> None:
             drawn.set_major_locator(LogLocator(subs=(1, 2, 5)))
             drawn.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
             drawn.set_minor_formatter(NullFormatter())
+        if not axis.log:
+            drawn.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
         if axis.ticks:
             shown = {at: _plain(label) for at, label in axis.ticks.items() if low <= at <= high}
             drawn.set_ticks(list(shown), list(shown.values()))
@@ -110,7 +112,7 @@ def _image(layer: Image, axes: Axes, transform: Any) -> None:
     placing: dict[str, Any] = {"origin": "lower", "aspect": "auto", "interpolation": "nearest"}
     drawn = axes.imshow(layer.values, extent=(*layer.x, *layer.y), **placing, **coloring)
     if layer.limits and layer.legend:
-        bar = axes.figure.colorbar(drawn, ax=axes, shrink=0.8)
+        bar = axes.figure.colorbar(drawn, ax=axes, shrink=0.8, ticks=MaxNLocator(5))
         bar.set_label(_plain(layer.name), fontsize=FONT_SIZE)
         bar.ax.tick_params(labelsize=FONT_SIZE - 1)
 

@@ -10,7 +10,9 @@ from marketscope.experiments.scenario import Scenario
 class Provenance:
     scenario: Scenario
     clock: str = ""
+    script: str = ""  # has the changes that were made during the run, which the link lacks
 
     def lines(self) -> list[str]:
-        """The version, how far the run had come, and the link with every parameter and seed."""
-        return [f"Marketscope {__version__}", *filter(None, [self.clock]), self.scenario.link()]
+        """The version, how far the run had come, every parameter and seed, and the Python."""
+        lines = [f"Marketscope {__version__}", self.clock, self.scenario.link()]
+        return [line for line in (*lines, *self.script.splitlines()) if line]

@@ -208,8 +208,12 @@ class Viewer:
             raise InputError("The last download is still being drawn; try again in a moment.")
         if isinstance(card, Figure) and message.get("zoom"):
             card = card.zoomed(*message["zoom"])
+        try:
+            script = self.page.script(self.scenario)
+        except ValueError as error:
+            script = str(error)
         self._exporting = True
-        origin = Provenance(self.scenario, self._view.clock)
+        origin = Provenance(self.scenario, self._view.clock, script)
         self._room.exports.submit(partial(self._export, card, message["format"], origin))
 
     def _export(self, card: Card, suffix: str, origin: Provenance) -> None:

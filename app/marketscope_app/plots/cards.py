@@ -30,6 +30,7 @@ class Card:
     title: str
     help: str = ""  # a sentence on how to read it
     caption: str = ""  # always in view, below the title
+    hint: str = ""  # what a click does; follows the caption on screen, but not in print
     width: int = 6
     rows: int = 1  # two rows fill a screen; 0 is as tall as a table or note needs
     stretch: float = 1.0  # makes its row taller or shorter

@@ -45,7 +45,8 @@ def flow_figure(
         help="Arrows show how attractions change on average. Traders gather at stable and "
         "metastable points, and leave by chance over a saddle; the number on an escape path is its "
         "action S, and such escapes are rarer by exp(−S/r).",
-        caption="Click to drop a trader." + " The other markets' attractions have settled." * many,
+        caption="The other markets' attractions have settled." * many,
+        hint="Click to drop a trader.",
         width=7,
         rows=2,
         x=frame.axis(0),
@@ -106,9 +107,11 @@ def _escapes(land: fr.Landscape, frame: Frame) -> list[Layer]:
     taken = [frame.project(point.position) for point in land.fixed_points]
     for path, curve in sorted(zip(paths, curves, strict=True), key=lambda pair: -pair[0].action):
         at = _free_place(curve, taken, frame.limit)
-        if at is not None and len(layers) <= _MOST_LABELS:
+        words = f"S = {path.action:.3g}" + ("" if path.converged else " (unresolved)")
+        # Paths that are mirror images of each other get one label.
+        repeated = [layer.name for layer in layers].count(words) >= (1 if len(paths) > 2 else 2)
+        if at is not None and not repeated and len(layers) <= _MOST_LABELS:
             taken += [at + np.multiply([side, 0], frame.limit) for side in (-0.08, 0, 0.08)]
-            words = f"{path.action:.3g}" + ("" if path.converged else " (unresolved)")
             layers.append(Text(words, at[:1], at[1:], color="accent", boxed=True, size=0.92))
     return layers
 
@@ -118,7 +121,7 @@ def _free_place(curve: Floats, taken: Sequence[Floats], limit: float) -> Floats 
     lengths = np.r_[0, np.linalg.norm(np.diff(curve, axis=0), axis=1).cumsum()]
     middle = np.array([np.interp(lengths[-1] / 2, lengths, along) for along in curve.T])
     dx, dy = (curve[-1] - curve[0]) / (np.linalg.norm(curve[-1] - curve[0]) + 1e-300)
-    room = np.multiply([0.15, 0.065], limit)
+    room = np.multiply([0.19, 0.07], limit)
     places = (middle + side * room * [-dy, dx] for side in (1, -1))
     long_enough = lengths[-1] > 0.12 * limit
     clear = (at for at in places if (np.abs(at - taken) > 0.9 * room).any(axis=1).all())
@@ -149,7 +152,7 @@ def two_market_figures(land: fr.Landscape, peaks: Sequence[fr.Peak], frame: Fram
             key="flow",
             title=f"Drift of a trader of class {land.trader_class + 1}",
             help="Above zero the trader drifts toward market 1, below zero toward market 2.",
-            caption="Click to drop a trader.",
+            hint="Click to drop a trader.",
             width=7,
             x=frame.axis(0),
             y=Axis("Drift μ", (-reach, reach)),
