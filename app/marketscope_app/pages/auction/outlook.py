@@ -14,7 +14,7 @@ from marketscope_app.plots.cards import Card, Note
 from marketscope_app.plots.triangle import triangle_figure
 
 OUTLOOK_KERNELS = (theory_kernels, population_kernels)
-_REGIMES = {
+REGIMES = {
     "unfragmented": "No fragmentation",
     "weak": "Weak fragmentation",
     "strong": "Strong fragmentation",
@@ -62,7 +62,7 @@ class Outlook:
             + (habit if len(who) in (1, len(self.peaks)) else f"each {habit}")
             for habit, who in habits.items()
         ]
-        return f"{_REGIMES[self.regime]}: with long memory {'; '.join(clauses)}."
+        return f"{REGIMES[self.regime]}: with long memory {'; '.join(clauses)}."
 
 
 def _listed(noun: str, indices: Sequence[int]) -> str:

@@ -9,7 +9,7 @@ from marketscope.fragmentation.theory.polyline import distance
 from marketscope.fragmentation.theory.trader import logit
 from marketscope.jit import kernel
 
-_MAX_STEPS = 400_000
+_MAX_STEPS = 3000
 _TIE = 1e-12
 
 
@@ -44,24 +44,57 @@ def _unstable_direction(beta: float, attractions: Floats, p: Floats) -> Floats:
 
 
 @kernel
+def _implicit_step(
+    scores: Floats, beta: float, point: Floats, p: Floats, duration: float, step: Floats
+) -> float:
+    """Fill in an implicit Euler step and return its length; inf if it outruns an instability.
+
+    The Jacobian is diag(a − 1) − a pᵀ with a = βPp, so Sherman and Morrison's formula solves it.
+    """
+    pushed, coupling, negative = 0.0, 1.0, 0
+    for m in range(len(p)):
+        pivot = 1 / duration + 1 - beta * scores[m] * p[m]
+        pushed += p[m] * (scores[m] * p[m] - point[m]) / pivot
+        coupling += p[m] * beta * scores[m] * p[m] / pivot
+        negative += pivot < 0
+    length = 0.0
+    for m in range(len(p)):
+        a = beta * scores[m] * p[m]
+        step[m] = (scores[m] * p[m] - point[m] - a * pushed / coupling) / (1 / duration + 1 - a)
+        length += step[m] ** 2
+    return math.sqrt(length) if negative == (coupling < 0) else math.inf
+
+
+@kernel
 def descend(
     scores: Floats, beta: float, point: Floats, attractions: Floats, reach: Floats, favoured: int
 ) -> int:
-    """Follow the drift from `point` until it is within `reach` of a fixed point; −1 if never."""
-    p = np.empty(len(point))
+    """Follow the drift from `point` until it is within `reach` of a fixed point; −1 if never.
+
+    Each step covers a small part of the way to the nearest fixed point, however slow the drift.
+    The market `favoured`, unless that is −1, wins ties.
+    """
+    p, step, duration = np.empty(len(point)), np.empty(len(point)), 0.1
     for _ in range(_MAX_STEPS):
-        for market in range(len(p)):
-            p[market] = point[market]
-        p[favoured] *= 1 + _TIE
-        logit(beta, p)
-        for market in range(len(p)):
-            point[market] += 0.5 * (scores[market] * p[market] - point[market])
+        nearest = math.inf
         for target in range(len(reach)):
             gap = 0.0
             for market in range(len(p)):
                 gap += (point[market] - attractions[target, market]) ** 2
             if gap < reach[target] ** 2:
                 return target
+            nearest = min(nearest, gap)
+        for market in range(len(p)):
+            p[market] = point[market]
+        if favoured >= 0:
+            p[favoured] *= 1 + _TIE
+        logit(beta, p)
+        if _implicit_step(scores, beta, point, p, duration, step) <= 0.1 * math.sqrt(nearest):
+            for market in range(len(p)):
+                point[market] += step[market]
+            duration = min(1.2 * duration, 1e12)
+        else:
+            duration *= 0.5
     return -1
 
 
@@ -84,24 +117,27 @@ def join_peaks(
         if unstable[point] == 0:
             reach[point] = 0.25 * room[point]
 
+    favourites, tied = np.empty(markets, np.int64), 0
+    favourites[0] = -1
+    for market in range(markets):
+        equals = 0
+        for other in range(markets):
+            equals += abs(scores[other] - scores[market]) <= _TIE * scores[market]
+        if equals > 1:
+            favourites[tied], tied = market, tied + 1
+
     joins, traced, start = np.zeros((count, count), np.bool_), True, np.empty(markets)
     for saddle in range(count):
         if unstable[saddle] != 1:
             continue
         direction = _unstable_direction(beta, attractions[saddle], probabilities[saddle])
-        for favoured in range(markets):
-            equals = 0
-            for market in range(markets):
-                equals += abs(scores[market] - scores[favoured]) <= _TIE * scores[favoured]
-            if favoured > 0 and equals == 1:
-                continue
-            for side in range(2):
-                push = (0.1 - 0.2 * side) * room[saddle]
+        for side in range(2):
+            push, arrived = (0.1 - 0.2 * side) * room[saddle], False
+            for run in range(max(tied, 1)):
                 for market in range(markets):
                     start[market] = attractions[saddle, market] + push * direction[market]
-                peak = descend(scores, beta, start, attractions, reach, favoured)
-                if peak < 0:
-                    traced = False
-                else:
-                    joins[saddle, peak] = True
+                peak = descend(scores, beta, start, attractions, reach, favourites[run])
+                if peak >= 0:
+                    joins[saddle, peak] = arrived = True
+            traced = traced and arrived
     return joins, traced

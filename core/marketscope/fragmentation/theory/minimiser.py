@@ -79,7 +79,13 @@ def _relax(trader: Trader, nodes: Floats) -> tuple[Floats, float, Floats, bool]:
     normals = normals_of(nodes)
     action, slopes, gradient, bands = action_terms(trader, nodes, normals)
     step, damping, strained = np.zeros(len(gradient)), 0.0, 0.0
+    earlier = math.inf
     for attempt in range(_MAX_STEPS):
+        # A path through another fixed point has a kink there, and Newton's test is never met.
+        if attempt % 12 == 0:
+            if abs(earlier - action) <= 1e-5 * action:
+                return nodes, action, slopes, True
+            earlier = action
         fall = _newton_step(gradient, bands, damping, step)
         if 0 <= fall <= 1e-6 * action + _NEGLIGIBLE**2 and damping < 0.1:
             return nodes, action - fall, slopes, True

@@ -1,0 +1,276 @@
+"""The Phases page: peak structure over a plane of parameters, and along 1/β."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from marketscope import fragmentation as fr
+from marketscope.experiments.scenario import Scenario
+from marketscope.fragmentation.phases.plane import (
+    INVERSE_BETA,
+    axes_of,
+    inverse_beta_of,
+    with_inverse_beta,
+)
+from marketscope.fragmentation.phases.probes import PROBES
+from marketscope.fragmentation.phases.warm_up import warm_up as phase_kernels
+from marketscope.fragmentation.population.warm_up import warm_up as population_kernels
+from marketscope.steps import Steps
+from marketscope_app.compute.jobs import Progress, at_end
+from marketscope_app.pages.auction import equations
+from marketscope_app.pages.auction.outlook import REGIMES, without_r
+from marketscope_app.pages.auction.sidebar import model_groups, resize, threshold_marks
+from marketscope_app.pages.base import Event, Page, View
+from marketscope_app.pages.controls import Group, Setting
+from marketscope_app.plots.bifurcation import bifurcation_figures, thresholds_table
+from marketscope_app.plots.cards import Button, Card, Figure, Note
+from marketscope_app.plots.layers import Layer, Rule
+from marketscope_app.plots.phase_diagram import phase_figure, phase_layers, you_are_here
+from marketscope_app.plots.phase_maps import share_maps
+from marketscope_app.plots.triangle import triangle_figure
+
+_NARROWEST_ZOOM = 1e-4
+_ESTIMATE = "Only a guess: this is beyond the paper's method."
+_BUTTONS = (
+    Button("Open in Markets", "open", "markets", "Watch a population with these parameters."),
+    Button("Open in Flow", "open", "flow", "See one trader's drift with these parameters."),
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Drawing:
+    """A diagram with its pictures, which are made once for all who watch it."""
+
+    diagram: fr.PhaseDiagram
+    layers: list[Layer]
+    maps: list[Figure]
+
+
+@dataclass(frozen=True, eq=False)
+class Slice:
+    """What changes along 1/β for the present parameters."""
+
+    thresholds: fr.Thresholds
+    figures: list[Figure]
+
+
+class PhasesPage(Page):
+    kernels = (phase_kernels,)
+    equations = (*equations.DRIFT, *equations.ESCAPE)
+
+    _pointer: tuple[float, float] | None = None
+    _zoom: tuple[object, fr.Plane] | None = None  # the edges it started from, and where it is now
+
+    def controls(self, scenario: Scenario) -> list[Group]:
+        model = scenario[fr.Model]
+        edges = [f"phases.{name}" for name in ("left", "right", "bottom", "top", "resolution")]
+        return [
+            Group("Diagram", [Setting("phases.along", options=axes_of(model)), "phases.method"]),
+            *model_groups(model, threshold_marks(self.bench, model), running=False),
+            Group("Range", edges, folded=True),
+        ]
+
+    def act(self, scenario: Scenario, event: Event) -> Scenario | None:
+        model, plane = scenario[fr.Model], self._plane(scenario)
+        if event.action == "hover":
+            self._pointer = event.value and tuple(event.value)
+        elif event.action == "zoom":
+            self._zoom = event.value and (_edges(scenario[fr.Plane]), _zoomed(plane, *event.value))
+        elif event.action == "tap":
+            return scenario.with_sections(plane.model_at(model, *_rounded(plane, *event.value)))
+        elif event.action == "open":
+            return scenario.edit({"page": event.value})
+        elif resized := resize(scenario, event):
+            return resized.with_sections(_fitted(scenario[fr.Plane], resized[fr.Model]))
+        return None
+
+    def draw(self, scenario: Scenario) -> View:
+        bench, model, plane = self.bench, scenario[fr.Model], self._plane(scenario)
+        here = bench.memo(you_are_here, model, plane)
+        figure = phase_figure(plane, here)
+        drawing, present = None, None
+        if plane.method == "paper" or bench.ready(population_kernels):
+            job = bench.job(_drawings, bench.memo(_without_plane, model, plane), plane)
+            drawing = _current(job, plane)
+            layers = [*(drawing.layers if drawing else []), *here]
+            figure = replace(figure, layers=layers, job=job, caption=_remark(model, plane))
+            present = bench.job(_structures, bench.memo(without_r, model), plane.method, quick=True)
+        else:
+            figure = replace(figure, caption="Compiling the self-consistent solver…")
+        whole = scenario[fr.Plane]
+        along = bench.job(_slices, bench.memo(_without_beta, model), whole.bottom, whole.top)
+        thresholds = along.latest.thresholds if along.latest else None
+        structure = present.latest if present else None
+        marker = bench.memo(_beta_marker, model)
+        cards: list[Card] = [
+            figure,
+            self._triangle(model, plane, drawing, structure),
+            replace(bench.memo(thresholds_table, thresholds), job=along),
+            *(each.with_layers(*here) for each in (drawing.maps if drawing else ())),
+            *(each.with_layers(*marker) for each in (along.latest.figures if along.latest else ())),
+        ]
+        return View(
+            _sentence(structure, plane.method),
+            cards,
+            bench.memo(_facts, structure, thresholds, drawing),
+        )
+
+    def script(self, scenario: Scenario) -> str:
+        plane, whole = self._plane(scenario), scenario[fr.Plane]
+        options = ", ".join(f"{name}={value!r}" for name, value in plane.values().items())
+        return "\n".join(
+            [
+                "from marketscope import fragmentation as fr",
+                "",
+                f"model = fr.{scenario[fr.Model]!r}",
+                f"diagram = fr.phase_diagram(model, {options})",
+                "print(diagram)  # see diagram.regions, diagram.boundaries and diagram.shares()",
+                f"print(fr.thresholds(model, span={(whole.bottom, whole.top)}))",
+            ]
+        )
+
+    def hide(self) -> None:
+        self._pointer = self._zoom = None
+
+    def _plane(self, scenario: Scenario) -> fr.Plane:
+        """The plane on show: the scenario's, or the part that the viewer has zoomed in on."""
+        plane = self.bench.memo(_fitted, scenario[fr.Plane], scenario[fr.Model])
+        if self._zoom and self._zoom[0] != _edges(scenario[fr.Plane]):
+            self._zoom = None
+        return self.bench.memo(_within, plane, self._zoom[1]) if self._zoom else plane
+
+    def _triangle(
+        self,
+        model: fr.Model,
+        plane: fr.Plane,
+        drawing: Drawing | None,
+        present: fr.Structure | None,
+    ) -> Card:
+        if drawing and self._pointer:
+            diagram, (x, y) = drawing.diagram, self._pointer
+            if (pointed := diagram.structure_at(x, y)) is not None:
+                card = self.bench.memo(_triangle_card, pointed, diagram.model.markets, plane.method)
+                return replace(card, title=f"At {x:.4g}, 1/β = {y:.4g}")
+        if present and any(
+            p.market and p.market >= model.markets for c in present.peaks for p in c
+        ):
+            present = None  # it is from before a market was removed
+        return self.bench.memo(_triangle_card, present, model.markets, plane.method)
+
+
+def _drawings(model: fr.Model, plane: fr.Plane) -> Steps[Drawing | None]:
+    drawing = None
+    for done, diagram in fr.phase_diagram_steps(model, plane, threads=1):
+        if diagram.xs and not (drawing and drawing.diagram is diagram):
+            drawing = Drawing(diagram, phase_layers(diagram), share_maps(diagram))
+        yield done, drawing
+
+
+def _slices(model: fr.Model, bottom: float, top: float) -> Steps[Slice | None]:
+    return at_end(
+        fr.bifurcations_steps(model, (bottom, top)),
+        lambda found: Slice(found.thresholds, bifurcation_figures(found, model.classes)),
+    )
+
+
+def _structures(model: fr.Model, method: str) -> Steps[fr.Structure | None]:
+    for batch in PROBES[method](model)([min(inverse_beta_of(model), 1e300)]):
+        yield float(bool(batch)), batch[0].structure if batch else None
+
+
+def _current(job: Progress[Drawing | None], plane: fr.Plane) -> Drawing | None:
+    """The last drawing stays until the next has a picture, unless its axis is another."""
+    return job.latest if job.latest and job.latest.diagram.plane.along == plane.along else None
+
+
+def _without_beta(model: fr.Model) -> fr.Model:
+    """One model for all that differ only in what the result doesn't depend on."""
+    return with_inverse_beta(model if isinstance(model.r, tuple) else without_r(model), 1.0)
+
+
+def _without_plane(model: fr.Model, plane: fr.Plane) -> fr.Model:
+    return plane.model_at(_without_beta(model), 0.5, 1.0)
+
+
+def _fitted(plane: fr.Plane, model: fr.Model) -> fr.Plane:
+    """The plane, along the last market's bias if its own market or class has been removed."""
+    return plane if plane.along in axes_of(model) else plane.replace(along=f"theta_{model.markets}")
+
+
+def _edges(plane: fr.Plane) -> tuple[object, ...]:
+    return plane.along, plane.left, plane.right, plane.bottom, plane.top
+
+
+def _within(plane: fr.Plane, zoom: fr.Plane) -> fr.Plane:
+    return plane.replace(left=zoom.left, right=zoom.right, bottom=zoom.bottom, top=zoom.top)
+
+
+def _zoomed(plane: fr.Plane, x0: float, x1: float, y0: float, y1: float) -> fr.Plane:
+    """The nearest plane that makes sense."""
+    ends = []
+    for (start, end), (low, high) in (((x0, x1), (0, 1)), ((y0, y1), INVERSE_BETA)):
+        start = min(max(start, low), high - _NARROWEST_ZOOM)
+        ends += [round(start, 6), round(min(max(end, start + _NARROWEST_ZOOM), high), 6)]
+    return plane.replace(**dict(zip(("left", "right", "bottom", "top"), ends, strict=True)))
+
+
+def _rounded(plane: fr.Plane, x: float, y: float) -> tuple[float, float]:
+    """A click, without the digits that are finer than the pointer."""
+    across, up = (
+        round(min(max(value, low), high), int(np.ceil(np.log10(500 / (high - low)))))
+        for value, low, high in ((x, plane.left, plane.right), (y, plane.bottom, plane.top))
+    )
+    return across, max(up, INVERSE_BETA[0])
+
+
+def _remark(model: fr.Model, plane: fr.Plane) -> str:
+    if plane.value_of(model) is None:
+        return "The present parameters lack this symmetry, so they aren't on the diagram."
+    if isinstance(model.beta, tuple):
+        return "1/β is that of the class with the largest β; the others keep their proportions."
+    return ""
+
+
+def _beta_marker(model: fr.Model) -> list[Layer]:
+    at, drags = inverse_beta_of(model), "" if isinstance(model.beta, tuple) else "markets.T"
+    return [Rule("Present 1/β", [at], color="accent", drags=drags)] if np.isfinite(at) else []
+
+
+def _triangle_card(structure: fr.Structure | None, markets: int, method: str) -> Card:
+    card: Card
+    if structure and structure.peaks:
+        card = triangle_figure(structure.peaks, markets, _ESTIMATE * _beyond(structure, method))
+    else:
+        text = "Unresolved: the theory did not converge here." if structure else "Working it out…"
+        card = Note(key="triangle", title="", text=text, width=4)
+    return replace(card, title="At the present parameters", buttons=_BUTTONS)
+
+
+def _beyond(structure: fr.Structure, method: str) -> bool:
+    return method == "paper" and structure.regime == "strong"
+
+
+def _sentence(structure: fr.Structure | None, method: str) -> str:
+    if structure is None:
+        return "Each region of the diagram has its own pattern of loyal groups."
+    if not structure.peaks:
+        return "The theory did not converge for the present parameters."
+    if _beyond(structure, method):
+        return "Strong fragmentation here. The self-consistent method shows how the classes split."
+    return f"{REGIMES[structure.regime]} here: {structure}."
+
+
+def _facts(
+    structure: fr.Structure | None, thresholds: fr.Thresholds | None, drawing: Drawing | None
+) -> dict[str, float | str]:
+    facts: dict[str, float | str] = {"regime": structure.regime} if structure else {}
+    if thresholds is not None:
+        onsets = {"weak_onset": thresholds.weak_onset, "strong_onset": thresholds.strong_onset}
+        facts |= {name: "none" if at is None else at for name, at in onsets.items()}
+    if drawing:
+        regimes = ("unfragmented", "weak", "strong", "unresolved")
+        facts |= {f"{regime}_area": drawing.diagram.area(regime) for regime in regimes}
+    return facts
+
+
+PAGE = PhasesPage

@@ -1,0 +1,148 @@
+"""Finding room on a phase diagram for each region's triangle and each curve's name.
+
+Room is measured in heights of the plot, which is taken to be `ASPECT` times as wide.
+"""
+
+import numpy as np
+
+from marketscope import fragmentation as fr
+from marketscope.arrays import Array, Floats
+from marketscope.fragmentation.phases.outlines import Region
+from marketscope_app.plots.layers import Layer, Line, Points, Text, joined
+from marketscope_app.plots.triangle import triangle
+
+ASPECT = 1.25
+_GLYPH = (0.065, 0.1)  # the smallest and the largest triangle
+_GLYPH_BOX = np.array([0.68, 0.5])  # half its extent, with the markers that stand out of it
+_LETTER = (0.015, 0.038)  # the width and height that a character takes
+_LEAST_AREA = 4e-4  # of a region that is given a triangle outside it; zoom in for the others
+_MOST_CALLOUTS = 6
+
+
+class Sheet:
+    """The plot, and the boxes on it that are taken."""
+
+    def __init__(self, diagram: fr.PhaseDiagram) -> None:
+        plane = diagram.plane
+        self._diagram = diagram
+        self._origin = np.array([plane.left, plane.bottom])
+        self._unit = np.array([(plane.right - plane.left) / ASPECT, plane.top - plane.bottom])
+        self._taken = np.empty((0, 4))  # centres and half sizes
+        self._named: list[Floats] = []
+        pieces = [piece for boundary in diagram.boundaries for piece in boundary.pieces]
+        self._curves = np.vstack([np.empty((0, 2)), *map(self._dense, pieces)])
+        self._homeless: list[tuple[float, Floats, fr.Structure]] = []
+
+    def inner_triangles(self) -> list[Layer]:
+        """A triangle in each region that has room for one."""
+        layers, shown = [], set()
+        for area, region in sorted(self._sizeable(), key=lambda entry: -entry[0]):
+            spot, room = self._roomiest(region)
+            structure = self._diagram.structure_at(*self._in_data(spot)) or region.structure
+            size = min(1.9 * room, _GLYPH[1])
+            if size >= _GLYPH[0] and self._claim(spot[None], size * _GLYPH_BOX) is not None:
+                layers.append(self._triangle(structure, spot, size))
+                shown.add(structure)
+            else:
+                self._homeless.append((area, spot, structure))
+        self._homeless = [entry for entry in self._homeless if entry[2] not in shown]
+        return layers
+
+    def callouts(self) -> list[Layer]:
+        """The triangles of narrow regions, set beside them on a leader line."""
+        angles = np.linspace(0, 2 * np.pi, 12, endpoint=False)
+        angles = angles[np.argsort(np.abs(np.cos(angles)), kind="stable")]
+        around = np.column_stack([np.cos(angles), np.sin(angles)])
+        offsets = np.concatenate([reach * around for reach in (0.09, 0.13, 0.18, 0.24)])
+        layers, leaders = [], []
+        shown: set[fr.Structure] = set()
+        for _, anchor, structure in self._homeless:
+            if structure not in shown and len(shown) < _MOST_CALLOUTS:
+                spots, half = anchor + offsets, 1.15 * _GLYPH[0] * _GLYPH_BOX
+                spot = self._claim(spots[~self._crossed(spots, half)], half)
+                if spot is not None:
+                    layers.append(self._triangle(structure, spot, _GLYPH[0]))
+                    short = 0.3 * _GLYPH[0] * (spot - anchor) / np.hypot(*(spot - anchor))
+                    leaders.append(self._in_data(np.array([anchor, spot - short])))
+                    shown.add(structure)
+        x, y = joined(leaders)
+        return [
+            Line("", x, y, color="muted", width=1, legend=False, pin=False),
+            Points("", x[::3], y[::3], color="muted", size=3, legend=False, pin=False),
+            *layers,
+        ]
+
+    def label(self, words: str, curve: Floats, color: str) -> list[Layer]:
+        """`words` just above or below a level stretch of the curve, if there is room."""
+        points, half = self._on_sheet(curve), np.multiply(_LETTER, (len(words), 1)) / 2
+        if points[-1, 0] - points[0, 0] < 2 * half[0]:
+            return []
+        across = np.linspace(points[0, 0] + half[0], points[-1, 0] - half[0], 25)
+        under = np.interp(across[:, None] + half[0] * np.linspace(-1, 1, 7), *points.T)
+        order = np.argsort(np.ptp(under, axis=1) + 0.01 * np.abs(across - across.mean()))
+        order = order[np.ptp(under, axis=1)[order] < 2.5 * half[1]]
+        for other in self._named:  # where two curves run together, the first has the name
+            beside = np.interp(across, other[:, 0], other[:, 1], left=np.inf, right=np.inf)
+            order = order[np.abs(beside - under[:, 3])[order] > 0.01]
+        sides = (under.max(axis=1) + half[1], under.min(axis=1) - half[1])
+        spots = np.concatenate([np.column_stack([across, side])[order] for side in sides])
+        spot = self._claim(spots[~self._crossed(spots, half * (1, 0.7))], half)
+        if spot is None:
+            return []
+        self._named.append(points)
+        x, y = self._in_data(spot)
+        return [Text(words, [x], [y], color=color, size=0.85, bold=True)]
+
+    def _sizeable(self) -> list[tuple[float, Region]]:
+        regions = [region for region in self._diagram.regions if region.structure.peaks]
+        areas = [np.trapezoid(r.high - r.low, r.x) / self._unit.prod() for r in regions]
+        return [entry for entry in zip(areas, regions, strict=True) if entry[0] > _LEAST_AREA]
+
+    def _roomiest(self, region: Region) -> tuple[Floats, float]:
+        """A point of the region as far as can be from its outline, and that distance."""
+        x = np.linspace(region.x[0], region.x[-1], 81)
+        low, high = (
+            self._on_sheet(np.column_stack([x, np.interp(x, region.x, edge)]))
+            for edge in (region.low, region.high)
+        )
+        spots = (low + high) / 2
+        between = np.clip(spots[:, 1, None], low[:, 1], high[:, 1]) != spots[:, 1, None]
+        rise = np.minimum(
+            np.abs(spots[:, 1, None] - low[:, 1]), np.abs(spots[:, 1, None] - high[:, 1])
+        )
+        room = np.hypot(spots[:, 0, None] - spots[:, 0], np.where(between, 0, rise)).min(axis=1)
+        room = np.minimum(room, np.minimum(spots[:, 0] - spots[0, 0], spots[-1, 0] - spots[:, 0]))
+        best = int((room - 0.01 * np.abs(spots[:, 0] - spots[:, 0].mean())).argmax())
+        return spots[best], float(room[best])
+
+    def _dense(self, curve: Floats) -> Floats:
+        """Points along a curve, closer together than any label is small."""
+        points = self._on_sheet(curve)
+        travelled = np.r_[0, np.hypot(*np.diff(points, axis=0).T).cumsum()]
+        steps = np.arange(0, travelled[-1], 0.015)
+        return np.column_stack([np.interp(steps, travelled, along) for along in points.T])
+
+    def _crossed(self, spots: Floats, half: Floats) -> Array:
+        """Whether a boundary runs through the box around each spot."""
+        across, up = (np.abs(self._curves[:, n] - spots[:, n, None]) < half[n] for n in (0, 1))
+        return np.any(across & up, axis=1)
+
+    def _claim(self, spots: Floats, half: Floats) -> Floats | None:
+        """Take the first of the boxes around `spots` that is free and within the plot."""
+        gaps = np.abs(spots[:, None] - self._taken[:, :2]) - self._taken[:, 2:] - half
+        inside = np.all((spots >= half) & (spots <= (ASPECT, 1) - half), axis=1)
+        free = spots[inside & (gaps > 0).any(axis=2).all(axis=1)]
+        if not len(free):
+            return None
+        self._taken = np.vstack([self._taken, np.r_[free[0], half]])
+        return free[0]
+
+    def _triangle(self, structure: fr.Structure, spot: Floats, size: float) -> Layer:
+        x, y = self._in_data(spot)
+        return triangle(structure.peaks, self._diagram.model.markets, x, y, size)
+
+    def _on_sheet(self, points: Floats) -> Floats:
+        return (points - self._origin) / self._unit
+
+    def _in_data(self, points: Floats) -> Floats:
+        return points * self._unit + self._origin

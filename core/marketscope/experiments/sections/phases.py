@@ -1,0 +1,5 @@
+"""The settings of the Phases page."""
+
+from marketscope.fragmentation import Plane
+
+SECTIONS = {"phases": Plane}

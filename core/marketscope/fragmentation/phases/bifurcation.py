@@ -1,0 +1,130 @@
+"""Fixed points and peak depths against 1/β, by the paper's method."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from marketscope.arrays import Floats
+from marketscope.fragmentation.model import Model
+from marketscope.fragmentation.payoffs import class_moments
+from marketscope.fragmentation.phases.plane import with_inverse_beta
+from marketscope.fragmentation.phases.thresholds import Thresholds, thresholds_steps
+from marketscope.fragmentation.theory.escapes import find_peaks
+from marketscope.fragmentation.theory.fixed_points import find_fixed_points
+from marketscope.fragmentation.theory.homogeneous import settle
+from marketscope.fragmentation.theory.minimiser import SEGMENTS
+from marketscope.fragmentation.theory.peaks import differences, peaks_from
+from marketscope.steps import Steps, finish
+
+_CELLS = 80
+_MOST_UNSTABLE = 2
+_JUMP = 0.2  # a move between neighbouring samples, relative to the largest P, that ends a branch
+
+
+class BranchKind(NamedTuple):
+    trader_class: int
+    unstable_directions: int
+    market: int | None = None  # of a peak
+    large: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Branch:
+    """A fixed point over a range of 1/β in which it keeps its kind."""
+
+    kind: BranchKind
+    inverse_betas: Floats = field(repr=False)  # (n,), falling
+    positions: Floats = field(repr=False)  # (n, markets − 1)
+    depths: Floats = field(repr=False)  # (n,), NaN unless it is a peak
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Bifurcations:
+    """The fixed points with up to two unstable directions. Unresolved values of 1/β leave gaps."""
+
+    branches: list[Branch]
+    thresholds: Thresholds
+    converged: bool
+
+    def __repr__(self) -> str:
+        return (
+            f"Bifurcations({len(self.branches)} branches, {len(self.thresholds)} thresholds, "
+            f"converged={self.converged})"
+        )
+
+
+def bifurcations(model: Model, span: tuple[float, float] | None = None) -> Bifurcations:
+    """Follow each class's fixed points over the `span` of 1/β, which is as for `thresholds`."""
+    return finish(bifurcations_steps(model, span))
+
+
+def bifurcations_steps(
+    model: Model, span: tuple[float, float] | None = None
+) -> Steps[Bifurcations]:
+    for done, found in thresholds_steps(model, span):
+        yield 0.4 * done, Bifurcations([], found, False)
+    pending = Bifurcations([], found, False)
+    unit, grid = with_inverse_beta(model, 1.0).arrays(), _grid(found)
+    tracks: list[tuple[BranchKind, list[Floats]]] = []  # rows of 1/β, depth and position
+    ends: dict[BranchKind, list[list[Floats]]] = {}
+    converged = found.converged
+    for k, inverse_beta in enumerate(grid):
+        arrays = unit._replace(beta=unit.beta / inverse_beta)
+        _, ratios, settled = settle(arrays, np.zeros((model.classes, model.markets)))
+        previous, ends = ends, {}
+        for c in range(model.classes):
+            scores, squares = class_moments(arrays, c, ratios)
+            points = _points(c, scores, squares, arrays.beta[c]) if settled else {}
+            converged = converged and bool(points)
+            for kind, rows in points.items():
+                earlier = previous.get(kind, [])
+                for row, match in zip(
+                    rows, _match(earlier, rows, _JUMP * scores.max()), strict=True
+                ):
+                    if match is None:
+                        tracks.append((kind, []))
+                    track = tracks[-1][1] if match is None else earlier[match]
+                    track.append(np.append(inverse_beta, row))
+                    ends.setdefault(kind, []).append(track)
+        yield 0.4 + 0.6 * k / len(grid), pending
+    tables = [(kind, np.array(rows)) for kind, rows in tracks]
+    branches = [Branch(kind, rows[:, 0], rows[:, 2:], rows[:, 1]) for kind, rows in tables]
+    yield 1.0, Bifurcations(branches, found, converged)
+
+
+def _grid(found: Thresholds) -> list[float]:
+    """Even steps, and closer ones beside thresholds, where fixed points move like a square root."""
+    low, high = found.span
+    offsets = np.array([0.003, 0.05, 0.2, 0.5]) * (high - low) / _CELLS + 1e-5 * high
+    near = [each.inverse_beta + side * offsets for each in found for side in (-1, 1)]
+    grid = np.unique(np.concatenate([np.linspace(low, high, _CELLS + 1), *near]))
+    return grid[(low <= grid) & (grid <= high)][::-1].tolist()
+
+
+def _points(c: int, scores: Floats, squares: Floats, beta: float) -> dict[BranchKind, list[Floats]]:
+    """Rows of depth and position for each kind of fixed point; none if they are unresolved."""
+    arrays = find_peaks(scores, squares, beta, SEGMENTS)
+    points: dict[BranchKind, list[Floats]] = {}
+    if arrays.converged:
+        for peak in peaks_from(arrays):
+            kind = BranchKind(c, 0, peak.market, peak.large)
+            points.setdefault(kind, []).append(np.append(peak.depth, peak.position))
+        attractions, _, unstable = find_fixed_points(scores, beta, _MOST_UNSTABLE)
+        for position, directions in zip(differences(attractions), unstable.tolist(), strict=True):
+            if directions:
+                points.setdefault(BranchKind(c, directions), []).append(np.append(np.nan, position))
+    return points
+
+
+def _match(tracks: list[list[Floats]], rows: list[Floats], jump: float) -> list[int | None]:
+    """For each new point the track that it continues: each must be the other's nearest."""
+    if not tracks:
+        return [None] * len(rows)
+    last = np.array([track[-1][2:] for track in tracks])
+    gaps = np.abs(np.array(rows)[:, None, 1:] - last).max(axis=-1)
+    suitors = gaps.argmin(axis=0)
+    return [
+        track if suitors[track] == point and gaps[point, track] < jump else None
+        for point, track in enumerate(gaps.argmin(axis=1).tolist())
+    ]

@@ -1,0 +1,193 @@
+"""Phase diagrams, column by column: few at first, then more wherever boundaries bend or meet."""
+
+import time
+from collections.abc import Generator, Hashable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from marketscope.arrays import Floats
+from marketscope.fragmentation.model import Model
+from marketscope.fragmentation.phases import outlines
+from marketscope.fragmentation.phases.column import Column, scan_column
+from marketscope.fragmentation.phases.plane import Plane
+from marketscope.fragmentation.phases.probes import PROBES
+from marketscope.fragmentation.phases.structure import UNRESOLVED, Structure
+from marketscope.steps import Steps, finish
+from marketscope.threads import CORES, map_in_threads
+
+TOLERANCE = 1e-4  # in 1/β; less in a plane so low that this would show
+_FINEST = 512  # columns across the plane, where they are densest
+_STEP_SECONDS = 0.025
+_PICTURE_SECONDS = 0.3
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PhaseDiagram:
+    """Peak structure over a plane. It has no regions until two columns are known."""
+
+    model: Model
+    plane: Plane
+    xs: tuple[float, ...]  # the parameter at each column, rising
+    columns: tuple[Column, ...]
+
+    @cached_property
+    def regions(self) -> list[outlines.Region]:
+        """By the paper's method the strong zone isn't subdivided: it has its structure at onset."""
+        return outlines.trace_regions(self.xs, self.columns, self._paired)
+
+    @cached_property
+    def boundaries(self) -> list[outlines.Boundary]:
+        return outlines.trace_boundaries(self.xs, self.columns, self._paired)
+
+    @property
+    def converged(self) -> bool:
+        return bool(self.xs) and not any(UNRESOLVED in each.structures for each in self.columns)
+
+    def structure_at(self, x: float, inverse_beta: float) -> Structure | None:
+        """The structure that the diagram shows at a point; None outside it."""
+        for region in self.regions:
+            low, high = (np.interp(x, region.x, edge) for edge in (region.low, region.high))
+            if region.x[0] <= x <= region.x[-1] and low <= inverse_beta <= high:
+                # The nearest sample tells more than an undivided strong zone does.
+                column = self.columns[int(np.abs(np.subtract(self.xs, x)).argmin())]
+                near = column.sampled[int(np.abs(column.inverse_betas - inverse_beta).argmin())]
+                alike = _phase(self.plane, near) == _phase(self.plane, region.structure)
+                return near if alike or x in self.xs else region.structure
+        return None
+
+    def area(self, regime: str) -> float:
+        """The share of the plane that is "unfragmented", "weak", "strong" or "unresolved"."""
+        plane = self.plane
+        own = [region for region in self.regions if region.structure.regime == regime]
+        total = sum(np.trapezoid(region.high - region.low, region.x) for region in own)
+        return float(total / (plane.right - plane.left) / (plane.top - plane.bottom))
+
+    def shares(self, rows: int = 128, columns: int = 256) -> Floats:
+        """Each market's share of traders at the centres of a grid, (rows, columns, markets).
+
+        Rows run upward. NaN marks what is unresolved, and the strong zone of the paper's method.
+        """
+        plane = self.plane
+        heights = np.linspace(plane.bottom, plane.top, 2 * rows + 1)[1::2]
+        known = np.array(
+            [
+                [np.interp(-heights, -column.inverse_betas, share) for share in column.shares.T]
+                for column in self.columns
+            ]
+        )
+        across = np.linspace(plane.left, plane.right, 2 * columns + 1)[1::2]
+        places = np.interp(across, self.xs, np.arange(len(self.xs)))
+        before = np.minimum(places.astype(int), len(self.xs) - 2)
+        part = (places - before)[:, None, None]
+        return ((1 - part) * known[before] + part * known[before + 1]).transpose(2, 0, 1)
+
+    def concentration(self, rows: int = 128, columns: int = 256) -> Floats:
+        """The sum of squared shares (Herfindahl): 1/markets if they are equal, 1 for a monopoly."""
+        return (self.shares(rows, columns) ** 2).sum(axis=-1)
+
+    @cached_property
+    def _paired(self) -> list[Sequence[outlines.Opcode]]:
+        return outlines.pairings([_phases(self.plane, column) for column in self.columns])
+
+    def __repr__(self) -> str:
+        return (
+            f"PhaseDiagram({self.plane.along} against 1/β, {len(self.regions)} regions, "
+            f"{len(self.boundaries)} boundaries, converged={self.converged})"
+        )
+
+
+def phase_diagram(model: Model, along: str, *, threads: int = CORES, **plane: Any) -> PhaseDiagram:
+    """The phase diagram of the parameter `along` against 1/β; `Plane` lists the other options."""
+    return finish(phase_diagram_steps(model, Plane(along=along, **plane), threads))
+
+
+def phase_diagram_steps(model: Model, plane: Plane, threads: int = CORES) -> Steps[PhaseDiagram]:
+    """Ever sharper diagrams. A step without news yields the same object again."""
+    if not isinstance(threads, int) or threads < 1:
+        raise ValueError(f"threads must be a whole number from 1 up, not {threads!r}")
+    known: dict[float, Column] = {}
+    diagram = PhaseDiagram(model, plane, (), ())
+    wanted = np.linspace(plane.left, plane.right, 5).tolist()
+    shown, done = time.perf_counter(), 0.0
+    while wanted:
+        # Each round of refinement tends to need about as many columns as the last.
+        expected = max(len(known) + 2 * len(wanted), 3 * plane.resolution)
+        active: dict[float, Generator[float, None, Column]] = {}
+        while wanted or active:
+            while wanted and len(active) < threads:
+                x = wanted.pop(0)
+                active[x] = _scan(model, plane, x)
+            finished = map_in_threads(_work_on, list(active.values()), threads)
+            for x, column in zip(list(active), finished, strict=True):
+                if column:
+                    known[x] = column
+                    del active[x]
+            due = not diagram.xs or time.perf_counter() - shown > _PICTURE_SECONDS
+            if due and plane.right in known and len(known) > max(len(diagram.xs), 4):
+                diagram, shown = _assemble(model, plane, known), time.perf_counter()
+            done = max(done, len(known) / expected)
+            yield done, diagram
+        wanted = _next_columns(plane, known)
+    yield 1.0, _assemble(model, plane, known)
+
+
+def _assemble(model: Model, plane: Plane, known: dict[float, Column]) -> PhaseDiagram:
+    xs = tuple(sorted(known))
+    return PhaseDiagram(model, plane, xs, tuple(known[x] for x in xs))
+
+
+def _tolerance(plane: Plane) -> float:
+    return min(TOLERANCE, (plane.top - plane.bottom) / 1500)
+
+
+def _phase(plane: Plane, structure: Structure) -> Hashable:
+    return "strong" if plane.method == "paper" and any(structure.strong) else structure
+
+
+def _phases(plane: Plane, column: Column) -> list[Hashable]:
+    return [_phase(plane, structure) for structure in column.structures]
+
+
+def _scan(model: Model, plane: Plane, x: float) -> Generator[float, None, Column]:
+    probe = PROBES[plane.method](plane.model_at(model, x, 1.0))
+    grid = np.linspace(plane.top, plane.bottom, plane.resolution + 1)
+    return scan_column(probe, grid, _tolerance(plane), lambda structure: _phase(plane, structure))
+
+
+def _work_on(scan: Generator[float, None, Column]) -> Column | None:
+    """Go on with a column for a moment, and return it if it is complete."""
+    until = time.perf_counter() + _STEP_SECONDS
+    try:
+        while time.perf_counter() < until:
+            next(scan)
+    except StopIteration as end:
+        return end.value
+    return None
+
+
+def _next_columns(plane: Plane, known: dict[float, Column]) -> list[float]:
+    """The middle of each gap that is too wide, or in which a boundary ends, or bends too much."""
+    xs = sorted(known)
+    phases = [_phases(plane, known[x]) for x in xs]
+    bends = np.zeros(len(xs))  # the largest second derivative among each column's edges
+    for k in range(1, len(xs) - 1):
+        if phases[k - 1] == phases[k] == phases[k + 1]:
+            before, here, after = (known[x].edges for x in xs[k - 1 : k + 2])
+            line = before + (after - before) * (xs[k] - xs[k - 1]) / (xs[k + 1] - xs[k - 1])
+            # Edges are themselves only known to half the tolerance.
+            off = np.abs(here - line).max() - _tolerance(plane) / 2
+            bends[k] = 2 * off / ((xs[k] - xs[k - 1]) * (xs[k + 1] - xs[k]))
+    width = plane.right - plane.left
+    wanted = []
+    for k, (left, right) in enumerate(pairwise(xs)):
+        gaps = width / (right - left)
+        failing = UNRESOLVED in phases[k] and UNRESOLVED in phases[k + 1]
+        sag = bends[k : k + 2].max() * (right - left) ** 2 / 8
+        rough = phases[k] != phases[k + 1] or sag > _tolerance(plane)
+        if gaps < 0.99 * plane.resolution or (rough and not failing and gaps < 0.99 * _FINEST):
+            wanted.append((left + right) / 2)
+    return wanted

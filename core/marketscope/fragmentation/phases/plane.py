@@ -1,0 +1,129 @@
+"""The plane of a phase diagram: one parameter against 1/β."""
+
+import numpy as np
+
+from marketscope.fields import Choice, Real, Whole
+from marketscope.fragmentation.model import CLASSES, MARKETS, Model
+from marketscope.parameters import Parameters
+
+INVERSE_BETA = (0.001, 100.0)
+_LEAST_SPAN = 1e-6
+_LEAST_SHARE = 1e-6
+_SUBSCRIPTS = "₁₂₃₄₅₆₇₈"
+
+AXES = {
+    **{f"theta_{m + 1}": f"Bias θ{_SUBSCRIPTS[m]} of market {m + 1}" for m in range(MARKETS[1])},
+    "theta_pair": "Bias θ₁, with 1 − θ₁ at the last market",
+    **{f"p_buy_{c + 1}": f"Buying preference p_B of class {c + 1}" for c in range(CLASSES[1])},
+    "p_buy_pair": "p_B of class 1, with 1 − p_B in the last class",
+    **{f"share_{c + 1}": f"Share of class {c + 1} among traders" for c in range(CLASSES[1])},
+}
+
+
+def axes_of(model: Model) -> dict[str, str]:
+    """The parameters that this model can be varied along, with their labels."""
+    several = model.classes > 1
+    names = {f"theta_{m + 1}" for m in range(model.markets)} | {"theta_pair"}
+    names |= {f"p_buy_{c + 1}" for c in range(model.classes)}
+    names |= {"p_buy_pair", *(f"share_{c + 1}" for c in range(model.classes))} if several else set()
+    return {name: label for name, label in AXES.items() if name in names}
+
+
+def inverse_beta_of(model: Model) -> float:
+    """1/β; where classes differ, that of the class with the largest β."""
+    beta = float(np.max(model.beta))
+    return 1 / beta if beta else np.inf
+
+
+def with_inverse_beta(model: Model, inverse_beta: float) -> Model:
+    """The model at another 1/β. Classes with a β of their own keep their proportions."""
+    largest = np.max(model.beta)
+    relative = np.round(np.divide(model.beta, largest), 12) if largest else 1.0
+    return model.replace(beta=relative / inverse_beta)
+
+
+class Plane(Parameters):
+    """What a phase diagram covers, and how it is worked out."""
+
+    along = Choice(
+        "theta_2",
+        options=AXES,
+        label="Parameter",
+        doc="The parameter that varies from left to right. All others keep their present values.",
+    )
+    method = Choice(
+        "paper",
+        options={"paper": "The paper's", "self-consistent": "Self-consistent"},
+        label="Method",
+        doc="The paper takes the markets' ratios from a homogeneous population, and so stops where "
+        "fragmentation turns strong. The self-consistent state goes on from there, more slowly.",
+    )
+    left = Real(0.0, bounds=(0, 1), step=0.01, label="Left edge", doc="The lowest value shown.")
+    right = Real(1.0, bounds=(0, 1), step=0.01, label="Right edge", doc="The highest value shown.")
+    bottom = Real(
+        0.15,
+        bounds=INVERSE_BETA,
+        softbounds=(0.02, 0.5),
+        step=0.005,
+        label="Bottom edge",
+        doc="The lowest 1/β shown.",
+    )
+    top = Real(
+        0.3,
+        bounds=INVERSE_BETA,
+        softbounds=(0.02, 0.5),
+        step=0.005,
+        label="Top edge",
+        doc="The highest 1/β shown.",
+    )
+    resolution = Whole(
+        32,
+        bounds=(4, 256),
+        softbounds=(8, 64),
+        label="Grid size",
+        doc="The cells along each side of the first grid. Boundaries are refined far beyond it, "
+        "but an island smaller than a cell may be missed.",
+    )
+
+    def check(self) -> None:
+        for low, high in (("left", "right"), ("bottom", "top")):
+            if getattr(self, high) - getattr(self, low) < _LEAST_SPAN:
+                raise ValueError(
+                    f"{high} ({getattr(self, high):g}) must exceed {low} ({getattr(self, low):g}) "
+                    f"by at least {_LEAST_SPAN:g}"
+                )
+
+    def value_of(self, model: Model) -> float | None:
+        """Where the model lies along the parameter; None if it breaks the symmetry of a pair."""
+        name, entry = self._target(model)
+        values = model.arrays().shares if name == "share" else getattr(model, name)
+        if entry is None and abs(values[0] + values[-1] - 1) > 1e-9:
+            return None
+        return float(values[entry or 0])
+
+    def model_at(self, model: Model, x: float, inverse_beta: float) -> Model:
+        """The model at a point of the plane. Other classes share out what a class leaves."""
+        name, entry = self._target(model)
+        if name == "share":
+            share = min(max(x, _LEAST_SHARE), 1 - _LEAST_SHARE)
+            name, values = "sizes", np.full(model.classes, model.sizes)
+            values[entry] = 0
+            values *= (1 - share) / values.sum()
+            values[entry] = share
+            values = np.maximum(np.round(values, 12), _LEAST_SHARE)
+        else:
+            values = np.array(getattr(model, name))
+            values[entry or 0] = x
+            if entry is None:
+                values[-1] = round(1 - x, 12)
+        return with_inverse_beta(model.replace(**{name: values}), inverse_beta)
+
+    def _target(self, model: Model) -> tuple[str, int | None]:
+        if self.along not in axes_of(model):
+            raise ValueError(
+                f"with {model.markets} markets and {model.classes} "
+                f"class{'es' * (model.classes > 1)} there is no {self.along} to vary; "
+                f"choose from {', '.join(axes_of(model))}"
+            )
+        name, _, entry = self.along.rpartition("_")
+        return name, None if entry == "pair" else int(entry) - 1

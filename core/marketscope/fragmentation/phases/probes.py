@@ -1,0 +1,130 @@
+"""The peak structure and market shares of one model at many values of 1/β."""
+
+from collections.abc import Callable, Iterator
+from copy import copy
+from functools import lru_cache
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from marketscope.arrays import Array, Floats
+from marketscope.fragmentation.model import Model, ModelArrays
+from marketscope.fragmentation.phases.plane import with_inverse_beta
+from marketscope.fragmentation.phases.structure import UNRESOLVED, PeakKind, Structure, structure_of
+from marketscope.fragmentation.population.continuation import Branch
+from marketscope.fragmentation.population.long_memory import LongMemoryState
+from marketscope.fragmentation.theory.classification import class_peaks
+from marketscope.fragmentation.theory.dynamics import follow
+from marketscope.fragmentation.theory.minimiser import SEGMENTS
+from marketscope.fragmentation.theory.peaks import favourite
+from marketscope.jit import kernel
+
+
+class Sample(NamedTuple):
+    inverse_beta: float
+    structure: Structure
+    shares: Floats  # (markets,), of all traders; NaN where the method doesn't know them
+
+
+class Probe(Protocol):
+    def __call__(self, inverse_betas: list[float]) -> Iterator[list[Sample]]:
+        """The samples at these falling values, in batches that each take a short while."""
+
+
+@kernel
+def _classify_many(
+    model: ModelArrays, relative: Floats, inverse_betas: Floats, segments: int
+) -> tuple[Array, Floats, Array]:
+    """The paper's method at each β = `relative` / `inverse_betas`, which overwrites `model.beta`.
+
+    Returns tallies (n, classes, markets + 2, 2) of the small and large peaks at each market, then
+    of indifferent ones, then a flag for strong fragmentation; shares (n, markets); convergence.
+    """
+    count, classes, markets = len(inverse_betas), len(relative), len(model.theta)
+    tallies = np.zeros((count, classes, markets + 2, 2), np.uint8)
+    shares, converged = np.zeros((count, markets)), np.zeros(count, np.bool_)
+    start, forever = np.zeros((classes, markets)), np.zeros(1)
+    forever[0] = np.inf
+    for k in range(count):
+        for c in range(classes):
+            model.beta[c] = relative[c] / inverse_betas[k]
+        attractions, p, ratios, converged[k] = follow(model, start, forever)
+        for c in range(len(relative)):
+            if not converged[k]:
+                break
+            peaks, occupied = class_peaks(model, c, attractions, ratios[0], segments)
+            converged[k], rivals = peaks.converged, 0
+            for peak in range(len(peaks.large)):
+                rivals += peaks.large[peak] and peak != occupied
+            for peak in range(len(peaks.large)):
+                # As in the paper's triangles, a class shares itself out with a single rival.
+                large = peaks.large[peak] or (peak == occupied and rivals == 1)
+                place = favourite(peaks.probabilities[peak]) % (markets + 1)
+                tallies[k, c, place, int(large)] += 1
+            tallies[k, c, markets + 1, 0] = rivals > 0
+            for m in range(markets):
+                shares[k, m] += np.nan if rivals else model.shares[c] * p[0, c, m]
+    return tallies, shares, converged
+
+
+@lru_cache(4096)
+def _structure(tally: bytes, markets: int) -> Structure:
+    tallies = np.frombuffer(tally, np.uint8).reshape(-1, markets + 2, 2).tolist()
+    peaks = [
+        [
+            PeakKind(market, large)
+            for market, counts in zip([*range(markets), None], own, strict=False)
+            for large in (False, True)
+            for _ in range(counts[large])
+        ]
+        for own in tallies
+    ]
+    return structure_of(peaks, (bool(own[-1][0]) for own in tallies))
+
+
+class PaperProbe:
+    """The paper's method, as in `classify`."""
+
+    def __init__(self, model: Model) -> None:
+        self._model = with_inverse_beta(model, 1.0).arrays()
+        self._relative = self._model.beta.copy()
+        self._batch = max(1, 1000 // (model.markets**3 * model.classes))
+
+    def __call__(self, inverse_betas: list[float]) -> Iterator[list[Sample]]:
+        for start in range(0, len(inverse_betas), self._batch):
+            batch = inverse_betas[start : start + self._batch]
+            found = _classify_many(self._model, self._relative, np.array(batch), SEGMENTS)
+            yield [
+                Sample(value, _structure(tally.tobytes(), len(shares)), shares)
+                if converged
+                else Sample(value, UNRESOLVED, shares * np.nan)
+                for value, tally, shares, converged in zip(batch, *found, strict=True)
+            ]
+
+
+class SelfConsistentProbe:
+    """`long_memory_state`, each continued from the nearest sample at a smaller β."""
+
+    def __init__(self, model: Model) -> None:
+        self._model = with_inverse_beta(model, 1.0)
+        self._branches = {np.inf: Branch(self._model.arrays())}
+
+    def __call__(self, inverse_betas: list[float]) -> Iterator[list[Sample]]:
+        for value in inverse_betas:
+            branch = copy(self._branches[min(known for known in self._branches if known > value)])
+            for point in branch.follow(1 / value):  # noqa: B007
+                yield []
+            self._branches[value] = branch
+            state = LongMemoryState(self._model, point)  # nothing below depends on the model's β
+            if state.converged:
+                peaks = [[PeakKind(peak.market, peak.large) for peak in own] for own in state.peaks]
+                strong = (regime == "strong" for regime in state.class_regimes)
+                yield [Sample(value, structure_of(peaks, strong), state.shares)]
+            else:
+                yield [Sample(value, UNRESOLVED, np.full(self._model.markets, np.nan))]
+
+
+PROBES: dict[str, Callable[[Model], Probe]] = {
+    "paper": PaperProbe,
+    "self-consistent": SelfConsistentProbe,
+}

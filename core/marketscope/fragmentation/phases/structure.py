@@ -1,0 +1,112 @@
+"""Peak structure: which peaks each class has, and what changes at a boundary."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+Kind = Literal["appears", "vanishes", "strong", "weakens", "grows", "shrinks", "turns"]
+
+_WORDS: dict[Kind, str] = {
+    "appears": "a peak appears at {}",
+    "vanishes": "the peak at {} vanishes",
+    "strong": "strong fragmentation sets in, toward {}",
+    "weakens": "strong fragmentation ends, in favour of {}",
+    "grows": "the peak at {} becomes large",
+    "shrinks": "the peak at {} becomes small",
+    "turns": "a peak turns to {}",
+}
+
+
+class PeakKind(NamedTuple):
+    market: int | None  # None if indifferent
+    large: bool
+
+
+class Structure(NamedTuple):
+    """What the triangle notation shows. Without any class it stands for an unresolved point."""
+
+    peaks: tuple[tuple[PeakKind, ...], ...]  # for each class, in order of market
+    strong: tuple[bool, ...]  # for each class
+
+    @property
+    def regime(self) -> Literal["unresolved", "unfragmented", "weak", "strong"]:
+        if not self.peaks:
+            return "unresolved"
+        if any(self.strong):
+            return "strong"
+        return "weak" if any(len(peaks) > 1 for peaks in self.peaks) else "unfragmented"
+
+    def __str__(self) -> str:
+        return "; ".join(_in_words(c, own) for c, own in enumerate(self.peaks)) or "unresolved"
+
+
+UNRESOLVED = Structure((), ())
+
+
+class Change(NamedTuple):
+    """What happens to one peak as β rises through a boundary."""
+
+    kind: Kind
+    trader_class: int
+    market: int | None
+
+    @property
+    def event(self) -> str:
+        where = "no market" if self.market is None else f"market {self.market + 1}"
+        return _WORDS[self.kind].format(where).replace("at no market", "between the markets")
+
+    def __str__(self) -> str:
+        return f"Class {self.trader_class + 1}: {self.event}"
+
+
+def structure_of(peaks: Iterable[Iterable[PeakKind]], strong: Iterable[bool]) -> Structure:
+    ordered = (sorted(own, key=lambda peak: (_place(peak.market), peak.large)) for own in peaks)
+    return Structure(tuple(map(tuple, ordered)), tuple(strong))
+
+
+def changes_between(before: Structure, after: Structure) -> tuple[Change, ...]:
+    """What happens on the way from `before` to `after`; nothing, if either is unresolved."""
+    return tuple(
+        Change(kind, c, market)
+        for c in range(min(len(before.peaks), len(after.peaks)))
+        for kind, markets in _class_changes(before, after, c).items()
+        for market in sorted(markets, key=_place)
+    )
+
+
+def _class_changes(before: Structure, after: Structure, c: int) -> dict[Kind, Counter[int | None]]:
+    old, new = (Counter(peak.market for peak in each.peaks[c]) for each in (before, after))
+    was_large, large = (
+        Counter(peak.market for peak in each.peaks[c] if peak.large) for each in (before, after)
+    )
+    changes: dict[Kind, Counter[int | None]]
+    if old.total() == new.total():
+        changes = {"turns": new - old}
+        came, went = new - old, old - new
+    else:
+        changes = {"appears": new - old, "vanishes": old - new}
+        came, went = Counter(), old - new
+    if after.strong[c] and not before.strong[c]:
+        changes["strong"] = large - was_large or large
+    elif before.strong[c] and not after.strong[c]:
+        changes["weakens"] = large
+    else:
+        changes["grows"], changes["shrinks"] = large - was_large - came, was_large - large - went
+    return changes
+
+
+def _place(market: int | None) -> int:
+    return -1 if market is None else market
+
+
+def _in_words(trader_class: int, peaks: tuple[PeakKind, ...]) -> str:
+    parts = []
+    for size, large in (("large", True), ("small", False)):
+        own = [peak.market for peak in peaks if peak.large == large]
+        numbers = [str(market + 1) for market in own if market is not None]
+        places = ["between the markets"] * (None in own)
+        places += [f"at market{'s' * (len(numbers) > 1)} {', '.join(numbers)}"] * bool(numbers)
+        if own:
+            noun = f"{size} peaks" if len(own) > 1 else f"a {size} peak"
+            parts.append(f"{noun} {' and '.join(places)}")
+    return f"class {trader_class + 1} has {' and '.join(parts)}"
