@@ -26,7 +26,7 @@ WARNINGS = {
 @pytest.mark.parametrize("name", [name for name in EXPECTED if "series" in EXPECTED[name]])
 def test_layout_gives_the_expected_returns(name):
     expected = EXPECTED[name]
-    found = prices.read(FILES / name, values="simple" if "needs" in expected else None)
+    found = prices.read(FILES / name, kind="simple" if "needs" in expected else None)
     wanted = {key: each for key, each in expected["series"].items() if "refuse" not in each}
     assert len(found) == len(wanted)
     for key, each in wanted.items():
@@ -50,7 +50,7 @@ def test_refusal_names_the_cause_and_the_row(name):
 def test_bare_returns_need_the_user_to_say_which_kind():
     with pytest.raises(prices.Ambiguous) as asked:
         prices.read(FILES / "bare_returns.txt")
-    assert asked.value.option == "values"
+    assert asked.value.option == "kind"
     assert list(asked.value.choices) == ["simple", "percent", "log", "log_percent"]
 
 

@@ -73,7 +73,7 @@ def fuzz(seed, rounds):
         data = mutated(generator, samples)
         try:
             found = prices.read(
-                data, **dict(generator.sample(options, generator.choice([0, 0, 1])))
+                data, **dict(generator.sample(options, generator.choice([0, 0, 0, 0, 1])))
             )
         except InputError:
             continue

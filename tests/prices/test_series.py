@@ -19,7 +19,7 @@ def test_builtin_series_are_those_of_arch(name):
 
 
 def test_builtin_series_load_without_importing_arch():
-    code = "import sys; from marketscope import prices; prices.builtin('sp500'); exit('arch' in sys.modules)"
+    code = "import sys, marketscope.prices as p; p.builtin('sp500'); exit('arch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 

@@ -48,6 +48,8 @@ ROWS = [
     ("{d} {o} {p}", "Open Close"),
     ("{serial},{p}", "Date,Close"),
     ("{serial},{p}", ""),
+    ("{d:%Y%m%d}.0,{p}", "Date,Close"),
+    ("{serial},{p},{o}", "Price,Close,Open\n\nTicker,AAA,AAA\nDate,,"),
     ("{unix},{p}", "time,close"),
     ("{unix}000,{o},{h},{lo},{p},{i}7", ""),
     ("{d.year},{d.month},{d.day},{p}", "Year,Month,Day,Close"),
@@ -111,6 +113,13 @@ def test_clutter_is_left_out_and_reported():
         "3 rows below the table left out, from row 62.",
         "Comments or repeated headers left out: row 14, 15.",
     )
+
+
+@pytest.mark.parametrize("slip", ["aaa", "AAA.", "AAB", ""])
+def test_a_slip_in_one_ticker_loses_no_row(slip):
+    rows = lines("AAA,{d},{p}", "Ticker,Date,Close")
+    rows[9] = rows[9].replace("AAA", slip)
+    assert_is_the_path(only(text(rows)))
 
 
 def test_rows_of_unequal_length():

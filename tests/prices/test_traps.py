@@ -118,7 +118,7 @@ TABLE = [["Date", "Close"], *map(list, zip(DAYS, CLOSES, strict=True))]
         (b"Date,Bid,Ask\n2023-01-02,1,2\n2023-01-03,2,3", "column", "Ask", [2, 3]),
         (b"2023-01-02,1,2\n2023-01-03,5,3", "column", "column 3", [2, 3]),
         (b"100,5\n101,2\n102,7", "separator", "none", [100.5, 101.2, 102.7]),
-        (b"0.1\n-0.5", "values", "simple", [10, 11, 5.5]),
+        (b"0.1\n-0.5", "kind", "simple", [10, 11, 5.5]),
         (workbook(A=[["Close"], [1], [2]], B=[["Close"], [2], [3]]), "sheet", "B", [2, 3]),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

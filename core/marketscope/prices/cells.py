@@ -1,31 +1,37 @@
 """What a cell looks like. The patterns are RE2's, which run in linear time, and ignore case."""
 
+from typing import TypeAlias
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from marketscope.arrays import Array
 
-Cells = pa.Array  # of strings
+Cells: TypeAlias = pa.Array  # of strings
+
+# Arrow compiles a pattern at every call, and Unicode's own classes take it milliseconds.
+LETTER = r"[a-zÀ-\x{1fff}\x{3040}-\x{d7ff}]"
+SPACE = "[ \u00a0\u2009\u202f]"
 
 WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|[a-z]{2})[.,]* +"
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _GAP = r"[-/., ]"
 _DATES = (
     r"\d{1,4} ?[-/.年년] ?\d{1,2} ?[-/.月월] ?\d{1,4}(?:\D|$)",
-    rf"\d{{1,4}}(?:st|nd|rd|th)?{_GAP}*\pL{{3,9}}{_GAP}*(?:\d\d|\d{{4}})(?:\D|$)",
+    rf"\d{{1,4}}(?:st|nd|rd|th)?{_GAP}*{LETTER}{{3,}}{_GAP}*(?:\d\d|\d{{4}})(?:\D|$)",
     rf"{_MONTH}{_GAP}*\d{{1,4}}(?:\D|$)",
-    r"(?:1[89]|2[01])\d\d(?:0[1-9]|1[0-2])(?:[0-2]\d|3[01])(?:$|[ t]|\d{4}$|\d{6}$)",
+    r"(?:1[89]|2[01])\d\d(?:0[1-9]|1[0-2])(?:[0-2]\d|3[01])(?:$|\.0$|[ t]|\d{4}$|\d{6}$)",
     r"(?:\d{4}[-/m]\d\d?|\d\d?/\d{4})$",
 )
 DATE = rf"^(?:{WEEKDAY})?(?:{'|'.join(_DATES)})"
 CLOCK = r"^\d\d?:\d\d"
 
-CURRENCY = r"[a-z]{0,3}\p{Sc}"
+CURRENCY = "[a-z]{0,3}[$¢-¥฿₠-⃀]"
 _SIGN = r"[-+−–(]?"
-_DIGITS = r"[.,]?\p{Nd}[\p{Nd}.,'’\p{Zs}]*(?:e[-+]?\d+)?"
+_DIGITS = rf"[.,]?[0-9０-９](?:[0-9０-９.,'’]|{SPACE})*(?:e[-+]?\d+)?"
 _UNIT = rf"(?:{CURRENCY}|%|(?-i:[A-Z]{{3}})|[^\x00-\x7f]{{1,3}})"
-NUMBER = rf"^{_SIGN}(?:{_UNIT}\p{{Zs}}?)?{_SIGN}{_DIGITS}(?:{_UNIT}|\pL{{1,3}}\.?)?\)?$"
+NUMBER = rf"^{_SIGN}(?:{_UNIT}{SPACE}?)?{_SIGN}{_DIGITS}(?:{_UNIT}|{LETTER}{{1,3}}\.?)?\)?$"
 MARKS = {"point": (".", ","), "comma": (",", ".")}  # decimal and thousands
 FRACTION = r"\d[.,]\d"
 MISSING = (

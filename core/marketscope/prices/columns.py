@@ -100,16 +100,16 @@ def looks_like_returns(values: Floats) -> bool:
 
 
 def kind_of_values(numbers: dict[Column, Floats], rows: Array, dated: bool) -> str:
-    """A value of the option `values`, one for all the columns."""
+    """A value of the option `kind`, one for all the columns."""
     signed = [column for column, values in numbers.items() if looks_like_returns(values)]
     if not signed:
         for column, values in numbers.items():
             if "return" in column.roles and not (values > 2).any():
                 cause = f"{column.label!r} is named like returns but doesn't look like them"
-                raise Ambiguous(cause, "values", described("values"))
+                raise Ambiguous(cause, "kind", described("kind"))
         return "prices"
     column = signed[0]
-    roles = words.roles(column.headings)
+    roles = words.roles(" ".join(column.headings))
     largest = max(np.nanmax(np.abs(numbers[each])) for each in signed)
     # No simple return is below −100%, and few series move by over 10% on a usual day.
     fell_past_one = any((numbers[each] <= -1).mean() > 0.01 for each in signed)
@@ -126,7 +126,7 @@ def kind_of_values(numbers: dict[Column, Floats], rows: Array, dated: bool) -> s
         f"{column.label!r} looks like returns, not prices (row {rows[index]:,} is negative: "
         f"{numbers[column][index]:g}), and the file doesn't say which kind"
     )
-    raise Ambiguous(cause, "values", described("values", list(described("values"))[1:]))
+    raise Ambiguous(cause, "kind", described("kind", list(described("kind"))[1:]))
 
 
 def agrees_with(returns: Floats, prices: Floats) -> bool:

@@ -1,14 +1,26 @@
 """From cells to moments in time, with one date order for the whole column."""
 
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from marketscope.arrays import Array, Ints
 from marketscope.errors import InputError
-from marketscope.prices.cells import WEEKDAY, Cells, matches, quoted, spread, to_numpy
+from marketscope.prices.cells import (
+    LETTER,
+    SPACE,
+    WEEKDAY,
+    Cells,
+    matches,
+    mostly,
+    quoted,
+    spread,
+    to_numpy,
+)
 from marketscope.prices.options import Ambiguous, described
 
 MOMENT = "datetime64[ms]"
@@ -28,12 +40,13 @@ _ORDERS = {
 _AS_OPTION = {"year first": "ymd", "day first": "dmy", "month first": "mdy"}
 _MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 _TIDYING = (
-    (f"^{WEEKDAY}|\\(\\pL+\\)$", ""),
+    (rf"^{WEEKDAY}|\({LETTER}+\)$", ""),
+    (r"^(\d{8})\.0$", r"\1"),
     (r"(\d)(?:st|nd|rd|th)\b", r"\1"),
     (rf"({_MONTHS})(?:uary|ruary|ch|il|e|y|ust|tember|t|ober|ember)?", r" \1 "),
     (r"^((?:1[89]|2[01])\d\d)m?([01]\d)([0-3]\d)?$", r"\1 \2 \3"),
     (r"^(\d\d)(\d\d)(\d\d|\d{4})$", r"\1 \2 \3"),
-    (r"[-/.,'\p{Zs}年月日년월일]+", " "),
+    (f"(?:[-/.,'年月日년월일]|{SPACE})+", " "),
 )
 _STAMP = (
     r"^(?P<day>.*?)(?:[ Tt,_]+|^)(?P<clock>\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[AaPp][Mm])?)"
@@ -51,6 +64,9 @@ class Dates(NamedTuple):
 
 def parse_text(cells: Cells, rows: Ints, order: str) -> Dates:
     """Dates as people and programs spell them, with or without a time and a zone."""
+    if order in ("auto", "ymd") and matches(cells[:1], r"^[12]\d{3}-").all():
+        with suppress(pa.ArrowInvalid):  # plain ISO dates, which Arrow reads far faster
+            return Dates(to_numpy(pc.cast(cells, pa.timestamp("ms"))), None, "ymd")
     clocks = offsets = None
     days = cells
     if matches(spread(cells), r"^\d{8}[ t]?\d{4,6}z?$").any():
@@ -87,9 +103,15 @@ def parse_text(cells: Cells, rows: Ints, order: str) -> Dates:
 def _best_readings(days: Cells, order: str) -> dict[str, Array]:
     """The orders that read most of the days. There are several only if they read them all."""
     sample = spread(days, 60)
+    named_months = mostly(sample, _MONTHS)
+    parts = set(to_numpy(pc.count_substring(sample, " ")) + 1)
+    fitting = {
+        name: tuple(f for f in formats if ("%b" in f) == named_months and f.count("%") in parts)
+        for name, formats in _ORDERS.items()
+    }
     read = {
         name: int((~np.isnat(_parse(sample, formats))).sum())
-        for name, formats in _ORDERS.items()
+        for name, formats in fitting.items()
         if order in ("auto", _AS_OPTION.get(name, name)) or name in ("months", "years")
     }
     most = max(read.values())
@@ -115,13 +137,15 @@ def _best_readings(days: Cells, order: str) -> dict[str, Array]:
 
 def _parse(cells: Cells, formats: tuple[str, ...]) -> Array:
     moments = np.full(len(cells), "NaT", MOMENT)
+    if not formats:
+        return moments
     for first in range(0, len(cells), _CHUNK):
         texts, part = to_numpy(cells[first : first + _CHUNK]), moments[first : first + _CHUNK]
         for spelling in formats:
             if (unread := np.isnat(part)).any():
                 found = pd.to_datetime(texts[unread], format=spelling, errors="coerce")
-                if "%y" in spelling:  # a two-digit year is never in the future
-                    future = found > pd.Timestamp.now() + DAY
+                future = found.to_numpy() > np.datetime64("today") + DAY
+                if "%y" in spelling and future.any():  # a two-digit year is never in the future
                     found = found.where(~future, found - pd.DateOffset(years=100))
                 part[unread] = found.to_numpy().astype(MOMENT)
     # pandas reads "now" and "today" under any format, and "23" as a four-digit year.
@@ -133,6 +157,7 @@ def parse_clocks(cells: Cells) -> Array:
     """Times of day, as the time since midnight."""
     encoded = pc.dictionary_encode(cells)
     distinct = pc.replace_substring(encoded.dictionary, " ", "")
+    distinct = pc.replace_substring_regex(distinct, r"^(\d+)\.0$", r"\1")
     distinct = pc.replace_substring_regex(distinct, r"[.,](\d{1,3})\d*", r".\1")
     distinct = pc.replace_substring_regex(distinct, r"^(\d?\d)(\d\d)(\d\d)$", r"\1:\2:\3")
     distinct = pc.replace_substring_regex(distinct, r"^(\d?\d)(\d\d)$", r"\1:\2")

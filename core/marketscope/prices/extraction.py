@@ -48,7 +48,8 @@ def extract(table: Table, options: ReadOptions) -> Iterator[Series | Unusable]:
     if timeline:
         # A row that holds nothing but an unreadable date may be a row that wasn't split.
         refuse_unread(timeline.dates, timeline.cells, table.rows, _in_use(timeline, values))
-    unused = [c.label for c in free if c.numeric and c not in values.numbers]
+    unused = listed(c.label for c in free if c.numeric and c not in values.numbers)
+    choices = {"column": choose.column_choices(free)}
     for column, numbers in values.numbers.items():
         for group, rows in groups.items():
             name = _name(column, group, len(values.numbers), len(groups))
@@ -63,18 +64,18 @@ def extract(table: Table, options: ReadOptions) -> Iterator[Series | Unusable]:
                 continue
             understood = {
                 "Column": column.label + (f", where {owner.label} is {group}" if owner else ""),
-                "Values": described("values")[values.kind],
+                "Values": described("kind")[values.kind],
                 "Dates": _describe(timeline),
                 "Order": "numbered downwards, now reversed"
                 if backwards
                 else series.understood["Order"],
                 "Decimal mark": described("decimal")[values.mark],
-            } | ({"Not used": listed(unused)} if unused else {})
+            } | ({"Not used": unused} if unused else {})
             yield replace(
                 series,
                 understood=understood,
                 remarks=(*values.remarks, *series.remarks, *table.notes),
-                choices={"column": choose.column_choices(free)},
+                choices=choices,
             )
 
 
@@ -111,7 +112,8 @@ def _values(
     order: Array | None,
 ) -> _Values:
     """The numbers of the columns picked by name or, failing that, of those that can be series."""
-    kind, remarks = options.values, []
+    kind = options.kind
+    remarks: list[str] = []
     returns = choose.return_columns(free)
     if kind not in ("auto", "prices") and returns and not options.column:
         picked = returns
@@ -141,11 +143,11 @@ def _values(
         signed = any(map(choose.looks_like_returns, numbers.values()))
         if by_name and signed:
             cause = f"{chosen[0].label!r} is named like prices, but many of its values are negative"
-            raise Ambiguous(cause, "values", described("values"))
+            raise Ambiguous(cause, "kind", described("kind"))
         kind = choose.kind_of_values(numbers, table.rows, dated=order is not None)
         if kind != "prices":
             numbers = {column: parse(column, True) for column in numbers}
-            remarks.append(f"Read as {described('values')[kind].lower()}, not as prices.")
+            remarks.append(f"Read as {described('kind')[kind].lower()}, not as prices.")
     emptied = [c.label for c in free if c.roles & {"adjusted", "close"} and not len(c.sample)]
     if emptied:
         remarks.append(f"No values under {listed(emptied)}.")

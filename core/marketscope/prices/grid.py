@@ -13,7 +13,7 @@ from pyarrow import csv as arrow_csv
 
 from marketscope.arrays import Array, Ints
 from marketscope.errors import InputError
-from marketscope.prices.cells import MARKS, NUMBER, Cells, digits_pattern, matches, to_numpy
+from marketscope.prices.cells import MARKS, NUMBER, SPACE, Cells, digits_pattern, matches, to_numpy
 from marketscope.prices.options import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, Ambiguous, described
 
 HEAD = 500  # rows within which a table must begin
@@ -41,7 +41,7 @@ class Grid:
             columns = [cells.filter(mask) for cells in self.columns]
         return type(self)(columns, self.rows[which], self.widths[which])
 
-    def row(self, index: int) -> list[str]:
+    def row(self, index: int | np.integer) -> list[str]:
         return [cells[int(index)].as_py() for cells in self.columns]
 
     def matching(self, pattern: str) -> Array:
@@ -119,7 +119,7 @@ def _separator(typical: list[str], head: list[str]) -> str:
 
 
 def _single_numbers(lines: Cells) -> bool:
-    digits = pc.replace_substring_regex(lines, r"^\D+|\D+$|\p{Zs}", "")
+    digits = pc.replace_substring_regex(lines, rf"^\D+|\D+$|{SPACE}", "")
     numbers = matches(lines, NUMBER) & ~matches(lines, r"\d +\d\d?\b|\d +\d{4}|[.,]\d+ +\d")
     return any((numbers & matches(digits, digits_pattern(mark))).mean() > 0.9 for mark in MARKS)
 

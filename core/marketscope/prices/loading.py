@@ -23,7 +23,7 @@ def read(
 ) -> dict[str, Series]:
     """The series in a CSV, text or spreadsheet file, given by its path or its content.
 
-    `options` are those of `ReadOptions`: sheet, column, values, date_order, decimal and separator.
+    `options` are those of `ReadOptions`: sheet, column, kind, date_order, decimal and separator.
     `leave_out` drops the returns that end on some dates, or on rows given by their numbers.
     A file that can't be used raises `InputError`, and one that needs an option `Ambiguous`.
     """

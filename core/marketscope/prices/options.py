@@ -6,7 +6,7 @@ from marketscope.errors import InputError
 from marketscope.fields import Choice, Text
 from marketscope.parameters import Parameters
 
-MAX_BYTES = 50 * 2**20  # packed or unpacked
+MAX_BYTES = 50_000_000  # packed or unpacked
 MAX_ROWS = 2_000_000
 MAX_COLUMNS = 5_000  # and series
 MAX_CELLS = 30_000_000
@@ -29,7 +29,7 @@ class ReadOptions(Parameters):
         label="Column",
         doc="The column to read. Otherwise the adjusted close, the close or the price.",
     )
-    values = Choice(
+    kind = Choice(
         "auto",
         options=_AUTO
         | {
@@ -39,7 +39,7 @@ class ReadOptions(Parameters):
             "log": "Log returns",
             "log_percent": "Log returns in percent",
         },
-        label="Values",
+        label="Prices or returns",
         doc="Whether the numbers are prices or returns, and which kind of returns.",
     )
     date_order = Choice(
@@ -89,7 +89,11 @@ class Ambiguous(InputError):
         self.cause, self.option, self.choices = cause, option, dict(choices)
 
     def __str__(self) -> str:
-        return f"{self.cause}. Set {self.option} to one of: {listed(self.choices)}"
+        return self.advice(self.option)
+
+    def advice(self, spelt: str) -> str:
+        """The whole message, with the option spelt as its reader would give it."""
+        return f"{self.cause}. Set {spelt} to one of: {listed(self.choices)}"
 
 
 def listed(items: Iterable[object], most: int = 8) -> str:

@@ -24,7 +24,8 @@ class Unusable(InputError):
 
 def make_series(name: str, values: Floats, kind: str, rows: Ints, dates: Dates | None) -> Series:
     """`values` are in the file's order, and NaN where missing."""
-    remarks, warnings = [], []
+    remarks: list[str] = []
+    warnings: list[str] = []
     noun = "price" if kind == "prices" else "return"
     present = ~np.isnan(values)
     if len(gaps := rows[~present]):

@@ -65,9 +65,9 @@ class Series:
         dates = self._dates()
         keep = np.ones(len(self), bool)
         if start:
-            keep &= dates >= _period(start)
+            keep &= dates >= period(start)
         if end:
-            keep &= dates < _period(end) + 1
+            keep &= dates < period(end) + 1
         if not keep.any():
             raise ValueError(
                 f"{self.name!r} has no returns from {start or 'its start'} to {end or 'its end'}; "
@@ -79,8 +79,8 @@ class Series:
         """Which returns end on a date, or on a row given by its number."""
         if isinstance(day, int | np.integer):
             return self.rows == day
-        period, dates = _period(day), self._dates()
-        return (dates >= period) & (dates < period + 1)
+        when, dates = period(day), self._dates()
+        return (dates >= when) & (dates < when + 1)
 
     def without(self, days: Iterable[Day | int]) -> Self:
         """The series less the returns that end on these days, such as that of a split."""
@@ -110,11 +110,12 @@ class Series:
         )
 
 
-def _period(day: Day) -> np.datetime64:
+def period(day: Day) -> np.datetime64:
+    """The year, month, day or moment that `day` names."""
     try:
-        period = np.datetime64(day.strip() if isinstance(day, str) else day)  # type: ignore[arg-type]
+        when = np.datetime64(day.strip() if isinstance(day, str) else day)
     except (ValueError, TypeError, OverflowError):
-        period = np.datetime64("NaT")
-    if np.isnat(period) or not 1000 <= period.astype("datetime64[Y]").astype(int) + 1970 <= 9999:
+        when = np.datetime64("NaT")
+    if np.isnat(when) or not 1000 <= when.astype("datetime64[Y]").astype(int) + 1970 <= 9999:
         raise ValueError(f"write a date as 2008, 2008-10 or 2008-10-13, not {str(day)[:40]!r}")
-    return period
+    return when

@@ -69,7 +69,7 @@ def _within_limit(data: bytes, verb: str) -> bytes:
 
 def _check_size(size: int, verb: str) -> None:
     if size > MAX_BYTES:
-        raise InputError(f"the file {verb} more than the limit of {MAX_BYTES >> 20} MB")
+        raise InputError(f"the file {verb} more than the limit of {MAX_BYTES / 1e6:g} MB")
 
 
 def _decode(data: bytes) -> str:

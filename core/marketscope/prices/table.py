@@ -13,6 +13,7 @@ from marketscope.prices.cells import (
     CLOCK,
     DATE,
     FRACTION,
+    LETTER,
     MISSING,
     NUMBER,
     Cells,
@@ -37,7 +38,7 @@ class Column:
     tag: str  # what tells it from columns of the same name, such as a ticker in a second header row
     position: int  # from 1
     cells: Cells
-    headings: str = ""  # all that stands over it in the header
+    headings: tuple[str, ...] = ()  # all that stands over it in the header
 
     @property
     def label(self) -> str:
@@ -92,7 +93,7 @@ def find_table(grid: Grid) -> Table | None:
     data = beside_number[:, key] if dated and beside_number[:, key].any() else keyed[:HEAD]
     if not data.any():
         return None
-    valued = numbers[data].any(axis=0)
+    valued = numbers[data].sum(axis=0) > 0
     start = _first_row(head, key, data, keyed, numbers)
     stop = _end(grid, key, keyed, dated)
     header = _header_rows(head, start, valued)
@@ -133,11 +134,12 @@ def _first_row(head: Grid, key: int, data: Array, keyed: Array, numbers: Array) 
     damaged = (numbers & head.matching(FRACTION)).any(axis=1) | matches(keys, r"^\d.*\d[.,]\d")
     damaged |= matches(keys, _MANY_DIGITS) & numbers.any(axis=1)
     damaged |= matches(keys, _BROKEN_NUMBER) & (len(head.columns) == 1)
-    blank = head.matching(MISSING).all(axis=1)
+    blank = (~head.matching(MISSING)).sum(axis=1) == 0
     while start:
         above = start - 1
         over_it = above > 0 and "date" in words.roles(keys[above - 1].as_py())
-        if not (keyed[above] or damaged[above] or blank[above] or (over_it and numbers[above].any())):
+        under_header = over_it and numbers[above].any()
+        if not (keyed[above] or damaged[above] or blank[above] or under_header):
             break
         if not keyed[above] and "date" in words.roles(keys[above].as_py()):
             break
@@ -157,18 +159,20 @@ def _end(grid: Grid, key: int, keyed: Array, dated: bool) -> int:
         damaged |= matches(keys, r"^\d.*\d[.,]\d")
     else:
         damaged = matches(keys, rf"^.?\d|{_BROKEN_NUMBER}|{MISSING}")
-        damaged &= ~tail.matching(_SUMMARY).any(axis=1)
+    damaged &= ~tail.matching(_SUMMARY).any(axis=1)
     return stop + int(np.append(damaged, False).argmin())
 
 
 def _header_rows(head: Grid, start: int, valued: Array) -> list[int]:
-    """The unbroken run of rows above the data that have text over the numbers."""
+    """The rows just above the data that have text over the numbers."""
     header: list[int] = []
     for index in range(start - 1, max(start - 1 - _HEADER_ROWS, -1), -1):
-        if header and head.rows[index + 1] - head.rows[index] > 1:
-            break
         row = head.row(index)
-        if (np.array(row, dtype=object) != "")[valued | ~valued.any()].any() or _names_fields(row):
+        named = (np.array(row, dtype=object) != "")[valued | ~valued.any()]
+        after_gap = header and head.rows[index + 1] - head.rows[index] > 1
+        if after_gap and not (named.all() and (len(named) > 1 or _names_fields(row))):
+            break
+        if named.any() or _names_fields(row):
             header.insert(0, index)
         elif header:
             break
@@ -182,7 +186,7 @@ def _asides(body: Grid, keyed: Array, header: list[list[str]]) -> Ints:
     first = rows.columns[0]
     aside = matches(first, r"^(?:# |//|[-=|: ]{3,}$)")
     if len(body.columns) > 1:
-        aside |= (rows.filled() == 1) & matches(first, r"^\pL\D*$")
+        aside |= (rows.filled() == 1) & matches(first, rf"^{LETTER}\D*$")
     for names in header:
         same = np.ones(len(rows), bool)
         for cells, name in zip(rows.columns, names, strict=True):
@@ -224,7 +228,7 @@ def _columns(header: list[list[str]], body: Grid, valued: Array) -> list[Column]
     groups = [_filled_rightwards(row) for row in others]
     tags = max(groups, key=lambda row: len(set(zip(names, row, strict=True))), default=None)
     columns = [
-        Column(name, "", index + 1, cells, " ".join(row[index] for row in header))
+        Column(name, "", index + 1, cells, tuple(row[index] for row in header))
         for index, (name, cells) in enumerate(zip(names, body.columns, strict=True))
     ]
     namesakes: dict[str, list[Column]] = {}

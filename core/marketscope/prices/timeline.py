@@ -68,11 +68,9 @@ def _date_column(table: Table, order: str) -> Timeline | None:
         return Timeline(parse_text(column.cells, table.rows, order), column.cells, [column])
     filled = [column for column in table.columns if len(column.sample)]
     for column in filled if len(filled) > 1 else []:
-        roles = words.roles(column.name or column.headings)
-        named = bool(roles) and roles <= {"date", "time"} and column.name.casefold() != "data"
-        named |= column.name.casefold() == "data" and column is filled[0]
+        named = any(_names_time(name, first=column is filled[0]) for name in column.headings)
         if mostly(column.sample, _COUNT):
-            unnamed = column is filled[0] and not roles
+            unnamed = column is filled[0] and not column.roles
             dates = _numbered_dates(column, table.rows, order, named) if named or unnamed else None
             if dates:
                 return Timeline(dates, column.cells, [column])
@@ -86,6 +84,12 @@ def _date_column(table: Table, order: str) -> Timeline | None:
     return None
 
 
+def _names_time(name: str, first: bool) -> bool:
+    roles = words.roles(name)
+    # "Data" is a date in several languages, but only in front of the prices.
+    return bool(roles) and roles <= {"date", "time"} and (first or name.casefold() != "data")
+
+
 def _counts(column: Column) -> Array:
     cells = pc.if_else(pa.array(matches(column.cells, _COUNT)), column.cells, "nan")
     counts = to_numpy(pc.cast(cells, pa.float64()))
@@ -97,7 +101,7 @@ def _numbered_dates(column: Column, rows: Ints, order: str, named: bool) -> Date
     counts = _counts(column)
     known = counts[~np.isnan(counts)]
     steps = np.diff(known)
-    running = len(steps) > 1 and max((steps > 0).mean(), (steps < 0).mean()) > 0.98
+    running = len(steps) >= 10 and max((steps > 0).mean(), (steps < 0).mean()) > 0.98
     if not len(known) or not (named or (running and (known % 1 == 0).all())):
         return None
     if mostly(column.sample, r"^(?:1[89]|20)\d\d(?:0[1-9]|1[0-2])$"):
@@ -108,7 +112,15 @@ def _numbered_dates(column: Column, rows: Ints, order: str, named: bool) -> Date
         and known.min() > 1000
     ):
         return parse_text(column.cells, rows, order)
-    return parse_counts(counts) if known.min() > 1 or np.median(known) > len(known) else None
+    if known.min() <= 1 and np.median(known) <= len(known):
+        return None  # the rows are merely numbered
+    # Unless they rise, numbers that are called dates must be read as such, or refused.
+    dates = parse_counts(counts)
+    return (
+        parse_text(column.cells, rows, order)
+        if named and not dates and (steps < 0).any()
+        else dates
+    )
 
 
 def counter(table: Table) -> tuple[Column, Array] | None:
@@ -131,10 +143,11 @@ def find_groups(
     """The rows of each series, where a column such as a ticker stacks several in one table."""
     free = [c for c in table.columns if c not in taken and len(c.sample) and not c.dated]
     best = next((column for column in free if _names_series(column)), None)
-    if moments is not None:
+    everything, distinct_days = (None, {"": np.arange(len(table.rows))}), 0
+    if moments is not None and free:
         ticks = pc.dictionary_encode(pa.array(moments.astype(np.int64)))
         days = to_numpy(ticks.indices).astype(np.int64)
-        most = len(ticks.dictionary)
+        most = distinct_days = len(ticks.dictionary)
         if best is not None:
             most = _pairs(_codes(best), days)
         for column in free if most < 0.9 * len(days) else []:
@@ -143,15 +156,18 @@ def find_groups(
             if few and not column.roles - {"name"} and (pairs := _pairs(codes, days)) > 1.1 * most:
                 best, most = column, pairs
     if best is None:
-        return None, {"": np.arange(len(table.rows))}
+        return everything
     # A name written once, on the first row of its block, holds until the next.
     names = pc.fill_null_forward(pc.if_else(pc.equal(best.cells, ""), None, best.cells))
-    encoded = pc.dictionary_encode(names.fill_null(""))
+    names = names.fill_null("")
+    encoded = pc.dictionary_encode(pc.utf8_rtrim(pc.utf8_upper(names), "."))
     if len(encoded.dictionary) > MAX_COLUMNS:
         raise InputError(f"the file has more than the limit of {MAX_COLUMNS:,} series")
     codes = to_numpy(encoded.indices)
     blocks = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
-    labels = unique_names([plain_name(name) for name in encoded.dictionary.to_pylist()])
+    if len(blocks) > 1 and min(map(len, blocks)) == 1 and distinct_days == len(codes):
+        return everything  # a slip in one row's name doesn't make another series
+    labels = unique_names([plain_name(names[int(rows[0])].as_py()) for rows in blocks])
     return best, dict(zip(labels, blocks, strict=True))
 
 

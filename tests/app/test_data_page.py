@@ -1,0 +1,138 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from marketscope import InputError, prices, stats
+from marketscope import volatility as vo
+from marketscope.experiments.scenario import Scenario
+from marketscope_app.compute.bench import Bench
+from marketscope_app.pages.base import Event
+from marketscope_app.pages.data import DataPage
+from marketscope_app.pages.datasets import shelf
+
+FILES = Path(__file__).parents[1] / "prices" / "files"
+
+
+class Visit:
+    def __init__(self, **changes):
+        self.page = DataPage(Bench())
+        self.scenario = Scenario().edit({"page": "data", "horizon.M": 20, **changes})
+
+    def act(self, action, value=None):
+        self.scenario = self.page.act(self.scenario, Event(action, value)) or self.scenario
+        return self.view
+
+    def upload(self, name):
+        return self.act("upload", (name, (FILES / name).read_bytes()))
+
+    def press(self, card, label):
+        button = next(each for each in self.view.card(card).buttons if each.label == label)
+        return self.act(button.action, button.value)
+
+    def menu(self, action):
+        controls = (each for group in self.page.controls(self.scenario) for each in group.controls)
+        return next(each for each in controls if getattr(each, "action", "") == action)
+
+    @property
+    def view(self):
+        return self.page.draw(self.scenario)
+
+
+def keys(view):
+    return [card.key for card in view.cards]
+
+
+def test_the_sp500_beside_the_model_and_its_fit_sent_to_the_sliders():
+    visit = Visit(**{"horizon.M": 500})
+    view = visit.view
+    expected = {"days": 5030, "hill": 3.77, "gamma1": 0.44, "gamma2": 0.68, "fit_d": 1.558}
+    assert {name: view.facts[name] for name in expected} == pytest.approx(expected, abs=0.006)
+    assert view.facts["best_bic"] == "FIGARCH"
+    assert view.facts["model_hill_low"] < view.facts["hill"] < view.facts["model_hill_high"]
+    assert len(view.card("tails").layer("95% of model runs").x) > 20
+    fitted = visit.press("fit", "Send to the sliders")
+    model = visit.scenario[vo.HorizonModel]
+    assert (model.d, model.B, model.A, model.M) == (1.558, 0.1551, 0.003541, 500)
+    assert fitted.facts["model_gamma1"] > view.facts["model_gamma1"]
+
+
+def test_the_herding_model_has_no_memory_to_match():
+    view = Visit(**{"data.model": "herding", "data.start": "2006", "data.end": "2010"}).view
+    assert view.facts["days"] == 1259
+    assert "model_gamma1" not in view.facts
+    assert "misses the memory" in view.headline or "outside" in view.headline
+
+
+def test_pooling_normalises_and_the_script_gives_the_same_numbers(tmp_path, monkeypatch):
+    visit = Visit(**{"data.start": "2023-02"})
+    visit.upload("yfinance_two_tickers.csv")
+    view = visit.act("series", "pool")
+    found = prices.read(FILES / "yfinance_two_tickers.csv").values()
+    parts = [series.between("2023-02").returns for series in found]
+    sizes = np.abs(np.concatenate([(r - r.mean()) / r.std() for r in parts]))
+    assert view.facts["hill"] == pytest.approx(stats.hill(sizes).exponent)
+    printed = []
+    monkeypatch.chdir(FILES)
+    exec(visit.page.script(visit.scenario), {"print": printed.append})
+    assert printed[0].exponent == view.facts["hill"]
+    assert printed[-3].exponents["hill"].value == view.facts["model_hill"]
+    assert printed[-2].model.d == view.facts["fit_d"]
+
+
+def test_a_refusal_leaves_the_loaded_series_in_place():
+    visit = Visit()
+    before = visit.upload("nasdaq.csv")
+    assert ["Order", "newest first, now reversed"] in before.card("understood").cells
+    after = visit.upload("refuse_negative.csv")
+    assert "Row 79" in after.card("refusal").text
+    assert (after.facts, after.card("returns").title) == (before.facts, "nasdaq.csv")
+    assert keys(visit.press("refusal", "Dismiss")) == keys(before)
+    assert visit.act("kind", "log").facts != before.facts
+    assert "Open" in visit.menu("column").options
+
+
+def test_an_ambiguity_is_settled_by_a_button():
+    visit = Visit(**{"data.start": "2018"})
+    assert visit.upload("bare_returns.txt").card("returns").title == "S&P 500"
+    view = visit.press("refusal", "Simple returns (0.01 is 1%)")
+    assert view.facts["days"] == 299
+    assert visit.menu("kind").value == "simple"
+
+
+def test_a_split_can_be_left_out_and_put_back():
+    visit = Visit()
+    assert "2-for-1 split" in visit.upload("warn_unadjusted_split.csv").card("warnings").text
+    view = visit.press("warnings", "Leave out 2023-07-31")
+    assert view.facts["days"] == 298
+    assert "warnings" not in keys(view)
+    assert view.card("returns").layer("Return").y.min() > -10
+    assert visit.press("returns", "Put the days back").facts["days"] == 299
+
+
+def test_a_range_without_returns_offers_a_way_out():
+    visit = Visit(**{"data.end": "1990"})
+    assert "no returns" in visit.upload("nasdaq.csv").card("unmeasured").text
+    assert visit.press("unmeasured", "Use all dates").facts["days"] == 299
+    with pytest.raises(InputError, match="start must be a date"):
+        visit.scenario.edit({"data.start": "1/2/03"})
+
+
+def test_a_tiny_file_still_shows_how_it_was_read():
+    view = Visit().act("upload", ("tiny.csv", b"Close\n100\n101\n99"))
+    assert "at least 30 returns" in view.card("unmeasured").text
+    assert ["Column", "Close"] in view.card("understood").cells
+
+
+def test_uploads_stay_out_of_links_and_other_viewers_menus(monkeypatch):
+    visit = Visit(**{"data.start": "2018"})
+    link = visit.scenario.link()
+    visit.upload("stooq_en.csv")
+    assert visit.scenario.link() == link
+    key = visit.menu("series").value
+    with pytest.raises(InputError, match="unknown series"):
+        Visit().act("series", key)
+    monkeypatch.setattr(shelf, "MAX_FILES", 1)
+    with pytest.raises(InputError, match="Remove a file first"):
+        visit.upload("nasdaq.csv")
+    assert visit.act("remove").card("returns").title == "S&P 500"
