@@ -93,7 +93,7 @@ def rows():
 
 
 if __name__ == "__main__":
-    print("| Interval | Series | Days | Holds the truth | Holds the typical | If independent |")
+    print("| Interval | Series | Days | Holds long-run | Holds typical | If independent |")
     print("|---" * 6 + "|")
     for interval, series, days, *shares in rows():
         print(f"| {interval} | {series} | {days:,} | {' | '.join(shares)} |", flush=True)

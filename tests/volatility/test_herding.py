@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from scipy.stats import chi2_contingency
+from scipy.stats import chi2_contingency, norm
 
 from marketscope import stats
 from marketscope import volatility as vo
@@ -78,6 +78,14 @@ def test_the_exact_variance_matches_the_simulation(model):
     sizes, index = np.unique(abs(returns[:-1]), return_inverse=True)
     ratios = returns[1:] ** 2 / model.conditional_variance(sizes)[index]
     assert abs(ratios.mean() - 1) < 4 * ratios.std() / len(ratios) ** 0.5 < 0.04
+
+
+@pytest.mark.parametrize(("n0", "b", "size"), [(50, 9, 20), (50, 1, 0), (10**6, 500, 3)])
+def test_the_exact_variance_is_the_sum_over_all_group_counts(n0, b, size):
+    mean, counts = n0 / max(size, 1), np.arange(1, n0 + 1)
+    chances = np.diff(norm.cdf(counts[:-1] + 0.5, mean, (b * mean) ** 0.5), prepend=0, append=1)
+    expected = 2 * 0.0154 * n0 * (1 + (n0 - 1) * np.sum(chances / counts))
+    assert vo.HerdingModel(n0=n0, b=b).conditional_variance(size) == pytest.approx(expected, 1e-8)
 
 
 def test_variance_link_follows_the_exact_formula_and_eq_8_only_roughly(run):

@@ -31,6 +31,13 @@ def test_a_run_of_an_ensemble_depends_on_seed_and_index_alone(kind):
     assert (done, sums) == (1, pytest.approx(many.sum(axis=1)))
 
 
+def test_long_runs_are_measured_in_several_steps_with_the_same_result():
+    model = vo.HorizonModel(M=3000, B=0.02)
+    steps = list(model.measure_steps(lambda run: run.returns[-1], 70_000, 2))
+    assert len(steps) > 2
+    assert steps[-1] == (1, model.ensemble(70_000, 2)[:, -1].tolist())
+
+
 def test_skipped_days_are_simulated():
     process = vo.OneDayModel().start()
     process.skip(70_000)

@@ -12,10 +12,10 @@ from marketscope.experiments.sections.estimators import Estimators, Sample
 from marketscope.experiments.sections.herding import HerdingOptions
 from marketscope.steps import Steps
 from marketscope.volatility import published
-from marketscope.volatility.ensembles import exponent_or_none
 from marketscope_app.pages.base import View
 from marketscope_app.pages.controls import Control, Group, Setting
-from marketscope_app.pages.daily import DailyPage, LiveRun, apart_from, simulated
+from marketscope_app.pages.daily import equations
+from marketscope_app.pages.daily.live import DailyPage, LiveRun, apart_from, printing, simulated
 from marketscope_app.plots import herding as figures
 from marketscope_app.plots.autocorrelation import acf_figure, measure_memory
 from marketscope_app.plots.cards import Card, Figure, Note, Table
@@ -25,7 +25,6 @@ from marketscope_app.plots.opinion_groups import groups_figure, huddle
 from marketscope_app.plots.tails import hill_figure, measure_tail, tails_figure
 
 GLIDE_SECONDS = 0.07  # in which a dot covers 63% of its way
-TABLE_TAILS = (0.001, 0.005, 0.01, 0.05)
 
 
 @dataclass(frozen=True)
@@ -39,35 +38,7 @@ class Measured:
 class HerdingPage(DailyPage[vo.HerdingRun]):
     span = 60
     days_per_second = 2.0
-    equations = (
-        (
-            "Each day the n₀ traders fall at random into c groups. A group buys with probability "
-            "p, sells with probability p, or holds. The return and the number of trades are",
-            r"r_t = n_\text{buy} - n_\text{sell}, \qquad N_t = n_\text{buy} + n_\text{sell}",
-        ),
-        (
-            "A large move leaves fewer groups. Their number is rounded and kept within 1 to n₀. "
-            "These forms are our reconstruction from a summary of the paper.",
-            r"c_{t+1} \sim \mathcal{N}(m, b\,m), \qquad "
-            r"m = \min\left(n_0, \left(\frac{n_0}{\max(|r_t|, 1)}\right)^{\omega}\right)",
-        ),
-        (
-            "The paper measures p from trading velocities and the institutions' share s.",
-            r"p = \frac{1}{2 \cdot 250}\,\frac{V - s\,V_f}{1 - s}",
-        ),
-        (
-            "Given yesterday's return, today's variance is exactly",
-            r"E(r_t^2) = 2p\,n_0 \left(1 + (n_0 - 1)\,E(1/c_t)\right)",
-        ),
-        (
-            "The paper's Eq. 8 approximates that, and gives the one-day model.",
-            r"r_t = \sigma_t \eta_t, \qquad \sigma_t^2 = 2p\,n_0\,|r_{t-1}|",
-        ),
-        (
-            "Hill's exponent comes from the k values above a threshold u.",
-            r"\xi = \frac{k}{\sum_{i=1}^{k} \ln(x_i / u)}",
-        ),
-    )
+    equations = equations.HERDING
 
     _dots: tuple[float, Array] | None = None  # when and where they were last drawn
 
@@ -110,7 +81,10 @@ class HerdingPage(DailyPage[vo.HerdingRun]):
             on_click=True,
         )
         measured = job.latest or Measured(
-            [Note(key="tails", title="Fat tails", text="Measuring…")], _table({}), "", {}
+            [Note(key="unmeasured", title="Fat tails", text="Measuring…")],
+            figures.paper_table({}),
+            "",
+            {},
         )
         cards = [
             self._traders(live),
@@ -130,19 +104,14 @@ class HerdingPage(DailyPage[vo.HerdingRun]):
         (model, one_day), sample = self._models(scenario), scenario[Sample]
         tail, size = scenario[Estimators].tail, f"days={sample.days}, seed={sample.seed}"
         lines = [
-            "from marketscope import stats, volatility as vo",
-            "",
-            "# The days in view",
             *self.live(scenario).script(),
-            "",
-            "# The measured run",
             f"model = vo.{model!r}",
             f"run = model.simulate({size})",
             "link = vo.variance_link(run.returns)",
-            f"print(stats.hill(run.returns, tail={tail}), stats.hill(run.trades, tail={tail}))",
+            *printing(f"stats.hill(run.returns, {tail})", f"stats.hill(run.trades, {tail})"),
         ]
         if scenario[HerdingOptions].one_day:
-            lines += [f"print(stats.hill(vo.{one_day!r}.simulate({size}).returns, tail={tail}))"]
+            lines += printing(f"stats.hill(vo.{one_day!r}.simulate({size}).returns, {tail})")
         return "\n".join(
             [
                 *lines,
@@ -182,7 +151,7 @@ def _measure(
     if show_one_day:
         series["one_day"] = one_day.simulate(sample.days, sample.seed).returns
     tails = {
-        name: measure_tail(_NAMES[name], values, tail, _COLORS[name])
+        name: measure_tail(figures.NAMES[name], values, tail, figures.COLORS[name])
         for name, values in series.items()
     }
     returns, trades = tails["returns"], tails["trades"]
@@ -217,46 +186,7 @@ def _measure(
             f"Returns have a tail exponent of {returns.fit.exponent:.2f}; the largest is "
             f"{largest:.0f} standard deviations."
         )
-    yield 1.0, Measured(cards, _table(series), headline, facts)
-
-
-_NAMES = {"returns": "Returns", "trades": "Trades", "one_day": "One-day model"}
-_COLORS = {"returns": "series1", "trades": "series3", "one_day": "series2"}
-
-
-def _table(series: dict[str, Array]) -> Table:
-    def quoted(values: dict[str, tuple[float, float]], name: str) -> str:
-        return "{:.2f} ± {:.2f}".format(*values[name]) if name in values else ""
-
-    def ours(values: Array, tail: float) -> str:
-        exponent = exponent_or_none(stats.hill, values, tail)
-        return "none" if exponent is None else f"{exponent:.2f}"
-
-    return Table(
-        key="paper",
-        title="Tail exponents beside the paper's",
-        caption="The paper's are for ω = 1 and p = 0.0154. There it finds about 4 for both "
-        "returns and trades, which a long run of ours gives at no single cut-off.",
-        help="Hill's exponent of the measured run at four cut-offs, the paper's for its simulation, "
-        "and the paper's for 309 stocks of the S&P 500.",
-        columns=[
-            "",
-            *(f"Top {100 * tail:g}%" for tail in TABLE_TAILS),
-            "Paper's model",
-            "Paper's stocks",
-        ],
-        cells=[
-            [
-                _NAMES[name],
-                *(ours(values, tail) for tail in TABLE_TAILS),
-                quoted(published.MODEL_TAILS, name),
-                quoted(published.DATA_TAILS, name),
-            ]
-            for name, values in series.items()
-        ],
-        width=12,
-        rows=0,
-    )
+    yield 1.0, Measured(cards, figures.paper_table(series), headline, facts)
 
 
 def _scan_omega(model: vo.HerdingModel, sample: Sample, tail: float) -> Steps[vo.Scan]:

@@ -8,14 +8,13 @@ from marketscope import volatility as vo
 from marketscope.experiments.scenario import Scenario
 from marketscope.experiments.sections.estimators import MAX_LAG, Estimators, Sample
 from marketscope.steps import Steps
-from marketscope.volatility import published
 from marketscope_app.compute.jobs import Progress
 from marketscope_app.pages.base import Event, View
 from marketscope_app.pages.controls import Group, Mark, Setting
-from marketscope_app.pages.daily import DailyPage, apart_from, simulated
+from marketscope_app.pages.daily import equations
+from marketscope_app.pages.daily.live import DailyPage, apart_from, printing, simulated
 from marketscope_app.plots import horizon as figures
 from marketscope_app.plots.autocorrelation import (
-    GAMMAS,
     Memory,
     acf_figure,
     decay_figure,
@@ -27,6 +26,8 @@ from marketscope_app.plots.tails import Tail, hill_figure, measure_tail, tails_f
 
 RUNS = 39  # the fewest whose range holds a further run 95% of the time
 EDGE_DS = (1.0, 1.2, 1.4, 1.6)  # where B* is worked out for its curve
+
+Edge = Mapping[float, float] | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,34 +43,11 @@ class Measured:
 class MemoryPage(DailyPage[vo.VolatilityRun]):
     span = 500
     days_per_second = 40.0
-    equations = (
-        (
-            "A return is the day's volatility times noise of zero mean and unit variance.",
-            r"s_{t} - s_{t-1} = r_t = \sigma_t \eta_t",
-        ),
-        (
-            "A trader with a horizon of i days reacts to the change of the log price over those "
-            "days, and the share of such traders falls as a power of i (Eq. 11).",
-            r"\sigma_{t+1} = A + B \sum_{i=1}^{M} i^{-d}\,|s_t - s_{t-i}|",
-        ),
-        (
-            "The correlations of |r| and r² are fitted with powers of the lag.",
-            r"\rho_{|r|}(\ell) \propto \ell^{-\gamma_1}, \qquad "
-            r"\rho_{r^2}(\ell) \propto \ell^{-\gamma_2}",
-        ),
-        (
-            "The paper ties both exponents to d (Eq. 12).",
-            r"\gamma_1 = 2d - 2, \qquad 2d - 2 \le \gamma_2 \le 4d - 4",
-        ),
-        (
-            "The limit B* is the B at which the volatility, with A = 0, neither grows nor dies.",
-            r"\lim_{t \to \infty} \frac{\ln \sigma_t}{t} = 0",
-        ),
-    )
+    equations = equations.HORIZON
 
     def controls(self, scenario: Scenario) -> list[Group]:
         model = self.model(scenario)
-        limit = self._limit(model)
+        limit = self._jobs(scenario)[2]
         marks = [Mark(limit, f"Stability limit B* = {limit:.3g}", "warn")] if limit else []
         feedback = Setting("horizon.B", marks, note=f"B* = {limit:.3g}" if limit else "B* = …")
         noise = ["horizon.noise", *["horizon.dof"] * (model.noise == "student")]
@@ -92,13 +70,13 @@ class MemoryPage(DailyPage[vo.VolatilityRun]):
 
     def draw(self, scenario: Scenario) -> View:
         model, sample, settings = self.model(scenario), scenario[Sample], scenario[Estimators]
-        live, bench, limit = self.live(scenario), self.bench, self._limit(model)
-        job = bench.job(_measure, model, sample, settings.tail, quick=True)
-        edge = bench.job(_edge, bench.memo(apart_from, model, "A", "B", "d"))
+        live, bench = self.live(scenario), self.bench
+        job, edge, limit = self._jobs(scenario)
+        stability = bench.memo(figures.stability_figure, model, limit, edge.latest)
         cards: list[Card] = [
             figures.price_figure(live.recent, live.timeline, live.total_return),
             figures.returns_figure(live.recent, live.timeline),
-            figures.stability_figure(model, limit, edge),
+            replace(stability, job=edge),
         ]
         facts: dict[str, float] = {"limit": limit} if limit else {}
         if measured := job.latest:
@@ -117,6 +95,7 @@ class MemoryPage(DailyPage[vo.VolatilityRun]):
                     title="Tails and memory",
                     text=text,
                     width=12,
+                    rows=0 if job.error else 1,
                     tone="warn" if job.error else "plain",
                 )
             )
@@ -139,34 +118,41 @@ class MemoryPage(DailyPage[vo.VolatilityRun]):
         fit = f"window={settings.window}, log_lags={settings.log_lags}"
         return "\n".join(
             [
-                "from marketscope import stats, volatility as vo",
-                "",
-                "# The days in view",
                 *self.live(scenario).script(),
-                "",
-                "# The measured run",
                 f"model = vo.{self.model(scenario)!r}",
                 "print(model.stability_limit())",
                 f"run = model.simulate({size})",
                 f"acfs = stats.return_acfs(run.returns, max_lag={MAX_LAG})",
-                f"print(stats.hill(run.returns, tail={settings.tail}))",
-                f"print(stats.decay(acfs.absolute, {fit}))",
-                f"print(stats.decay(acfs.squared, {fit}))",
+                *printing(
+                    f"stats.hill(run.returns, tail={settings.tail})",
+                    f"stats.decay(acfs.absolute, {fit})",
+                    f"stats.decay(acfs.squared, {fit})",
+                ),
                 f"# vo.ensemble_bands(model, {size}, runs={RUNS}, tail={settings.tail}, {fit})",
                 f"# vo.scan_d(model, {size}, {fit})",
             ]
         )
 
-    def _limit(self, model: vo.HorizonModel) -> float | None:
-        job: Progress[float] = self.bench.job(_limit, self.bench.memo(apart_from, model, "A", "B"))
-        return job.value
+    def _jobs(
+        self, scenario: Scenario
+    ) -> tuple[Progress[Measured | None], Progress[Edge], float | None]:
+        """The measured run, B* at a few d, and the present B*; asked for in order of urgency."""
+        model, bench = self.model(scenario), self.bench
+        measured = bench.job(
+            _measure, model, scenario[Sample], scenario[Estimators].tail, quick=True
+        )
+        limit = bench.job(_limit, bench.memo(apart_from, model, "A", "B"))
+        edge = bench.job(_edge, bench.memo(apart_from, model, "A", "B", "d"))
+        if not limit.value and edge.value and EDGE_DS[0] <= model.d <= EDGE_DS[-1]:
+            return measured, edge, float(figures.limit_between(edge.value, model.d))
+        return measured, edge, limit.latest
 
 
 def _limit(model: vo.HorizonModel) -> Steps[float]:
     yield 1.0, model.stability_limit().value
 
 
-def _edge(model: vo.HorizonModel) -> Steps[Mapping[float, float] | None]:
+def _edge(model: vo.HorizonModel) -> Steps[Edge]:
     limits = {}
     for d in EDGE_DS:
         limits[d] = model.replace(d=d).stability_limit().value
@@ -221,37 +207,7 @@ def _report(
         width=4,
     )
 
-    def row(name: str, label: str) -> list[str]:
-        spread = "{:.2f} ({:.2f} to {:.2f})".format(*ranges[name]) if name in ranges else "none"
-        ours, *papers = (
-            f"{values[name]:.2f}" if name in values else ""
-            for values in (found, published.MODEL_GAMMAS, published.DATA_GAMMAS)
-        )
-        return [label, ours or "none", spread if bands else "…", *papers]
-
-    lags = f"lags {window[0]} to {window[1]}"
-    table = Table(
-        key="paper",
-        title="Exponents beside the paper's",
-        caption=f"Ours are for {days:,} days. The paper's are for d = 1.2 and B = 0.05, and for "
-        "the 10,000 days from 1971 to 2010. γ changes with the window and the length of the run.",
-        help="One run of a process with long memory says little about the next, so the interval is "
-        "the range of independent runs of the same length.",
-        columns=[
-            "",
-            "This run",
-            f"Median of {RUNS} runs (95% range)",
-            "Paper's model",
-            "Paper's S&P 500",
-        ],
-        cells=[
-            row("gamma1", f"{GAMMAS['gamma1']}, of |r| on {lags}"),
-            row("gamma2", f"{GAMMAS['gamma2']}, of r² on {lags}"),
-            row("hill", f"ξ, of the top {100 * settings.tail:g}%"),
-        ],
-        width=12,
-        rows=0,
-    )
+    table = figures.paper_table(found, ranges if bands else None, RUNS, days, settings)
     found |= {f"acf_{lag}": float(memory.acfs.absolute[lag]) for lag in (1, 10, 100)}
     found |= {"sd": measured.tail.sd, "chance": stats.null_band(days)}
     tails = measured.tails

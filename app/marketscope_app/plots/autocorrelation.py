@@ -59,7 +59,7 @@ def acf_figure(memory: Memory, **card: Any) -> Figure:
     top = next(
         end for end in (0.5, 0.75, 1) if max(acfs.absolute[1:].max(), acfs.squared[1:].max()) <= end
     )
-    defaults = {
+    defaults: dict[str, Any] = {
         "key": "acf",
         "title": "Autocorrelation",
         "caption": f"One day on: r {acfs.signed[1]:.2f}, |r| {acfs.absolute[1]:.2f}, "
@@ -123,7 +123,7 @@ def decay_figure(
         layers.append(Area(ensemble_name, [], [], color="muted", pin=False))
     for name, lag, path in zip(("First lag", "Last lag"), window, drags, strict=True):
         layers.append(Rule(name, [lag], color="warn", drags=path, legend=False))
-    defaults = {
+    defaults: dict[str, Any] = {
         "key": "decay",
         "title": f"Memory on lags {window[0]} to {window[1]}",
         "caption": ", ".join(captions),

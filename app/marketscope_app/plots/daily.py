@@ -60,7 +60,7 @@ def stems(name: str, x: Floats, heights: Array, **style: Any) -> Line:
 
 
 def whole_run_figure(returns: Array, label: str, **card: Any) -> Figure:
-    kept = stats.thin(returns, 1500)
+    kept = stats.thin(returns, 3000)
     reach = 1.08 * float(np.abs(returns[kept]).max()) or 1.0
     return Figure(
         key="sample",

@@ -2,17 +2,23 @@
 
 import numpy as np
 
+from marketscope import stats
 from marketscope import volatility as vo
+from marketscope.arrays import Array
 from marketscope.volatility import published
+from marketscope.volatility.ensembles import exponent_or_none
 from marketscope.volatility.scans import FUNDAMENTALIST_VELOCITIES, OMEGAS, TRADER_COUNTS
 from marketscope_app.compute.jobs import Progress
-from marketscope_app.plots.cards import Axis, Figure
+from marketscope_app.plots.cards import Axis, Figure, Table
 from marketscope_app.plots.daily import Timeline, stems
 from marketscope_app.plots.layers import Layer, Line, Points, band
 from marketscope_app.plots.opinion_groups import BUY_COLOR, SELL_COLOR
 from marketscope_app.plots.scans import error_bars, scan_caption, scan_layers
 from marketscope_app.plots.tails import MARKERS, log_ticks
 
+NAMES = {"returns": "Returns", "trades": "Trades", "one_day": "One-day model"}
+COLORS = {"returns": "series1", "trades": "series3", "one_day": "series2"}
+TABLE_TAILS = (0.001, 0.005, 0.01, 0.05)
 _DECADES = {10.0**power: f"{10**power:,}" for power in range(5)}
 
 
@@ -68,10 +74,9 @@ def variance_figure(
     return Figure(
         key="variance",
         title="From traders to an equation",
-        caption="Eq. 8 gives today's variance as 2p n₀ |r|. It misses a constant, which tells "
-        "after small moves.",
+        caption="Eq. 8 gives today's variance as 2p n₀ |r|.",
         help="The mean of r² on the days after a move of a given size, with its 95% interval. "
-        "Eq. 8 takes all groups as equally large; the exact formula doesn't.",
+        "Eq. 8 takes all groups as equally large, and so falls short after small moves.",
         x=Axis("Yesterday's |r|", (0.85, right), log=True, ticks=log_ticks(1, right)),
         y=Axis("Today's variance", log=True),
         layers=layers if model.p else [],
@@ -119,4 +124,39 @@ def traders_figure(job: Progress[vo.Scan]) -> Figure:
         y=Axis("Exponent ξ", (np.nanmin(drawn), np.nanmax(drawn))),
         layers=layers,
         job=job,
+    )
+
+
+def paper_table(series: dict[str, Array]) -> Table:
+    def quoted(values: dict[str, tuple[float, float]], name: str) -> str:
+        return "{:.2f} ± {:.2f}".format(*values[name]) if name in values else ""
+
+    def ours(values: Array, tail: float) -> str:
+        exponent = exponent_or_none(stats.hill, values, tail)
+        return "none" if exponent is None else f"{exponent:.2f}"
+
+    return Table(
+        key="paper",
+        title="Tail exponents beside the paper's",
+        caption="The paper's are for ω = 1 and p = 0.0154. It finds about 4 for both "
+        "returns and trades, which a long run of ours gives at no single cut-off.",
+        help="Hill's exponent of the measured run at four cut-offs, and the paper's for its "
+        "simulation and for 309 stocks of the S&P 500.",
+        columns=[
+            "",
+            *(f"Top {100 * tail:g}%" for tail in TABLE_TAILS),
+            "Paper's model",
+            "Paper's stocks",
+        ],
+        cells=[
+            [
+                NAMES[name],
+                *(ours(values, tail) for tail in TABLE_TAILS),
+                quoted(published.MODEL_TAILS, name),
+                quoted(published.DATA_TAILS, name),
+            ]
+            for name, values in series.items()
+        ],
+        width=12,
+        rows=0,
     )

@@ -4,10 +4,14 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from marketscope import stats
 from marketscope import volatility as vo
+from marketscope.arrays import Floats
+from marketscope.experiments.sections.estimators import Estimators
 from marketscope.volatility import published
 from marketscope_app.compute.jobs import Progress
-from marketscope_app.plots.cards import Axis, Figure
+from marketscope_app.plots.autocorrelation import GAMMAS
+from marketscope_app.plots.cards import Axis, Figure, Table
 from marketscope_app.plots.daily import Timeline
 from marketscope_app.plots.layers import Layer, Line, Points, Text, band
 from marketscope_app.plots.scans import scan_caption, scan_layers
@@ -48,17 +52,22 @@ def returns_figure(run: vo.VolatilityRun, timeline: Timeline) -> Figure:
     )
 
 
+def limit_between(limits: Mapping[float, float], d: float | Floats) -> Floats:
+    """B* from its values at a few d. Its logarithm is so smooth that four give it to 0.5%."""
+    logs = np.log([*limits.values()])
+    return np.exp(np.polyval(np.polyfit([*limits], logs, len(limits) - 1), d))
+
+
 def stability_figure(
-    model: vo.HorizonModel, limit: float | None, job: Progress[Mapping[float, float] | None]
+    model: vo.HorizonModel, limit: float | None, limits: Mapping[float, float] | None
 ) -> Figure:
-    """`job` gives B* at some values of d, and `limit` is B* at the model's own."""
+    """`limits` gives B* at some values of d, and `limit` is B* at the model's own."""
     left, right = min(1.0, model.d) - 0.03, max(1.6, model.d) + 0.03
     top = max(0.3, 1.15 * model.B, 1.15 * (limit or 0))
     layers: list[Layer] = []
-    if limits := job.latest:
+    if limits:
         d = np.linspace(min(limits) - 0.03, max(limits) + 0.03, 60)
-        logs = np.log([*limits.values()])
-        edge = np.exp(np.polynomial.Polynomial.fit([*limits], logs, len(limits) - 1)(d))
+        edge = limit_between(limits, d)
         unstable = band(
             "Explodes", d, edge, np.maximum(edge, top), color="warn", alpha=0.14, pin=False
         )
@@ -84,7 +93,6 @@ def stability_figure(
         layers=layers,
         listens=["tap"],
         width=4,
-        job=job,
     )
 
 
@@ -112,9 +120,54 @@ def gammas_figure(job: Progress[vo.Scan], window: tuple[int, int]) -> Figure:
         title=f"Memory against d, on lags {window[0]} to {window[1]}",
         caption=scan_caption(job.value, "d"),
         help="The decay exponents at the present A, B and M, as means of independent runs with 95% "
-        "intervals, beside the paper's Eq. 12. A run has none if it explodes or has no memory.",
+        "intervals, beside the paper's Eq. 12. They grow with the window's lags.",
         x=Axis("Horizon exponent d", (ds[0], ds[1])),
         y=Axis("Exponent γ", (drawn.min(), 1.05 * drawn.max())),
         layers=layers,
         job=job,
+    )
+
+
+def paper_table(
+    found: Mapping[str, float],
+    ranges: Mapping[str, stats.Estimate] | None,
+    runs: int,
+    days: int,
+    settings: Estimators,
+) -> Table:
+    """`found` are one run's exponents, and `ranges` an ensemble's once it has finished."""
+
+    def row(name: str, label: str) -> list[str]:
+        spread = "…" if ranges is None else "none"
+        if ranges and name in ranges:
+            spread = "{:.2f} ({:.2f} to {:.2f})".format(*ranges[name])
+        ours, *papers = (
+            f"{values[name]:.2f}" if name in values else ""
+            for values in (found, published.MODEL_GAMMAS, published.DATA_GAMMAS)
+        )
+        return [label, ours or "none", spread, *papers]
+
+    window, tail = settings.window, settings.tail
+    lags = f"lags {window[0]} to {window[1]}"
+    return Table(
+        key="paper",
+        title="Exponents beside the paper's",
+        caption=f"Ours are for {days:,} days, and change with that length and with the window. "
+        "The paper's are for d = 1.2, B = 0.05 and the index from 1971 to 2010.",
+        help="One run of a process with long memory says little about the next, so the interval is "
+        "the range of independent runs of the same length.",
+        columns=[
+            "",
+            "This run",
+            f"Median of {runs} runs (95% range)",
+            "Paper's model",
+            "Paper's S&P 500",
+        ],
+        cells=[
+            row("gamma1", f"{GAMMAS['gamma1']}, of |r| on {lags}"),
+            row("gamma2", f"{GAMMAS['gamma2']}, of r² on {lags}"),
+            row("hill", f"ξ, of the top {100 * tail:g}%"),
+        ],
+        width=12,
+        rows=0,
     )

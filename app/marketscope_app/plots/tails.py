@@ -84,7 +84,7 @@ def tails_figure(
         x = np.array([fit.threshold, 1.3 * first.distribution.x[-1]])
         layers.append(Line("Hill fit", x / unit, fit.curve(x), color="warn", width=2.5))
         caption = f"ξ = {first.exponent}, top {fit.tail:.1%}"
-    defaults = {
+    defaults: dict[str, Any] = {
         "key": "tails",
         "title": "Fat tails",
         "caption": caption,
@@ -94,7 +94,7 @@ def tails_figure(
     }
     return Figure(
         x=Axis(f"{symbol} in standard deviations", (0.2, right), True, log_ticks(0.3, right)),
-        y=Axis("Share of days at or above", (floor, 1.5), log=True),
+        y=Axis("Share of days", (floor, 1.5), log=True),
         layers=layers,
         **defaults | card,
     )
@@ -129,7 +129,7 @@ def hill_figure(
     top = 5 * max(2.0, np.ceil(1.3 * max(middles, default=0) / 5))
     left = min(10 / max(each.days for each in tails), tail)
     ticks = {share: f"{100 * share:g}%" for share in (1e-5, 1e-4, 1e-3, 1e-2, 0.1)}
-    defaults = {
+    defaults: dict[str, Any] = {
         "key": "hill",
         "title": "Hill plot",
         "caption": "A power law would be level." + " Drag the line." * bool(drags),

@@ -88,12 +88,13 @@ def _lagged_sums(series: Floats, max_lag: int) -> Floats:
     from scipy.fft import irfft, next_fast_len, rfft
 
     # A stretch reaches max_lag into the next one, whose share of the sums is then taken off again.
-    step = min(len(series), max(16 * max_lag, 4096))
-    padded = np.zeros(-(-len(series) // step) * step + max_lag)
+    count = max(len(series) // max(16 * max_lag, 4096), 1)
+    step = -(-len(series) // count)
+    padded = np.zeros(count * step + max_lag)
     padded[: len(series)] = series
     stretches = sliding_window_view(padded, step + max_lag)[::step]
     sums = np.zeros(max_lag + 1)
-    for sign, rows in ((1, stretches), (-1, stretches[:, step:])):
+    for sign, rows in ((1, stretches), (-1, stretches[:-1, step:])):
         size = next_fast_len(rows.shape[1] + max_lag + 1, real=True)
         power = np.zeros(2 * (size // 2 + 1))
         for first in range(0, len(rows), 8):

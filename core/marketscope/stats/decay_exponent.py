@@ -6,7 +6,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 
-from marketscope.arrays import Floats, Ints
+from marketscope.arrays import Array, Floats, Ints
 from marketscope.stats import intervals
 from marketscope.stats.autocorrelation import normalised, sizes
 from marketscope.stats.series import NoExponentError, Sample, as_series, log_spaced
@@ -64,7 +64,8 @@ def memory_exponent(
     # A replicate has a mean of its own. Its variance only shifts ln ρ, and leaves the slope alone.
     means = intervals.resample(later) / sum(map(len, parts))
     covariances = intervals.resample(products) / sum(map(len, parts)) - means[:, :1] * means
-    margin = float(intervals.bootstrap_margin(_lines(lags, covariances[:, 1:])[0]))
+    slopes, _, usable = _lines(lags, covariances[:, 1:])
+    margin = float(intervals.bootstrap_margin(slopes, usable))
     return intervals.Estimate(exponent, exponent - margin, exponent + margin)
 
 
@@ -85,7 +86,7 @@ def _fit(lags: Ints, correlations: Floats) -> DecayFit:
             f"the ACF is positive at only {positive} of {len(lags)} lags from {window[0]} "
             f"to {window[1]}: there is no decay to fit"
         )
-    slope, intercept = (float(value[0]) for value in _lines(lags, correlations[None]))
+    slope, intercept, _ = (float(value[0]) for value in _lines(lags, correlations[None]))
     if abs(intercept) > 300:
         raise NoExponentError(
             f"the ACF is too ragged from lag {window[0]} to {window[1]}: take a wider window"
@@ -93,16 +94,15 @@ def _fit(lags: Ints, correlations: Floats) -> DecayFit:
     return DecayFit(-slope, float(np.exp(intercept)), window, len(lags) - positive)
 
 
-def _lines(lags: Ints, curves: Floats) -> tuple[np.ma.MaskedArray, np.ma.MaskedArray]:
-    """The slope and intercept of each row on log-log axes; masked with too few positive values."""
+def _lines(lags: Ints, curves: Floats) -> tuple[Floats, Floats, Array]:
+    """Each row's slope and intercept on log-log axes, and whether it has enough positive values."""
     used = curves > 0
     count = used.sum(axis=1)
     x, y = np.log(lags), np.log(curves, out=np.zeros_like(curves), where=used)
     mean_x, mean_y = used @ x / np.maximum(count, 1), y.sum(axis=1) / np.maximum(count, 1)
     centred = used * (x - mean_x[:, None])
     slopes = (centred * y).sum(axis=1) / np.where(count < FEWEST, 1, (centred**2).sum(axis=1))
-    masked = np.ma.masked_array(slopes, count < FEWEST)
-    return masked, mean_y - masked * mean_x
+    return slopes, mean_y - slopes * mean_x, count >= FEWEST
 
 
 def _cell_sums(series: Floats, lags: Ints) -> Floats:

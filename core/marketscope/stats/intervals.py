@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from marketscope.arrays import Floats, Ints
+from marketscope.arrays import Array, Floats, Ints
 from marketscope.stats.series import as_series
 
 NORMAL_QUANTILE = 1.959963984540054
@@ -80,11 +80,14 @@ def resample(cell_sums: Floats) -> Floats:
     return _cell_weights() @ cell_sums
 
 
-def bootstrap_margin(replicates: np.ma.MaskedArray) -> Floats:
-    """Half the width of the interval, for each column. Masked replicates had no estimate."""
+def bootstrap_margin(replicates: Floats, usable: Array) -> Floats:
+    """Half the width of the interval for each column, from the replicates that had an estimate."""
+    count = usable.sum(axis=0)
+    mean = replicates.sum(axis=0, where=usable) / np.maximum(count, 1)
+    squares = np.square(replicates - mean).sum(axis=0, where=usable)
+    variance = np.where(count > 1, squares / np.maximum(count, 1), np.inf)
     # BLOCKS blocks know the variance only as well as a sample of that size does.
-    spread = replicates.std(axis=0) * (BLOCKS / (BLOCKS - 1)) ** 0.5
-    return np.ma.filled(spread, np.inf) * _student(BLOCKS - 1)
+    return np.sqrt(variance * BLOCKS / (BLOCKS - 1)) * _student(BLOCKS - 1)
 
 
 @cache
@@ -94,6 +97,7 @@ def _cell_weights() -> Floats:
     return np.array([np.bincount(row, minlength=CELLS) for row in cells], dtype=np.float64)
 
 
+@cache
 def _student(degrees_of_freedom: int) -> float:
     from scipy.special import stdtrit
 

@@ -108,9 +108,11 @@ def _fit(parts: tuple[Floats, ...], counts: Ints) -> HillPlot:
     if not (cell_logs.sum(axis=0) > 0).all():
         raise NoExponentError("the largest values differ only by rounding: there is no tail")
     exponents = counts / cell_logs.sum(axis=0)
-    replicates = np.ma.divide(intervals.resample(cell_logs), intervals.resample(cell_counts))
+    logs, sampled = intervals.resample(cell_logs), intervals.resample(cell_counts)
+    usable = (sampled > 0) & (logs > 0)
+    replicates = np.log(np.where(usable, logs, 1) / np.where(usable, sampled, 1))
     margins = np.maximum(  # never narrower than for independent values
-        intervals.bootstrap_margin(np.ma.log(replicates)),
+        intervals.bootstrap_margin(replicates, usable),
         intervals.NORMAL_QUANTILE / np.sqrt(counts),
     )
     low, high = exponents * np.exp(-margins), exponents * np.exp(margins)

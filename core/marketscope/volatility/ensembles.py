@@ -69,6 +69,8 @@ def ensemble_bands_steps(
 
     lags, summarised = np.arange(max_lag + 1), 0
     for done, measured in model.measure_steps(measure, days, runs, seed, threads):
+        if not measured:
+            continue
         if done == 1 or len(measured) >= 2 * summarised:  # quantiles cost more than a short run
             summarised = len(measured)
             tails, acfs, exponents = zip(*measured, strict=True)

@@ -136,8 +136,10 @@ def _mean_inverse_groups(n0: int, omega: float, b: float, size: float) -> float:
         return 1 / max(round(mean), 1)
     first, last = max(int(mean - 9 * spread), 1), min(int(mean + 9 * spread) + 1, n0)
     total = below = 0.0
-    for count in range(first, last):
-        up_to = 0.5 * math.erfc((mean - count - 0.5) / (spread * math.sqrt(2)))
-        total += (up_to - below) / count
-        below = up_to
+    while first < last:
+        # Among very many groups, neighbouring counts are summed together; that errs by 1e-8.
+        stop = min(first + max(min(first // 10_000, int(spread / 100)), 1), last)
+        up_to = 0.5 * math.erfc((mean - stop + 0.5) / (spread * math.sqrt(2)))
+        total += (up_to - below) * 2 / (first + stop - 1)
+        first, below = stop, up_to
     return total + (1 - below) / last

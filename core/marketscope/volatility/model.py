@@ -29,6 +29,11 @@ class Sampling(Parameters):
     runs = Whole(1, bounds=(1, 100_000), label="Runs", doc="The number of independent runs.")
     seed = seed_field()
 
+    @classmethod
+    def clean(cls, **values: int) -> list[int]:
+        """The values, checked, in order. Making an instance would cost more than a short run."""
+        return [cls.fields()[name].clean(value) for name, value in values.items()]
+
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Run:
@@ -60,7 +65,7 @@ class Process(Generic[AnyRun]):
 
     def advance(self, days: int) -> AnyRun:
         """Simulate some more days, and return those."""
-        run = self.allocate(Sampling(days=days).days)
+        run = self.allocate(*Sampling.clean(days=days))
         self.fill(run)
         return run
 
@@ -95,7 +100,7 @@ class ReturnModel(Parameters, Generic[AnyRun]):
 
     def start(self, seed: int = 1, burn_in: bool = True) -> Process[AnyRun]:
         """A process to advance bit by bit. It gives the same days as `simulate`."""
-        process = self.replace().process(_stream(Sampling(seed=seed).seed))
+        process = self.replace().process(_stream(*Sampling.clean(seed=seed)))
         if burn_in:
             process.skip(self.burn_in)
         return process
@@ -105,30 +110,25 @@ class ReturnModel(Parameters, Generic[AnyRun]):
         return finish(self.simulate_steps(days, seed))
 
     def simulate_steps(self, days: int = 100_000, seed: int = 1) -> Steps[AnyRun]:
-        days = Sampling(days=days).days
-        process = self.start(seed)
-        run = process.allocate(days)
-        for first in range(0, days, self.days_per_step):
-            last = min(first + self.days_per_step, days)
-            process.fill(run[first:last])
-            yield last / days, run[:last]
+        days, seed = Sampling.clean(days=days, seed=seed)
+        return self._run_steps(days, _stream(seed))
 
     def ensemble(self, days: int, runs: int, seed: int = 1, threads: int = CORES) -> Floats:
         """Returns of independent runs, shape (runs, days). Run i depends on seed and i alone."""
-        size = Sampling(days=days, runs=runs)
-        if size.days * size.runs > MAX_DAYS:
+        days, runs, seed = Sampling.clean(days=days, runs=runs, seed=seed)
+        if days * runs > MAX_DAYS:
             raise ValueError(
-                f"an ensemble holds at most {MAX_DAYS:,} days in all, not {size.days * size.runs:,}"
+                f"an ensemble holds at most {MAX_DAYS:,} days in all, not {days * runs:,}"
                 "; measure_steps keeps only what you measure of each run"
             )
-        returns = np.empty((size.runs, size.days))
+        returns = np.empty((runs, days))
 
         def fill(first: int) -> None:
-            indices = range(first, min(first + BATCH, size.runs))
-            for index, run in zip(indices, self._batch(size.days, seed, indices), strict=True):
+            indices = range(first, min(first + BATCH, runs))
+            for index, run in zip(indices, self._batch(days, seed, indices), strict=True):
                 returns[index] = run.returns
 
-        map_in_threads(fill, range(0, size.runs, BATCH), threads)
+        map_in_threads(fill, range(0, runs, BATCH), threads)
         return returns
 
     def measure_steps(
@@ -139,28 +139,42 @@ class ReturnModel(Parameters, Generic[AnyRun]):
         seed: int = 1,
         threads: int = 1,
     ) -> Steps[list[Measured]]:
-        """`measure` of each run of the ensemble, without keeping the runs."""
-        size = Sampling(days=days, runs=runs)
-        together = min(max(self.days_per_step // (size.days + self.burn_in), 1), BATCH)
-        batches = [range(size.runs)[i : i + together] for i in range(0, size.runs, together)]
+        """`measure` of each finished run of the ensemble, without keeping the runs."""
+        days, runs, seed = Sampling.clean(days=days, runs=runs, seed=seed)
+        together = min(max(self.days_per_step // (days + self.burn_in), 1), BATCH)
+        batches = [range(runs)[i : i + together] for i in range(0, runs, together)]
         results: list[Measured] = []
 
         def work(indices: range) -> list[Measured]:
-            return [measure(run) for run in self._batch(size.days, seed, indices)]
+            return [measure(run) for run in self._batch(days, seed, indices)]
 
+        if threads <= 1 and days > self.days_per_step:
+            for index in range(runs):
+                for done, run in self._run_steps(days, _stream(seed, index)):
+                    results = [*results, measure(run)] if done == 1 else results
+                    yield (index + done) / runs, results
+            return
         threads = max(threads, 1)
         for first in range(0, len(batches), threads):
             for measured in map_in_threads(work, batches[first : first + threads], threads):
                 results = results + measured
-            yield len(results) / size.runs, results
+            yield len(results) / runs, results
 
     def side_by_side(self, days: int, streams: Sequence[Generator]) -> list[AnyRun]:
         """A stationary run from each stream. A model may have a faster way than one by one."""
         burn_in = self.burn_in
         return [self.process(stream).advance(burn_in + days)[burn_in:] for stream in streams]
 
+    def _run_steps(self, days: int, stream: Generator) -> Steps[AnyRun]:
+        process = self.process(stream)
+        process.skip(self.burn_in)
+        run = process.allocate(days)
+        for first in range(0, days, self.days_per_step):
+            last = min(first + self.days_per_step, days)
+            process.fill(run[first:last])
+            yield last / days, run[:last]
+
     def _batch(self, days: int, seed: int, indices: range) -> list[AnyRun]:
-        seed = Sampling(seed=seed).seed
         return self.side_by_side(days, [_stream(seed, index) for index in indices])
 
 

@@ -1,5 +1,6 @@
 """What the two stochastic models share: r = σ η, with η of zero mean and unit variance."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -50,4 +51,9 @@ def draw_noise(stream: Generator, noise: str, dof: float, out: Floats) -> None:
     if noise == "normal":
         stream.standard_normal(out=out)
     else:
-        np.multiply(stream.standard_t(dof, len(out)), ((dof - 2) / dof) ** 0.5, out=out)
+        np.multiply(stream.standard_t(dof, len(out)), student_scale(dof), out=out)
+
+
+def student_scale(dof: float) -> float:
+    """The factor that gives Student's t unit variance."""
+    return math.sqrt((dof - 2) / dof)

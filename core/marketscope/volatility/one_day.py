@@ -16,8 +16,8 @@ from marketscope.volatility.noise import (
     VolatilityProcess,
     VolatilityRun,
     dof_field,
-    draw_noise,
     noise_field,
+    student_scale,
 )
 from marketscope.volatility.traders import n0_field, p_field
 
@@ -49,19 +49,29 @@ class OneDayProcess(VolatilityProcess):
 
     def fill(self, run: VolatilityRun) -> None:
         model = self.model
-        draw_noise(self.stream, model.noise, model.dof, run.returns)
         # Zero would last for ever, so a process at rest starts from a typical move.
         yesterday = self.yesterday or model.p * model.n0
-        _scale(2 * model.p * model.n0, yesterday, run.returns, run.volatility)
+        dof = model.dof if model.noise == "student" else math.inf
+        gain, scale = 2 * model.p * model.n0, student_scale(model.dof)
+        _run(self.stream, dof, scale, gain, yesterday, run.returns, run.volatility)
         self.yesterday = float(run.returns[-1])
 
 
 @kernel
-def _scale(gain: float, r: float, noise_to_returns: Floats, volatility: Floats) -> None:
-    for day in range(len(volatility)):
+def _run(
+    stream: Generator,
+    dof: float,
+    scale: float,
+    gain: float,
+    r: float,
+    returns: Floats,
+    volatility: Floats,
+) -> None:
+    # Drawn here, tomorrow's noise is ready while today's square root is still under way.
+    for day in range(len(returns)):
         sigma = math.sqrt(gain * abs(r))
-        r = sigma * noise_to_returns[day]
-        noise_to_returns[day], volatility[day] = r, sigma
+        r = sigma * (scale * stream.standard_t(dof) if dof < math.inf else stream.standard_normal())
+        returns[day], volatility[day] = r, sigma
 
 
 @dataclass(frozen=True, repr=False, eq=False)

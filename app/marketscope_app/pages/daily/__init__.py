@@ -1,0 +1,1 @@
+"""What the Herding and Memory pages share."""

@@ -1,0 +1,137 @@
+"""A page with a model that runs day by day, beside a measured sample."""
+
+from collections.abc import Generator
+from typing import Any, Generic
+
+import numpy as np
+
+from marketscope import volatility as vo
+from marketscope.experiments.scenario import Scenario, Section
+from marketscope.experiments.sections.estimators import Sample
+from marketscope.volatility.model import AnyRun
+from marketscope.volatility.warm_up import warm_up
+from marketscope_app.pages.base import Page, Playback
+from marketscope_app.plots.daily import Timeline
+
+MAX_CHANGES = 20_000
+_SYMBOLS = {"omega": "ω", "n0": "n₀", "dof": "ν", "noise": "η"}
+
+
+class LiveRun(Generic[AnyRun]):
+    """The latest days of a process that follows the sliders. It notes each change, for replay."""
+
+    def __init__(self, model: vo.ReturnModel[AnyRun], seed: int, span: int) -> None:
+        self.seed, self.timeline = seed, Timeline(span)
+        self.problem = ""  # why the run has ended
+        self.total_return = 0.0
+        self._first, self._settled = model, True
+        self._changes: list[tuple[int, dict[str, Any]]] = []
+        try:
+            self._begin(span)
+        except vo.ExplosionError:
+            self._settled = False  # start from calm instead, so that the explosion can be watched
+            self._begin(0)
+
+    def _begin(self, days: int) -> None:
+        self.process = self._first.start(self.seed, self._settled)
+        self.recent = self.process.advance(days) if days else self.process.allocate(0)
+        self.timeline.today, self.total_return = days, float(self.recent.returns.sum())
+
+    def advance(self, model: vo.ReturnModel[AnyRun], days: int) -> None:
+        if self.problem:
+            return
+        before, timeline = self.process.model.values(), self.timeline
+        if changed := {name: new for name, new in model.values().items() if new != before[name]}:
+            self.process.model = model
+            timeline.mark(", ".join(_SYMBOLS.get(name, name) for name in changed))
+            if len(self._changes) <= MAX_CHANGES:
+                self._changes.append((timeline.today, changed))
+        for done in range(0, days, model.days_per_step):
+            try:
+                new = self.process.advance(min(days - done, model.days_per_step))
+            except vo.ExplosionError as error:
+                self.problem = str(error)
+                return
+            pairs = zip(
+                vars(self.recent).values(), vars(new[-timeline.span :]).values(), strict=True
+            )
+            self.recent = type(new)(*map(np.concatenate, pairs))[-timeline.span :]
+            timeline.today += len(new)
+            self.total_return += float(new.returns.sum())
+
+    def script(self) -> list[str]:
+        """The start of a script, which leaves the days in view in `recent`, a list of runs."""
+        if len(self._changes) > MAX_CHANGES:
+            raise ValueError(f"A run with over {MAX_CHANGES:,} changes can't be replayed; restart.")
+        options = f"seed={self.seed}" + ", burn_in=False" * (not self._settled)
+        lines = [
+            "from contextlib import suppress",
+            "",
+            "from marketscope import stats, volatility as vo",
+            "",
+            "# The days in view",
+            f"process, recent = vo.{self._first!r}.start({options}), []",
+        ]
+        done, first_shown = 0, self.timeline.today - len(self.recent)
+        for day, changed in [*self._changes, (self.timeline.today, {})]:
+            if (unseen := min(day, first_shown) - done) > 0:
+                lines.append(f"process.skip({unseen})")
+            if (seen := day - max(done, first_shown)) > 0:
+                lines.append(f"recent.append(process.advance({seen}))")
+            lines += [f"process.model.{name} = {value!r}" for name, value in changed.items()]
+            done = day
+        return [*lines, "", "# The measured run"]
+
+
+class DailyPage(Page, Generic[AnyRun]):
+    kernels = (warm_up,)
+    span: int  # days in view
+    days_per_second: float
+
+    _live: LiveRun[AnyRun] | None = None
+
+    def model(self, scenario: Scenario) -> vo.ReturnModel[AnyRun]:
+        raise NotImplementedError
+
+    def playback(self, scenario: Scenario) -> Playback:
+        return Playback(self.days_per_second, "sample.seed", settled=self.span)
+
+    def advance(self, scenario: Scenario, steps: int) -> None:
+        self.live(scenario).advance(self.model(scenario), steps)
+
+    def restart(self) -> None:
+        self._live = None
+
+    def live(self, scenario: Scenario) -> LiveRun[AnyRun]:
+        """The run in progress. One that has exploded starts again once the model is changed."""
+        live, model, seed = self._live, self.model(scenario), scenario[Sample].seed
+        if (
+            not live
+            or live.seed != seed
+            or (live.problem and live.process.model.key() != model.key())
+        ):
+            live = self._live = LiveRun(model, seed, self.span)
+        return live
+
+
+def simulated(
+    model: vo.ReturnModel[AnyRun], sample: Sample
+) -> Generator[tuple[float, None], None, AnyRun]:
+    """For `run = yield from simulated(...)` in a job. A short run takes no step of its own."""
+    for done, run in model.simulate_steps(sample.days, sample.seed):
+        if sample.days > model.days_per_step:
+            yield 0.8 * done, None
+        if done == 1:
+            whole = run
+    return whole
+
+
+def printing(*exponents: str) -> list[str]:
+    """Lines of a script that print those of these expressions that have a value."""
+    guard = "with suppress(stats.NoExponentError):"
+    return [line for each in exponents for line in (guard, f"    print({each})")]
+
+
+def apart_from(section: Section, *names: str) -> Section:
+    """A copy with these at their defaults, so that changing them doesn't restart a job."""
+    return section.replace(**{name: section.fields()[name].default for name in names})
