@@ -1,0 +1,130 @@
+"""A sweep's folder: the runs finished so far, and the files made from them.
+
+Runs are kept in SQLite, whose transactions survive a kill and whose lock keeps other processes out.
+"""
+
+import hashlib
+import json
+import sqlite3
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from marketscope.errors import InputError
+from marketscope.experiments.sweeps.work import Outcome
+
+FORMAT_VERSION = 1
+DATABASE = "runs.sqlite"
+
+_TABLES = (
+    "sweep (description TEXT)",
+    "runs (run INTEGER PRIMARY KEY, retry INTEGER, outcome TEXT)",
+    "files (name TEXT, digest TEXT, UNIQUE (name, digest))",  # every version that was written here
+)
+
+
+class Store:
+    def __init__(self, folder: Path, description: Mapping[str, Any], overwrite: bool) -> None:
+        self.folder, self.overwrite = folder, overwrite
+        if folder.exists() and not folder.is_dir():
+            raise InputError(f"{folder} is a file, not a folder")
+        folder.mkdir(parents=True, exist_ok=True)
+        foreign = not (folder / DATABASE).exists() and any(folder.glob("[!.]*"))
+        if foreign and not overwrite:
+            raise InputError(f"{folder} holds other files; choose another folder, or overwrite")
+        with self._explained():
+            self._database = sqlite3.connect(folder / DATABASE, timeout=1)
+        try:
+            self._claim(json.loads(json.dumps({"format": FORMAT_VERSION, **description})))
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        self._database.close()
+
+    def finished(self, runs: int) -> bytearray:
+        """1 for each run that needn't be done again."""
+        flags = bytearray(runs)
+        with self._explained():
+            for (run,) in self._database.execute("SELECT run FROM runs WHERE NOT retry"):
+                flags[run] = 1
+        return flags
+
+    def add(self, outcomes: Sequence[Outcome]) -> None:
+        rows = [(outcome.run, outcome.retry, json.dumps(outcome)) for outcome in outcomes]
+        with self._explained(), self._database:
+            self._database.executemany("REPLACE INTO runs VALUES (?, ?, ?)", rows)
+
+    def outcomes(self) -> Iterator[Outcome]:
+        with self._explained():
+            for (text,) in self._database.execute("SELECT outcome FROM runs ORDER BY run"):
+                yield Outcome(*json.loads(text))
+
+    @contextmanager
+    def writing(self, name: str) -> Iterator[Path]:
+        """A path to write to, which becomes the file `name` in one step once it is complete."""
+        path, draft = self.folder / name, self.folder / f".{name}.part"
+        if path.exists() and not self.overwrite and not self._wrote(path):
+            raise InputError(f"{path} was changed since the sweep wrote it; move it, or overwrite")
+        try:
+            yield draft
+            with self._explained(), self._database:
+                self._database.execute("REPLACE INTO files VALUES (?, ?)", (name, _digest(draft)))
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+
+    def _wrote(self, path: Path) -> bool:
+        query = "SELECT 1 FROM files WHERE name = ? AND digest = ?"
+        return bool(self._database.execute(query, (path.name, _digest(path))).fetchone())
+
+    def _claim(self, description: dict[str, Any]) -> None:
+        execute = self._database.execute
+        with self._explained(), self._database:
+            execute("PRAGMA locking_mode = EXCLUSIVE")
+            execute("PRAGMA cache_size = 64")
+            execute("BEGIN EXCLUSIVE")
+            for table in _TABLES:
+                execute(f"CREATE TABLE IF NOT EXISTS {table}")
+            if row := execute("SELECT description FROM sweep").fetchone():
+                found = json.loads(row[0])
+                if found == description:
+                    return
+                if not self.overwrite:
+                    raise InputError(
+                        f"{self.folder} holds a sweep that differs in its "
+                        f"{_difference(found, description)}; choose another folder, or overwrite"
+                    )
+                written = {name for (name,) in execute("SELECT name FROM files")}
+                for path in list(self.folder.iterdir()):
+                    if path.name in written and self._wrote(path):
+                        path.unlink()
+                for table in _TABLES:
+                    execute(f"DELETE FROM {table.split()[0]}")
+            execute("INSERT INTO sweep VALUES (?)", (json.dumps(description),))
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        path = self.folder / DATABASE
+        try:
+            yield
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorname == "SQLITE_BUSY":
+                raise InputError(f"a sweep is running in {self.folder} already") from None
+            raise OSError(f"can't save to {path}: {error}") from None
+        except sqlite3.DatabaseError as error:
+            raise InputError(f"{path} is damaged ({error}); choose another folder") from None
+
+
+def _difference(found: Mapping[str, Any], wanted: Mapping[str, Any]) -> str:
+    name = next(name for name in {**wanted, **found} if found.get(name) != wanted.get(name))
+    if isinstance(found.get(name), dict) and isinstance(wanted.get(name), dict):
+        return f"{name} ({_difference(found[name], wanted[name])})"
+    return name
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,0 +1,191 @@
+"""What can be swept. A study is a function from groups of parameters to named results."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, get_type_hints
+
+import numpy as np
+
+from marketscope import fragmentation as fr
+from marketscope import stats
+from marketscope import volatility as vo
+from marketscope.arrays import Floats
+from marketscope.experiments.sections.estimators import Estimators, Sample
+from marketscope.fields import Real, Whole
+from marketscope.fragmentation.phases.thresholds import thresholds
+from marketscope.parameters import Parameters
+
+Results = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Study:
+    name: str
+    measure: Callable[..., Mapping[str, Any]]
+    groups: tuple[type[Parameters], ...]  # the types of `measure`'s arguments
+    headline: str  # the result that is plotted unless another is asked for
+
+    @property
+    def random(self) -> bool:
+        return any("seed" in group.fields() for group in self.groups)
+
+
+STUDIES: dict[str, Study] = {}
+
+
+def study(name: str, headline: str) -> Callable[[Callable[..., Results]], Callable[..., Results]]:
+    """Register a function whose arguments are annotated with `Parameters` classes.
+
+    It returns numbers, words or arrays by name; an array becomes a column for each entry. A field
+    called `seed` gets a different value in every run.
+    """
+
+    def register(measure: Callable[..., Results]) -> Callable[..., Results]:
+        groups = [
+            kind for argument, kind in get_type_hints(measure).items() if argument != "return"
+        ]
+        STUDIES[name] = Study(name, measure, tuple(groups), headline)
+        return measure
+
+    return register
+
+
+class Duration(Parameters):
+    rounds = Whole(20_000, bounds=(1, 10**9), label="Rounds", doc="The length of each run.")
+    averaged = Real(
+        0.25,
+        bounds=(0, 1),
+        label="Share averaged",
+        doc="The last part of the run, over which means are taken. The rest is left to settle.",
+    )
+
+
+@study("simulation", headline="share")
+def _simulation(model: fr.Model, run: fr.Run, duration: Duration) -> Results:
+    """The double auction, trader by trader."""
+    settling = duration.rounds - max(1, round(duration.averaged * duration.rounds))
+    sim = fr.Simulation(model, run.traders, run.seed).advance(settling)
+    sim.restart_loyalty_times()
+    history = sim.advance(duration.rounds - settling).history
+    late = history.rounds > settling
+    shares = history.shares[late]
+    sellers = np.nansum(shares / (1 + history.ratios[late]), axis=0)
+    return {
+        "share": shares.mean(axis=0),
+        "ratio": shares.sum(axis=0) / np.where(sellers > 0, sellers, np.nan) - 1,
+        "price": np.ma.masked_invalid(history.prices[late]).mean(axis=0).filled(np.nan),
+        "trades": history.trades[late].mean(axis=0),
+        "score": history.scores[late].mean(axis=0),
+        "loyalty": sim.loyalty(),
+        "loyalty_time": sim.loyalty_times().mean,
+    }
+
+
+@study("homogeneous-state", headline="ratio")
+def _homogeneous_state(model: fr.Model) -> Results:
+    """The steady state in which each class is one point."""
+    state = fr.homogeneous_state(model)
+    return {"ratio": state.ratios, "choice": state.probabilities, "converged": state.converged}
+
+
+@study("classify", headline="regime")
+def _classify(model: fr.Model) -> Results:
+    """Unfragmented, weak or strong, by the paper's method."""
+    found = fr.classify(model)
+    depths = np.full((model.classes, model.markets), np.nan)
+    for trader_class, peaks in enumerate(found.peaks):
+        for peak in peaks:
+            if peak.market is not None:
+                at = trader_class, peak.market
+                depths[at] = np.fmin(depths[at], peak.depth)
+    return {
+        "regime": found.regime,
+        "ratio": found.ratios,
+        "peaks": [len(peaks) for peaks in found.peaks],
+        "depth": depths,
+        "converged": found.converged,
+    }
+
+
+@study("thresholds", headline="onset")
+def _thresholds(model: fr.Model) -> Results:
+    """The values of 1/β at which peaks appear and fragmentation turns strong."""
+    found, markets = thresholds(model), range(model.markets)
+    appears = [[found.first("appears", c, m) for m in markets] for c in range(model.classes)]
+    return {
+        "onset_weak": found.weak_onset,
+        "onset_strong": found.strong_onset,
+        "appears": appears,
+        "converged": found.converged,
+    }
+
+
+@study("stationary-density", headline="share")
+def _stationary_density(model: fr.Model) -> Results:
+    """The steady state of Eq. 4 at the model's r."""
+    density = fr.stationary_density(model)
+    return _steady_state(density) | {"loyalty_time": density.loyalty_times}
+
+
+@study("long-memory-state", headline="share")
+def _long_memory_state(model: fr.Model) -> Results:
+    """The self-consistent steady state for r → 0."""
+    state = fr.long_memory_state(model)
+    return _steady_state(state) | {"regime": state.regime, "concentration": state.concentration}
+
+
+def _steady_state(state: fr.StationaryDensity | fr.LongMemoryState) -> Results:
+    return {
+        "share": state.shares,
+        "ratio": state.ratios,
+        "score": state.scores,
+        "loyalty": state.loyalty,
+        "converged": state.converged,
+        "note": state.reason,
+    }
+
+
+@study("herding", headline="hill")
+def _herding(model: vo.HerdingModel, sample: Sample, estimators: Estimators) -> Results:
+    """Tails and memory of the herding model."""
+    run = model.simulate(sample.days, sample.seed)
+    more = {"trades_hill": lambda: stats.hill(run.trades, estimators.tail)}
+    return {"trades_mean": run.trades.mean()} | _returns(run.returns, estimators, **more)
+
+
+@study("one-day", headline="hill")
+def _one_day(model: vo.OneDayModel, sample: Sample, estimators: Estimators) -> Results:
+    """Tails and memory of the one-day model."""
+    return _returns(model.simulate(sample.days, sample.seed).returns, estimators)
+
+
+@study("horizon", headline="gamma")
+def _horizon(model: vo.HorizonModel, sample: Sample, estimators: Estimators) -> Results:
+    """Tails and memory of the horizon model."""
+    return _returns(model.simulate(sample.days, sample.seed).returns, estimators)
+
+
+@study("stability-limit", headline="limit")
+def _stability_limit(model: vo.HorizonModel) -> Results:
+    """B*, above which the horizon model explodes."""
+    return dict(zip(("limit", "lower", "upper"), model.stability_limit(), strict=True))
+
+
+def _returns(returns: Floats, estimators: Estimators, **more: Callable[[], Any]) -> Results:
+    """An exponent that doesn't exist is left empty, and the note says why."""
+    acfs = stats.return_acfs(returns, max(100, estimators.last_lag))
+    results = {"sd": returns.std(), "mean_size": np.abs(returns).mean()}
+    results |= {f"acf_{lag}": acfs.absolute[lag] for lag in (1, 10, 100)}
+    fits: dict[str, Callable[[], Any]] = {
+        "hill": lambda: stats.hill(returns, estimators.tail),
+        "gamma_1": lambda: stats.decay(acfs.absolute, estimators.window, estimators.log_lags),
+        "gamma_2": lambda: stats.decay(acfs.squared, estimators.window, estimators.log_lags),
+    }
+    notes = []
+    for name, fit in (fits | more).items():
+        try:
+            results[name] = fit().exponent
+        except stats.NoExponentError as error:
+            results[name] = np.nan
+            notes.append(f"{name}: {error}")
+    return results | {"note": "; ".join(notes)}

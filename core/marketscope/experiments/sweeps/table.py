@@ -1,0 +1,70 @@
+"""The table of a sweep, a row for each run, written a few rows at a time."""
+
+from itertools import islice
+from typing import TYPE_CHECKING, Any
+
+from marketscope import __version__
+from marketscope.experiments.sweeps.store import Store
+from marketscope.experiments.sweeps.work import Outcome
+
+if TYPE_CHECKING:
+    from marketscope.experiments.sweeps.sweep import Sweep
+
+PARQUET, CSV = "results.parquet", "results.csv"
+_ROWS_AT_ONCE = 1000
+_WIDENING = (bool, int, float, str)
+
+
+def write_table(sweep: "Sweep", store: Store) -> list[str]:
+    """Write the table in both formats, and return the names of its columns of results."""
+    import pyarrow as pa
+    import pyarrow.csv
+    import pyarrow.parquet
+
+    # Runs may differ in their columns, with the number of markets for one, so look at all first.
+    sections: list[dict[str, type]] = [{}, {}, {}, {}]
+    for outcome in store.outcomes():
+        for kinds, cells in zip(sections, _row(sweep, outcome), strict=True):
+            for name, value in cells.items():
+                if kinds.setdefault(name, type(value)) is not type(value):
+                    kinds[name] = max(kinds[name], type(value), key=_WIDENING.index)
+    columns = {name: kind for kinds in sections for name, kind in kinds.items()}
+    columns |= sections[0]  # a varied parameter is in two sections
+    types = {bool: pa.bool_(), int: pa.int64(), float: pa.float64(), str: pa.string()}
+    schema = pa.schema({name: types[kind] for name, kind in columns.items()})
+
+    def cell(value: Any, kind: type) -> Any:
+        return None if value is None or value == "" or value != value else kind(value)
+
+    with (
+        store.writing(PARQUET) as parquet_path,
+        store.writing(CSV) as csv_path,
+        pyarrow.parquet.ParquetWriter(parquet_path, schema) as parquet,
+        pyarrow.csv.CSVWriter(csv_path, schema) as csv,
+    ):
+        parts = (_row(sweep, outcome) for outcome in store.outcomes())
+        rows = (given | results | place | about for place, given, results, about in parts)
+        while chunk := list(islice(rows, _ROWS_AT_ONCE)):
+            cells = {
+                name: [cell(row.get(name), kind) for row in chunk] for name, kind in columns.items()
+            }
+            batch = pa.record_batch(cells, schema)
+            parquet.write(batch)
+            csv.write(batch)
+    return [name for name in sections[2] if name not in ("converged", "note")]
+
+
+def _row(sweep: "Sweep", outcome: Outcome) -> tuple[dict[str, Any], ...]:
+    """Where a run stands in the sweep, all its parameters, its results, and its origin."""
+    changes = sweep.changes(outcome.run)
+    point, replicate = divmod(outcome.run, sweep.replicates)
+    place = {"point": point, "replicate": replicate}
+    place |= {name: label(changes[name]) for name in sweep.vary}
+    place |= {"seed": changes["seed"]} if "seed" in changes else {}
+    about = {"error": outcome.error, "study": sweep.study.name, "version": __version__}
+    return place, outcome.parameters, outcome.results, about
+
+
+def label(value: Any) -> Any:
+    """A varied value as one cell."""
+    return ",".join(map(str, value)) if isinstance(value, tuple) else value
