@@ -51,3 +51,13 @@ def test_bands_of_a_model_without_memory_have_no_gammas():
     laplace = np.exp(-np.sqrt(2) * bands.tail.x)
     seen = laplace > 1e-3
     assert ((bands.tail.low < laplace) & (laplace < bands.tail.high))[seen].all()
+
+
+def test_bands_for_a_pool_come_from_pooled_runs():
+    model = vo.HorizonModel()
+    bands = vo.ensemble_bands(model, (1000, 2000), runs=3, max_lag=100)
+    pools = [stats.pool([run[:1000], run[1000:]]) for run in model.ensemble(3000, 3)]
+    assert bands.days == 3000
+    assert bands.exponents["hill"].value == np.median([stats.hill(each).exponent for each in pools])
+    curves = [stats.return_acfs(each, 100).absolute for each in pools]
+    np.testing.assert_allclose(bands.absolute.high, np.max(curves, axis=0))

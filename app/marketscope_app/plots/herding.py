@@ -35,7 +35,7 @@ def returns_figure(run: vo.HerdingRun, timeline: Timeline) -> Figure:
         layers,
         key="returns",
         title="Returns",
-        caption=f"Today {r[-1]:+,}, from {run.trades[-1]:,} trades".replace("-", "−"),
+        caption=f"Today r = {r[-1]:,}, from {run.trades[-1]:,} trades".replace("-", "−"),
         help="A day's return is the number of buyers minus the number of sellers. "
         "An upright dotted line marks a change of parameters.",
         width=4,
@@ -43,7 +43,7 @@ def returns_figure(run: vo.HerdingRun, timeline: Timeline) -> Figure:
 
 
 def group_count_figure(run: vo.HerdingRun, timeline: Timeline, n0: int) -> Figure:
-    days, top = timeline.days(len(run)), 1.6 * max(n0, run.groups.max())
+    days, top = timeline.days(len(run)), 3.0 * max(n0, run.groups.max())
     steps = np.repeat(days, 2) + np.tile([-0.5, 0.5], len(days))
     layers = [
         Line("Groups", steps, np.repeat(run.groups, 2), color="series3", width=1.6),

@@ -43,7 +43,7 @@ class EnsembleBands:
 
 
 def ensemble_bands(
-    model: ReturnModel[Any], days: int, *, threads: int = CORES, **options: Any
+    model: ReturnModel[Any], days: int | Sequence[int], *, threads: int = CORES, **options: Any
 ) -> EnsembleBands:
     """Bands for the tails and ACFs of `days` returns. `ensemble_bands_steps` lists the options."""
     return finish(ensemble_bands_steps(model, days, threads=threads, **options))
@@ -51,7 +51,7 @@ def ensemble_bands(
 
 def ensemble_bands_steps(
     model: ReturnModel[Any],
-    days: int,
+    days: int | Sequence[int],
     *,
     runs: int = 100,
     seed: int = 1,
@@ -61,14 +61,20 @@ def ensemble_bands_steps(
     log_lags: bool = False,
     threads: int = 1,
 ) -> Steps[EnsembleBands]:
+    """Several lengths in `days` cut each run into series of those lengths, and pool them."""
+    lengths = np.atleast_1d(days)
+    total = lengths.sum().item()
+
     def measure(run: Run) -> tuple[Floats, stats.ReturnAcfs, Exponents]:
-        acfs = stats.return_acfs(run.returns, max(max_lag, window[1]))
-        hill = exponent_or_none(stats.hill, run.returns, tail)
-        probability = stats.tail_probability(stats.normalise(run.returns), TAIL_POINTS)
+        pooled = stats.pool(np.split(run.returns, lengths.cumsum()[:-1].astype(int)))
+        sample = pooled if len(lengths) > 1 else run.returns
+        acfs = stats.return_acfs(sample, max(max_lag, window[1]))
+        hill = exponent_or_none(stats.hill, sample, tail)
+        probability = stats.tail_probability(pooled, TAIL_POINTS)
         return probability, acfs, {"hill": hill, **decay_exponents(acfs, window, log_lags)}
 
     lags, summarised = np.arange(max_lag + 1), 0
-    for done, measured in model.measure_steps(measure, days, runs, seed, threads):
+    for done, measured in model.measure_steps(measure, total, runs, seed, threads):
         if not measured:
             continue
         if done == 1 or len(measured) >= 2 * summarised:  # quantiles cost more than a short run
@@ -80,7 +86,7 @@ def ensemble_bands_steps(
             )
             curves = stats.ensemble_band(TAIL_POINTS, tails), signed, absolute, squared
             ranges = summarise(exponents, stats.ensemble_range)
-            bands = EnsembleBands(days, summarised, *curves, acfs, *ranges)
+            bands = EnsembleBands(total, summarised, *curves, acfs, *ranges)
         yield done, bands
 
 
