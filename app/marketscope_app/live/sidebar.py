@@ -56,5 +56,6 @@ def _describe(control: Control, scenario: Scenario) -> dict[str, Any]:
             described["rows"] = [
                 {"entry": n + 1, "value": number, "color": color(n), "each": field.each}
                 for n, number in enumerate(value)
+                if setting.entry in (None, n)
             ]
     return described

@@ -24,6 +24,7 @@ class Setting:
     restarts: bool = False  # says that a change starts the run again
     options: Mapping[str, str] | None = None  # offers a menu of these: the value as text, its label
     note: str = ""
+    entry: int | None = None  # shows the slider of this market or class alone, from 0
 
 
 @dataclass(frozen=True)

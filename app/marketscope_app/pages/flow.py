@@ -167,6 +167,7 @@ def _facts(outlook: Outlook, land: fr.Landscape) -> dict[str, float | str]:
     return {
         **outlook.facts(),
         "fixed_points": len(land.fixed_points),
+        "saddles": len(land.saddles),
         "least_action": min(actions, default=np.inf),
     }
 

@@ -83,8 +83,9 @@ class MarketsPage(Page):
         solved = density.value if density.value and density.value.converged else None
 
         loyalty = simulation.loyalty()
+        populations, undecided = self._populations(scenario, loyalty, outlook, solved)
         cards: list[Card] = [
-            *self._populations(scenario, loyalty, outlook, solved),
+            *populations,
             bench.memo(triangle_card, outlook, solving.error if solving else ""),
             *self._trends(scenario, solved, theory),
             replace(self._loyalty_table(outlook, density.value), job=density),
@@ -93,6 +94,9 @@ class MarketsPage(Page):
             cards += self._studies(scenario)
         facts = bench.memo(Outlook.facts, outlook) if outlook else {}
         facts = facts | {f"loyalty_{c + 1}_{m + 1}": x for (c, m), x in np.ndenumerate(loyalty)}
+        facts |= {f"undecided_{c}": share for c, share in enumerate(undecided, 1)}
+        for shares in simulation.history.shares[-1:]:
+            facts |= {f"share_{m}": share for m, share in enumerate(shares, 1)}
         headline = bench.memo(Outlook.sentence, outlook) if outlook else _WAITING[theory]
         return View(headline, cards, facts, f"Round {simulation.rounds:,}")
 
@@ -102,7 +106,8 @@ class MarketsPage(Page):
         loyalty: Floats,
         outlook: Outlook | None,
         density: fr.StationaryDensity | None,
-    ) -> list[Figure]:
+    ) -> tuple[list[Figure], Floats]:
+        """A figure for each class, and the share of each class in the middle of its figure."""
         model, watch, memo = scenario[fr.Model], scenario[Watch], self.bench.memo
         frame = memo(frame_for, model, watch.axes(model.markets))
         overlays: list[list[Layer]] = [[] for _ in range(model.classes)]
@@ -114,10 +119,14 @@ class MarketsPage(Page):
         simulation = self._steered(scenario).simulation
         histogram = simulation.histogram((-frame.limit, frame.limit), population.BINS, frame.axes)
         per_class = zip(histogram.counts, histogram.outside, loyalty, overlays, strict=True)
-        return [
+        figures = [
             population.population_figure(model, trader_class, frame, *own)
             for trader_class, own in enumerate(per_class)
         ]
+        middle = (slice(3 * population.BINS // 8, 5 * population.BINS // 8),) * len(frame.axes)
+        return figures, np.array(
+            [c[middle].sum() for c in histogram.counts]
+        ) / simulation.class_sizes
 
     def _trends(
         self, scenario: Scenario, density: fr.StationaryDensity | None, theory: bool

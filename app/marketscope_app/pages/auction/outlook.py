@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from marketscope import fragmentation as fr
 from marketscope.arrays import Floats
 from marketscope.fragmentation.population.warm_up import warm_up as population_kernels
@@ -44,6 +46,8 @@ class Outlook:
         for number, peaks in enumerate(self.peaks, 1):
             facts[f"peaks_{number}"] = len(peaks)
             facts[f"large_peaks_{number}"] = sum(peak.large for peak in peaks)
+        if self.loyalty is not None:
+            facts |= {f"limit_{c + 1}_{m + 1}": x for (c, m), x in np.ndenumerate(self.loyalty)}
         return facts
 
     def sentence(self) -> str:
