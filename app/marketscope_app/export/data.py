@@ -38,8 +38,10 @@ def _rows(layer: Layer) -> Iterator[Sequence[Any]]:
             named = layer.labels and not np.isnan(value)
             yield layer.name, at_x, at_y, layer.labels[int(value)] if named else value
     elif isinstance(layer, Inset):
-        markers = (inner for inner in layer.layers if isinstance(inner, Points))
-        yield from ((layer.name, layer.x, layer.y, marker.name) for marker in markers)
+        for marker in (inner for inner in layer.layers if isinstance(inner, Points)):
+            # One marker says something about the inset's place; a crowd is data of its own.
+            single = [(layer.name, layer.x, layer.y, marker.name)]
+            yield from single if len(marker.x) == 1 else _rows(marker)
     elif isinstance(layer, Rule):
         for at in layer.at:
             yield (layer.name, at, "", "") if layer.vertical else (layer.name, "", at, "")
