@@ -11,6 +11,11 @@ from marketscope.fragmentation.population.long_memory import (
     long_memory_state,
     long_memory_state_steps,
 )
+from marketscope.fragmentation.population.memory_scan import (
+    MemoryScan,
+    scan_memory,
+    scan_memory_steps,
+)
 from marketscope.fragmentation.population.search import (
     long_memory_states,
     long_memory_states_steps,
@@ -19,6 +24,7 @@ from marketscope.fragmentation.population.stationary import StationaryDensity
 
 __all__ = [
     "LongMemoryState",
+    "MemoryScan",
     "StationaryDensity",
     "WeightedPeak",
     "long_memory_column",
@@ -26,6 +32,8 @@ __all__ = [
     "long_memory_state_steps",
     "long_memory_states",
     "long_memory_states_steps",
+    "scan_memory",
+    "scan_memory_steps",
     "stationary_density",
     "stationary_density_steps",
 ]

@@ -1,7 +1,7 @@
 """Solving for the r → 0 state from a nearby one, and following it as learning grows stronger."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -22,12 +22,14 @@ from marketscope.fragmentation.theory.minimiser import SEGMENTS
 from marketscope.fragmentation.theory.symmetry import orbits
 from marketscope.jit import kernel
 
-TOLERANCE = 1e-8  # in log f
+_TOLERANCE = 1e-7  # in log f
 _MESH_NOISE = 1e-4  # how far a change of mesh in the escape paths can move log f
 _ON_THE_WAY = 3e-3  # the tolerance at points that only lead to the one asked for
 _ROUGH_SEGMENTS = 16
 _MAX_SURVEYS = 60
 _WIDEST = 0.2  # the most that log f moves before the peaks are found again
+_MAX_FAILURES = 3  # of stops on the way, before the branch is given up
+MAX_GAIN = 100.0  # of β P; a trader then strays from a peak once in e^100 rounds
 _WEAK = 1.5  # β P below which a trader has one peak, whatever the ratios
 
 
@@ -58,6 +60,7 @@ class Point(NamedTuple):
     groups: Groups
     weights: Floats  # (groups,), summing to 1 over each class
     settled: bool
+    out_of_range: bool = False  # β P was above MAX_GAIN, and this is an earlier point
 
 
 def survey(model: ModelArrays, logs: Floats, segments: int) -> Point:
@@ -124,7 +127,7 @@ def solve(
     Each finds the peaks, balances their linear response, and moves the ratios there. Peaks come
     and go on the way, so the moves are kept short enough not to swing back and forth.
     """
-    radius, last_step, last_length = _WIDEST, np.zeros(len(logs)), math.inf
+    radius, last_step = _WIDEST, np.zeros(len(logs))
     for _ in range(_MAX_SURVEYS if follow_flow else _MAX_SURVEYS // 5):
         point = survey(model, logs, _ROUGH_SEGMENTS if rough else SEGMENTS)
         groups = point.groups
@@ -134,21 +137,24 @@ def solve(
         weights = carried_weights(before.groups, before.weights, groups)
         problem = Balance(model, groups, symmetric_projection(groups, *symmetry), logs, 0.0)
         step, reached, whole = _advance(problem, weights, _WIDEST, follow_flow)
-        length = largest(step)
-        swinging = step @ last_step < 0 and length > last_length / 2
-        close = _ON_THE_WAY if rough else _MESH_NOISE if swinging and radius < 1e-6 else TOLERANCE
-        if whole and length < close:
+        # The depths jump a little where a path's mesh is doubled, and a state may lie in the gap.
+        close = _ON_THE_WAY if rough else _MESH_NOISE if radius < 1e-6 else _TOLERANCE
+        if whole and largest(step) < close:
             yield point._replace(logs=logs + rough * step, weights=reached, settled=True)
             return
-        radius = last_length / 2 if swinging else min(1.5 * radius, _WIDEST)
-        if length > radius and radius > 1e-13:
+        if largest(step) > radius:
             step, reached, _ = _advance(problem, weights, radius, follow_flow)
-        if not (np.isfinite(step).all() and np.isfinite(reached).all()) or radius < 1e-13:
+        if step @ last_step < 0 and largest(step) > largest(last_step) / 2:
+            radius = max(largest(last_step) / 2, radius / 16)
+            step, reached, _ = _advance(problem, weights, radius, follow_flow)
+        else:
+            radius = min(1.5 * radius, _WIDEST)
+        if not (np.isfinite(step).all() and np.isfinite(reached).all()):
             yield point
             return
         before = point._replace(weights=reached)
         yield before
-        logs, last_step, last_length = logs + step, step, max(largest(step), radius / 8)
+        logs, last_step = logs + step, step
 
 
 class Branch:
@@ -164,8 +170,14 @@ class Branch:
 
     def follow(self, scale: float) -> Iterator[Point]:
         """Iterates on the way up to `scale`, the last of which is the state there."""
+        if scale * self._gain.max() > MAX_GAIN:
+            yield self._point._replace(settled=False, out_of_range=True)
+            return
+        failures = 0
         while (stop := self._next_stop()) < scale / 1.02:
-            yield from self._move(stop, rough=True)
+            failures += not (yield from self._move(stop, rough=True))
+            if failures == _MAX_FAILURES:
+                return
         yield from self._move(scale, rough=False)
 
     def _next_stop(self) -> float:
@@ -177,7 +189,7 @@ class Branch:
         growth[gains * self.scale > 15] = 1.6
         return float(np.maximum(self.scale * growth, _WEAK / gains).min())
 
-    def _move(self, scale: float, rough: bool) -> Iterator[Point]:
+    def _move(self, scale: float, rough: bool) -> Generator[Point, None, bool]:
         model = self._model._replace(beta=scale * self._model.beta)
         stride = math.log(scale / self.scale) if self.scale else 0.0
         guess = self._logs + (stride * self._trend).clip(-0.05, 0.05)
@@ -188,3 +200,4 @@ class Branch:
                 self._trend = (point.logs - self._logs) / stride
             self._logs, self._point = point.logs, point
         self.scale = scale
+        return point.settled

@@ -1,6 +1,7 @@
 """The stationary solution of Eq. 4 at the model's own r, with self-consistent ratios."""
 
 import math
+from collections import deque
 from collections.abc import Generator, Iterator
 from dataclasses import replace
 
@@ -74,14 +75,12 @@ def _refine(model: ModelArrays, logs: Floats, symmetry: Floats) -> Steps[Station
     margins = margins[:2] + [
         cells for cells in margins[2:] if lattice.size(reach, margin / cells) <= MAX_NODES
     ]
-    shown, jacobian, error = None, None, math.inf
+    problem = _Problem(model, lattice.lattice(reach, margin / coarsest), coarsest, symmetry, logs)
+    deque(problem.evaluate(logs), maxlen=0)
+    shown, jacobian, error = problem.result(), None, math.inf
     for level, cells in enumerate(margins):
         progress = 1 - 0.7**level
         problem = _Problem(model, lattice.lattice(reach, margin / cells), cells, symmetry, logs)
-        if shown is None:
-            for _ in problem.evaluate(logs):
-                pass
-            shown = problem.result()
         for _ in problem.relax(jacobian):
             yield progress, shown
         result, logs, jacobian = problem.result(), problem.logs, problem.jacobian
@@ -97,7 +96,7 @@ def _refine(model: ModelArrays, logs: Floats, symmetry: Floats) -> Steps[Station
         shown = replace(result, grid_error=float(error))
         if error <= GRID_TOLERANCE and cells >= _LEAST_REFINEMENT * coarsest:
             break
-    yield 1.0, replace(shown, reason=problem.shortcoming(error))  # type: ignore[type-var]
+    yield 1.0, replace(shown, reason=problem.shortcoming(error))
 
 
 class _Problem:

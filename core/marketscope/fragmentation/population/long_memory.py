@@ -9,7 +9,7 @@ import numpy as np
 
 from marketscope.arrays import Floats
 from marketscope.fragmentation.model import Model
-from marketscope.fragmentation.population.continuation import Branch, Point
+from marketscope.fragmentation.population.continuation import MAX_GAIN, Branch, Point
 from marketscope.fragmentation.population.ratios import EMPTY
 from marketscope.fragmentation.population.stability import is_stable
 from marketscope.fragmentation.theory.classification import Regime
@@ -36,12 +36,19 @@ class LongMemoryState:
         self.ratios: Floats = np.exp(point.logs)  # (markets,), buyers per seller
 
     @property
+    def out_of_range(self) -> bool:
+        """Whether β is past the solver's limit, so that nothing was tried."""
+        return self._point.out_of_range
+
+    @property
     def converged(self) -> bool:
         return not self.reason
 
     @property
     def reason(self) -> str:
         """What is wrong with the state, if anything."""
+        if self._point.out_of_range:
+            return f"β is too large: the limit r → 0 is solved up to β × mean score = {MAX_GAIN:g}"
         if not self._point.settled:
             return "no ratios and peak weights were found that fit each other"
         if not all(peaks.converged for peaks in self._point.peaks):

@@ -6,6 +6,7 @@ from itertools import islice, product
 import numpy as np
 
 from marketscope.arrays import Floats
+from marketscope.errors import ConvergenceError
 from marketscope.fragmentation.model import Model, ModelArrays
 from marketscope.fragmentation.population.continuation import Point, Symmetry, solve, survey
 from marketscope.fragmentation.population.long_memory import (
@@ -37,6 +38,8 @@ def long_memory_states_steps(model: Model, starts: int = 200) -> Steps[list[Long
     model = model.replace()
     for _, default in long_memory_state_steps(model):  # noqa: B007
         yield 0.0, []
+    if default.out_of_range:
+        raise ConvergenceError(default.reason)
     states = [default] if default.converged else []
     arrays = model.arrays()
     symmetry = Symmetry.none(arrays)
@@ -66,7 +69,7 @@ def _starts(model: ModelArrays, known: list[LongMemoryState]) -> Iterator[tuple[
         loyalty = random.dirichlet(np.full(markets, 0.5), classes)
         if len(known) > 1 and random.random() < 0.6:
             # An unstable state lies between any two stable ones.
-            some = random.choice(len(known), min(len(known), random.integers(2, 4)), replace=False)
+            some = random.permutation(len(known))[: random.integers(2, 4)]
             mix = random.dirichlet(np.ones(len(some)))
             loyalty = np.tensordot(mix, [known[index].loyalty for index in some], 1)
             logs = mix @ np.log([known[index].ratios for index in some])

@@ -9,7 +9,7 @@ from itertools import product
 
 import numpy as np
 
-from marketscope.arrays import Floats
+from marketscope.arrays import Array, Floats
 from marketscope.fragmentation.model import Model
 from marketscope.fragmentation.payoffs import order_table
 from marketscope.fragmentation.population.balance import Balance, jacobian_at
@@ -60,7 +60,7 @@ def _crossing_rates(model: Model, point: Point) -> tuple[Floats, float]:
     return exchange, float(rates.min())
 
 
-def _barriers(landscape: Landscape, large: Floats) -> Floats:
+def _barriers(landscape: Landscape, large: Array) -> Floats:
     """From each peak, the height of the lowest pass to another large one."""
     depths = [peak.depth for peak in landscape.peaks]
     passes = np.full((len(depths), len(depths)), np.inf)

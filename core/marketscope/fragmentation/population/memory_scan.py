@@ -1,0 +1,155 @@
+"""Market shares against the forgetting rate r: simulated, by Eq. 4, and in the limit r → 0."""
+
+import math
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from marketscope.arrays import Array, Floats
+from marketscope.fragmentation.auction import Simulation
+from marketscope.fragmentation.model import Model
+from marketscope.fragmentation.population.density import stationary_density_steps
+from marketscope.fragmentation.population.long_memory import long_memory_state_steps
+from marketscope.steps import Steps, finish
+
+PREDICTED_R = (
+    0.2,
+    0.14,
+    0.1,
+    0.07,
+    0.05,
+    0.03,
+    0.02,
+    0.014,
+    0.01,
+    0.007,
+    0.005,
+    0.003,
+    0.002,
+    1e-3,
+)
+SIMULATED_R = (0.2, 0.1, 0.05, 0.03, 0.02, 0.014, 0.01, 0.007, 0.005)
+_DURATIONS = (50, 100, 200, 400, 800)  # in t = rounds × r; each is tried if the last fell short
+_AGREEMENT = 0.01
+_NEGLIGIBLE = 0.01  # of a class
+
+
+@dataclass(frozen=True, eq=False)
+class Shares:
+    """Each market's share of all traders. NaN stands for not yet computed, or not resolved."""
+
+    predicted: Floats  # (len(predicted_r), markets), by Eq. 4; NaN beyond three markets
+    simulated: Floats  # (len(simulated_r), markets), from zero attractions
+    limit: Floats  # (markets,), for r → 0
+
+    def with_values(self, name: str, row: int | slice, values: Floats) -> "Shares":
+        table = getattr(self, name).copy()
+        table[row] = values
+        return replace(self, **{name: table})
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class MemoryScan:
+    """Who goes to each market, and who likes it best, as r falls."""
+
+    predicted_r: Floats  # falling
+    simulated_r: Floats  # falling
+    settled: Array  # (len(simulated_r),): whether the run had forgotten its start
+    orders: Shares  # of those who go to each market in a round
+    loyalty: Shares  # of those whose highest attraction is each market's
+
+    def __repr__(self) -> str:
+        return (
+            f"MemoryScan({self.settled.sum()} of {len(self.settled)} simulations settled, "
+            f"shares for r → 0: {self.orders.limit.round(4).tolist()})"
+        )
+
+
+def scan_memory(
+    model: Model,
+    traders: int = 4000,
+    seed: int = 1,
+    *,
+    predicted_r: Sequence[float] = PREDICTED_R,
+    simulated_r: Sequence[float] = SIMULATED_R,
+) -> MemoryScan:
+    """Market shares with every class's r set to each value in turn.
+
+    A population with long memory can stand still far from its steady state. So a simulation counts
+    as `settled` only if it agrees with a second one, which comes down from the larger r, and if its
+    traders have had the time to move between the markets that they are loyal to.
+    """
+    rates = {"predicted_r": predicted_r, "simulated_r": simulated_r}
+    return finish(scan_memory_steps(model, traders, seed, **rates))
+
+
+def scan_memory_steps(
+    model: Model,
+    traders: int = 4000,
+    seed: int = 1,
+    *,
+    predicted_r: Sequence[float] = PREDICTED_R,
+    simulated_r: Sequence[float] = SIMULATED_R,
+) -> Steps[MemoryScan]:
+    """`scan_memory` in short steps."""
+    solved, played = (
+        [model.replace(r=r) for r in sorted(rates, reverse=True)]
+        for rates in (predicted_r, simulated_r)
+    )
+    rows = ((len(solved),), (len(played),), ())
+    blank = Shares(*(np.full((*count, model.markets), np.nan) for count in rows))
+    rates = (np.array([each.r for each in models]) for models in (solved, played))
+    scan = MemoryScan(next(rates), next(rates), np.zeros(len(played), bool), blank, blank)
+    cooled, sizes = Simulation(model, traders, seed ^ 1), model.arrays().shares
+
+    def record(name: str, row: int | slice, orders: Floats, loyalty: Floats) -> MemoryScan:
+        return replace(
+            scan,
+            orders=scan.orders.with_values(name, row, orders),
+            loyalty=scan.loyalty.with_values(name, row, sizes @ loyalty),
+        )
+
+    for _, state in long_memory_state_steps(model):  # noqa: B007
+        yield 0.0, scan
+    if state.converged:
+        scan = record("limit", slice(None), state.shares, state.loyalty)
+    for row, here in enumerate(solved if model.markets <= 3 else []):
+        for _, density in stationary_density_steps(here):  # noqa: B007
+            yield 0.2 * row / len(solved), scan
+        if density.converged:
+            scan = record("predicted", row, density.shares, density.loyalty)
+    effort = np.cumsum([0, *scan.simulated_r**-1.0])
+    for row, here in enumerate(played):
+        cooled.model, fresh = here, Simulation(here, traders, seed)
+        for duration in _DURATIONS:
+            spent = np.interp(row + duration / _DURATIONS[-1] / 2, range(len(effort)), effort)
+            step = float(0.2 + 0.8 * spent / effort[-1]), scan
+            stretch = math.ceil(duration / scan.simulated_r[row]) - fresh.rounds
+            shares = yield from _mean_shares(fresh, stretch, step)
+            others = yield from _mean_shares(cooled, stretch, step)
+            agree = np.abs(shares - others).max() < _AGREEMENT + 0.5 / math.sqrt(traders)
+            turnover, settled = _turnover(fresh), scan.settled.copy()
+            settled[row] = agree and turnover < duration / 2
+            scan = replace(record("simulated", row, shares, fresh.loyalty()), settled=settled)
+            if settled[row] or (duration > _DURATIONS[1] and turnover > _DURATIONS[-1]):
+                break
+    yield 1.0, scan
+
+
+def _mean_shares(
+    simulation: Simulation, rounds: int, step: tuple[float, MemoryScan]
+) -> Generator[tuple[float, MemoryScan], None, Floats]:
+    """Play `rounds`, yielding `step` meanwhile, and return the shares over their second half."""
+    simulation.restart_loyalty_times()
+    for _ in simulation.advance_steps(rounds):
+        yield step
+    history = simulation.history
+    return history.shares[history.rounds > simulation.rounds - rounds / 2].mean(axis=0)
+
+
+def _turnover(simulation: Simulation) -> float:
+    """The time in which each class's loyalty groups, but for its most lasting one, are renewed."""
+    times = simulation.loyalty_times()
+    counts = (simulation.loyalty() >= _NEGLIGIBLE) & (times.time_loyal > 0)
+    return float(np.sort(np.where(counts, times.mean, 0.0))[:, -2].max())
