@@ -3,7 +3,7 @@
 import json
 import math
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,41 +12,18 @@ import click
 from marketscope import __version__, prices
 from marketscope.experiments.sections.data import Data
 from marketscope.experiments.sections.estimators import Estimators
-from marketscope.parameters import Parameters
+from marketscope_app.cli._options import field_options
 
 FORMAT_VERSION = 1
 _WORDS = {"hill": "Tail exponent", "gamma1": "γ₁ of |r|", "gamma2": "γ₂ of r²"}
-_HELP = {
-    "first_lag": "Where the fit of γ starts, in days.",
-    "last_lag": "Where the fit of γ ends, in days.",
-}
 
 Report = dict[str, Any]
-
-
-def _options(kind: type[Parameters], *names: str) -> Callable[[Any], Any]:
-    """An option for each of these fields, or for all."""
-
-    def decorate(function: Any) -> Any:
-        for name in reversed(names or list(kind.fields())):
-            field = kind.fields()[name]
-            choices = getattr(field, "options", None)
-            look: dict[str, Any] = {"is_flag": True}
-            if not isinstance(field.default, bool):
-                metavar = "|".join(choices) if choices else name.upper()
-                look = {"type": str, "metavar": metavar, "show_default": field.default != ""}
-                look["default"] = field.write(field.default)
-            flag = f"--{name.replace('_', '-')}"
-            function = click.option(flag, help=_HELP.get(name, field.doc), **look)(function)
-        return function
-
-    return decorate
 
 
 @click.command(epilog="Example: marketscope analyse spx.csv --start 1971 --end 2010 --json")
 @click.argument("file", type=click.Path(allow_dash=True, path_type=Path))
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, for scripts.")
-@_options(Data, "start", "end")
+@field_options(Data, "start", "end")
 @click.option(
     "--leave-out",
     multiple=True,
@@ -55,8 +32,8 @@ def _options(kind: type[Parameters], *names: str) -> Callable[[Any], Any]:
 )
 @click.option("--pool", is_flag=True, help="Also measure all the file's series as one sample.")
 @click.option("--compare", is_flag=True, help="Also fit GARCH(1,1) and FIGARCH.")
-@_options(Estimators)
-@_options(prices.ReadOptions)
+@field_options(Estimators)
+@field_options(prices.ReadOptions)
 def command(
     file: Path, as_json: bool, leave_out: Sequence[str], pool: bool, compare: bool, **given: Any
 ) -> None:
