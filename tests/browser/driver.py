@@ -169,5 +169,10 @@ class Visitor:
         return self.page.locator(".headline").inner_text()
 
     @property
+    def rounds(self):
+        """The number on the clock: rounds, or days."""
+        return int("0" + "".join(filter(str.isdigit, self.shell("shell.clock.textContent"))))
+
+    @property
     def notice(self):
         return self.page.locator(".notice").inner_text()

@@ -1,16 +1,13 @@
 """What the viewers of one server share: threads, results and a fair part of the time."""
 
 import sys
-from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from functools import cache
 
-from marketscope.experiments.scenario import PAGES
 from marketscope.threads import CORES
-from marketscope_app.compute.compiler import Compiler, WarmUp
+from marketscope_app.compute.compiler import Compiler
 from marketscope_app.compute.jobs import Scheduler
-from marketscope_app.pages import page_type
+from marketscope_app.pages import every_warm_up
 
 FRAMES_PER_SECOND = 21  # for one viewer
 ROOM_FRAMES_PER_SECOND = 200  # for all together
@@ -36,13 +33,6 @@ class Room:
         if len(self.moving) <= 1:
             return LONGEST_RUN
         return min(LONGEST_RUN, self.frame_interval() * max(CORES - 1, 1) / len(self.moving))
-
-
-def every_warm_up() -> Iterator[WarmUp]:
-    for name in PAGES:
-        with suppress(ImportError):
-            page = page_type(name)
-            yield from (*page.kernels, *page.later_kernels)
 
 
 @cache

@@ -88,6 +88,7 @@ class Changes:
     def __init__(self) -> None:
         self._state: dict[str, Any] = {}
         self._cards: dict[str, dict[str, Any]] = {}
+        self._shown: set[Card] = set()
         self._layers: dict[str, list[tuple[Layer, dict[str, Any]]]] = {}
 
     def state(self, state: dict[str, Any]) -> dict[str, Any]:
@@ -101,7 +102,10 @@ class Changes:
 
     def cards(self, cards: Sequence[Card]) -> list[dict[str, Any]]:
         """Every card in order. A layer that the browser has is given as its former position."""
-        described = {card.key: _describe_card(card) for card in cards}
+        described = {
+            card.key: self._cards[card.key] if card in self._shown else _describe_card(card)
+            for card in cards
+        }
         layers, updates = {}, []
         for card in cards:
             changed = described[card.key] != self._cards.get(card.key)
@@ -113,7 +117,7 @@ class Changes:
                 if changed or sent != list(range(len(self._layers.get(card.key, [])))):
                     update["layers"] = sent
             updates.append(update)
-        self._cards, self._layers = described, layers
+        self._cards, self._layers, self._shown = described, layers, set(cards)
         return updates
 
 

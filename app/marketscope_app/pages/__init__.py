@@ -1,15 +1,23 @@
 """The pages. Each name in `scenario.PAGES` has a module here that calls its class `PAGE`."""
 
 import importlib
+from collections.abc import Iterator
 
-from marketscope.experiments.scenario import Scenario
+from marketscope.experiments.scenario import PAGES, Scenario
 from marketscope_app.compute.bench import Bench
+from marketscope_app.compute.compiler import WarmUp
 from marketscope_app.pages.base import Page, View
 
 
 def page_type(name: str) -> type[Page]:
     page: type[Page] = importlib.import_module(f"{__name__}.{name}").PAGE
     return page
+
+
+def every_warm_up() -> Iterator[WarmUp]:
+    """Page after page, each imported only when its turn comes."""
+    for page in map(page_type, PAGES):
+        yield from (*page.kernels, *page.later_kernels)
 
 
 def show(scenario: Scenario | None = None, steps: int | None = None, scans: bool = False) -> View:

@@ -30,6 +30,7 @@ from marketscope_app.plots import market_trends, population
 from marketscope_app.plots.cards import Card, Figure, Table
 from marketscope_app.plots.layers import Layer
 from marketscope_app.plots.loyalty import loyalty_table, states_table
+from marketscope_app.plots.memory_length import memory_length_figure, memory_loyalty_figure
 from marketscope_app.plots.plane import frame_for
 
 KEPT_WHILE_HIDDEN = 100_000  # traders; a few megabytes
@@ -165,7 +166,8 @@ class MarketsPage(Page):
     def _studies(self, scenario: Scenario) -> list[Card]:
         model = self.bench.memo(without_r, scenario[fr.Model])
         search = self.bench.job(predictions.search_states, model, on_click=True)
-        return [replace(search.value or self.bench.memo(states_table, ()), job=search)]
+        scan = self.bench.job(fr.scan_memory_steps, model, on_click=True)
+        return self.bench.memo(_study_cards, search, scan)
 
     def script(self, scenario: Scenario) -> str:
         return "\n".join(
@@ -183,6 +185,14 @@ class MarketsPage(Page):
             self._run = None  # so that two large populations never exist at once
             self._run = SteeredRun(model, settings)
         return self._run
+
+
+def _study_cards(search: Progress[Table], scan: Progress[fr.MemoryScan]) -> list[Card]:
+    return [
+        replace(search.value or states_table([]), job=search),
+        replace(memory_length_figure(scan.value), job=scan),
+        replace(memory_loyalty_figure(scan.value), job=scan),
+    ]
 
 
 def _loyalty_at(

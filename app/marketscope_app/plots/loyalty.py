@@ -62,14 +62,13 @@ def states_table(states: Sequence[fr.LongMemoryState]) -> Table:
         title="Other steady states with long memory",
         help="Which state a population ends in can depend on where it starts. The search starts "
         "from many places, and can't prove that it has found them all.",
-        caption="The pages show the state that is reached by raising β slowly, listed first.",
-        width=12,
-        rows=0,
-        columns=["Stability", "Fragmentation", "Market shares", "Buyers per seller"] * bool(states),
+        caption="The pages show the first, which is reached by raising β slowly."
+        if states
+        else "A population that started elsewhere may settle elsewhere. Compute looks for where.",
+        columns=["State", "Market shares", "Buyers per seller"] * bool(states),
         cells=[
             [
-                "stable" if state.stable else "unstable",
-                state.regime,
+                f"{'Stable' if state.stable else 'Unstable'}, {state.regime}",
                 ", ".join(f"{share:.1%}" for share in state.shares),
                 ", ".join(f"{ratio:.3f}" for ratio in state.ratios),
             ]

@@ -50,6 +50,7 @@ class Dashboard(JSComponent):
     ]
 
     def __init__(self) -> None:
+        pn.extension()  # with none named, Panel leaves its other widgets' scripts out of the page
         super().__init__(margin=0)
         self._connection: Connection | None = None
         pn.state.on_session_destroyed(self._close)

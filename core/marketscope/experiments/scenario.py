@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self, TypeVar
-from urllib.parse import parse_qsl, urlencode, urlsplit
+from urllib.parse import parse_qsl, urlencode
 
 import tomli_w
 
@@ -61,13 +61,13 @@ class Scenario:
         Keys are "page" or paths, with the names and values that `Parameters.edit` takes.
         """
         page = changes.get("page", self.page)
-        if page not in PAGES:
-            raise InputError(unknown_name("page", str(page), PAGES))
+        if (page := str(page).lower()) not in PAGES:
+            raise InputError(unknown_name("page", page, PAGES))
         by_section: dict[str, dict[str, Any]] = defaultdict(dict)
         for path, value in changes.items():
             section, dot, name = path.partition(".")
-            if dot and section in self.sections:
-                by_section[section][name] = value
+            if dot and section.lower() in self.sections:
+                by_section[section.lower()][name] = value
             elif path != "page":
                 raise InputError(unknown_name("field", path, ["page", *self.values()]))
         sections = dict(self.sections)
@@ -93,7 +93,8 @@ class Scenario:
     def from_link(cls, link: str) -> Self:
         _check_size(len(link), "link")
         changes: dict[str, str] = {}
-        for path, value in parse_qsl(urlsplit(link.strip()).query, keep_blank_values=True):
+        query = link.strip().partition("?")[2].partition("#")[0]
+        for path, value in parse_qsl(query, keep_blank_values=True):
             if changes.setdefault(path, value) != value:
                 raise InputError(f"the link gives {path[:80]!r} twice, with different values")
         if changes.keys() - {"page"} and "v" not in changes:
@@ -116,6 +117,8 @@ class Scenario:
     @classmethod
     def from_toml(cls, content: bytes) -> Self:
         document = read_toml(content)
+        if not document:
+            raise InputError("the file is empty")
         _check_version(document.pop("version", FORMAT_VERSION), "version")
         document.pop("title", None)
         return cls().edit(flatten(document))

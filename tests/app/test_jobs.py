@@ -1,0 +1,109 @@
+import threading
+from collections import Counter
+from itertools import count
+
+import numpy as np
+import pytest
+
+from marketscope import fragmentation as fr
+from marketscope_app.compute.bench import LiveBench
+from marketscope_app.compute.compiler import Compiler
+from marketscope_app.compute.jobs import UNEXPECTED, Scheduler
+
+
+class Viewer:
+    def __init__(self, scheduler, compiler=None):
+        self.woken = threading.Event()
+        self.bench = LiveBench(scheduler, compiler, self.woken.set)
+
+    def finish(self, *job):
+        while (progress := self.bench.job(*job)).state == "running":
+            assert self.woken.wait(30)
+            self.woken.clear()
+        return progress
+
+
+@pytest.fixture
+def scheduler():
+    return Scheduler(threads=1, patience=lambda: 0)
+
+
+@pytest.fixture
+def calls():
+    return Counter()
+
+
+@pytest.fixture
+def double(calls):
+    def steps(value):
+        calls["double"] += 1
+        yield 1.0, 2 * getattr(value, "beta", value)
+
+    return steps
+
+
+@pytest.fixture
+def endless(calls):
+    def steps():
+        for calls["endless"] in count():
+            yield 0.0, None
+
+    return steps
+
+
+def test_viewers_share_results_for_equal_parameters(scheduler, double, calls):
+    assert [Viewer(scheduler).finish(double, fr.Model(beta=2)).value for _ in range(3)] == [4] * 3
+    assert calls["double"] == 1
+
+
+def test_results_for_a_users_data_are_not_kept_for_others(scheduler, double, calls):
+    data = np.ones(3)
+    for _ in range(2):
+        Viewer(scheduler).finish(double, data)
+    assert calls["double"] == 2
+
+
+def test_an_endless_job_starves_no_one_and_ends_when_nobody_watches(
+    scheduler, double, endless, calls
+):
+    greedy, other = Viewer(scheduler), Viewer(scheduler)
+    greedy.bench.job(endless)
+    assert other.finish(double, 1).value == 2
+    for _ in range(2):
+        greedy.bench.tidy()
+    other.finish(double, 2)  # the one thread has now left the endless job
+    reached = calls["endless"]
+    other.finish(double, 3)
+    assert calls["endless"] == reached
+
+
+def test_a_job_waits_for_its_click_and_can_be_stopped(scheduler, endless, calls):
+    bench = Viewer(scheduler).bench
+    waiting = bench.job(endless, on_click=True)
+    assert (waiting.state, calls) == ("idle", {})
+    for on, state in ((True, "running"), (False, "idle")):
+        bench.switch(waiting.key, on)
+        assert bench.job(endless, on_click=True).state == state
+
+
+@pytest.mark.parametrize(
+    ("error", "shown"),
+    [(ValueError("B is too large"), "B is too large"), (KeyError("x"), UNEXPECTED)],
+)
+def test_a_failure_is_reported(scheduler, error, shown):
+    def steps():
+        yield 0.5, None
+        raise error
+
+    assert Viewer(scheduler).finish(steps).error == shown
+
+
+def test_kernels_that_a_viewer_waits_for_are_compiled_first(scheduler):
+    gate, order = threading.Event(), []
+    later, wanted = (lambda name=name: order.append(name) for name in ("later", "wanted"))
+    viewer = Viewer(scheduler, Compiler(lambda: [gate.wait, later, wanted]))
+    assert not viewer.bench.ready(wanted)
+    gate.set()
+    assert viewer.woken.wait(30)
+    assert viewer.bench.ready(wanted)
+    assert order[0] == "wanted"

@@ -1,0 +1,77 @@
+import math
+import pickle
+
+import numpy as np
+import pytest
+
+from marketscope import fragmentation as fr
+from marketscope.threads import map_in_threads
+
+
+@pytest.mark.parametrize(
+    ("values", "named"),
+    [
+        ({"beta": math.nan}, "beta"),
+        ({"beta": math.inf}, "beta"),
+        ({"beta": -1}, "beta"),
+        ({"beta": True}, "beta"),
+        ({"beta": "5"}, "beta"),
+        ({"beta": None}, "beta"),
+        ({"r": 0}, "r must"),
+        ({"theta": (0.5,)}, "2 to 8"),
+        ({"theta": (0.5,) * 9}, "2 to 8"),
+        ({"theta": (0.5, 1.1)}, "theta"),
+        ({"theta": ((0.5, 0.5), 0.2)}, "theta"),
+        ({"p_buy": (0.5,) * 7}, "1 to 6"),
+        ({"r": (0.1, 0.1, 0.1)}, "each of the 2 classes"),
+        ({"thetta": (0.5, 0.5)}, "did you mean 'theta'"),
+    ],
+)
+def test_bad_values_are_refused_by_name(values, named):
+    with pytest.raises(ValueError, match=named):
+        fr.Model(**values)
+
+
+def test_a_refused_or_misspelt_assignment_changes_nothing():
+    model = fr.Model(beta=3)
+    with pytest.raises(ValueError, match="beta"):
+        model.beta = math.nan
+    with pytest.raises(ValueError, match="did you mean 'beta'"):
+        model.Beta = 4
+    assert model.beta == 3
+
+
+def test_numpy_values_are_stored_as_plain_ones():
+    model = fr.Model(theta=np.array([0.25, 0.5], np.float32), beta=np.int64(3))
+    assert repr(model).startswith("Model(theta=(0.25, 0.5), beta=3.0,")
+    assert fr.Run(traders=1e4).traders == 10_000
+    assert pickle.loads(pickle.dumps(model)).key() == model.key()
+
+
+def test_edit_takes_entries_reciprocals_and_text():
+    model = fr.Model().edit({"theta_2": "1/2", "T": "0.25", "r_2": 0.1})
+    assert (model.theta, model.beta, model.r) == ((0.3, 0.5, 0.7), 4.0, (0.01, 0.1))
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"theta_4": 0.5}, "entries 1 to 3"),
+        ({"theta_0": 0.5}, "entries 1 to 3"),
+        ({"T": 0}, "T must be a number above 0"),
+        ({"T": 0.2, "beta": 5}, "not both"),
+        ({"delta": "1,5"}, "such as 0.25"),
+    ],
+)
+def test_edit_refuses(changes, message):
+    with pytest.raises(ValueError, match=message):
+        fr.Model().edit(changes)
+
+
+def test_threads_keep_order_nest_and_pass_errors_on():
+    def row(n):
+        return map_in_threads(lambda m: n * m, range(5))
+
+    assert map_in_threads(row, range(20)) == [[n * m for m in range(5)] for n in range(20)]
+    with pytest.raises(ZeroDivisionError):
+        map_in_threads(lambda n: 1 / n, range(-5, 5))
