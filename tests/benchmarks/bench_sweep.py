@@ -17,7 +17,7 @@ def simulations(points, rounds=4000):
     return Sweep("simulation", {"T": f"0.2:0.3:{points}"}, {"rounds": rounds})
 
 
-def local_workers(points=120):
+def local_workers(points=150):
     """Starting the workers counts."""
     simulations(2, 1).run(workers=0, progress=False)
     one, two = (

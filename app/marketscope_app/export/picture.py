@@ -110,6 +110,7 @@ def _image(layer: Image, axes: Axes, transform: Any) -> None:
         ramp = LinearSegmentedColormap.from_list("", colors)
         coloring = {"cmap": ramp, "norm": PowerNorm(layer.power, *layer.limits, clip=True)}
     placing: dict[str, Any] = {"origin": "lower", "aspect": "auto", "interpolation": "nearest"}
+    placing["interpolation_stage"] = "data"  # colouring first would take far more memory
     drawn = axes.imshow(layer.values, extent=(*layer.x, *layer.y), **placing, **coloring)
     if layer.limits and layer.legend:
         bar = axes.figure.colorbar(drawn, ax=axes, shrink=0.8, ticks=MaxNLocator(5))

@@ -16,7 +16,7 @@ from marketscope.experiments.sweeps.results import SweepResults
 from marketscope.experiments.sweeps.store import Store
 from marketscope.experiments.sweeps.table import write_table
 from marketscope.experiments.sweeps.work import Outcome, run_batch
-from marketscope.experiments.sweeps.workers import MOST_WORKERS, Workers, hire
+from marketscope.experiments.sweeps.workers import MOST_WORKERS, SCHEDULER_LOST, Workers, hire
 
 if TYPE_CHECKING:
     from marketscope.experiments.sweeps.sweep import Sweep
@@ -94,9 +94,7 @@ def _outcomes(sweep: "Sweep", finished: bytearray, team: Workers) -> Iterator[li
             try:
                 batch = future.result()
             except CancelledError:
-                raise ConnectionError(
-                    "the scheduler went away; run the same sweep to carry on"
-                ) from None
+                raise ConnectionError(SCHEDULER_LOST) from None
             except team.lost:
                 if alone:
                     cause = "its worker died twice, perhaps for lack of memory"

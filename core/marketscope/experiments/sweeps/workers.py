@@ -10,6 +10,7 @@ from typing import Any
 
 MOST_WORKERS = 1024
 CONNECT_SECONDS = 10
+SCHEDULER_LOST = "the scheduler went away; finished runs are kept, and the same sweep carries on"
 
 # One thread each, because the workers already fill the cores.
 _ENVIRONMENT = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
@@ -93,7 +94,10 @@ class Cluster(Workers):
         self.lost = (KilledWorker,)
 
     def count(self) -> int:
-        return sum(self._client.nthreads().values())
+        try:
+            return sum(self._client.nthreads().values())
+        except (OSError, RuntimeError):
+            raise ConnectionError(SCHEDULER_LOST) from None
 
     def submit(self, function: Callable[..., Any], *arguments: Any) -> Future[Any]:
         return self._executor.submit(function, *arguments)
