@@ -144,6 +144,12 @@ def test_several_series(row, header):
     assert found["LOW"].returns[1:] == pytest.approx(RETURNS[:-1])
 
 
+def test_hundreds_of_columns():
+    names = [f"T{number}" for number in range(400)]
+    series = only(text(lines("{d}" + ",{p}" * 400, ",".join(["Date", *names]))), column="T399")
+    assert_is_the_path(series)
+
+
 def test_series_side_by_side_keep_their_own_dates():
     rows = [f"{a},{b}" for a, b in zip(lines(), [*lines()[:1], *lines()[:0:-1]], strict=True)]
     first, second = prices.read(text(rows)).values()

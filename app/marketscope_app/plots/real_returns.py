@@ -8,6 +8,7 @@ import numpy as np
 from marketscope import prices, stats
 from marketscope.arrays import Floats
 from marketscope.volatility.fitting import Comparison, HorizonFit
+from marketscope.volatility.fitting.comparison import MAX_DAYS
 from marketscope_app.plots.cards import Axis, Button, Figure, Table
 from marketscope_app.plots.layers import Layer, Line, Points
 
@@ -74,7 +75,8 @@ def _ticks(series: prices.Series) -> dict[float, str] | None:
         first, last = series.dates[[0, -1]].astype(f"datetime64[{unit}]")
         if (count := int((last - first).astype(int))) >= 2:
             most = 5 if unit == "Y" else 3
-            step = next(s for s in (1, 2, 5, 10, 20, 25, 50, count) if count <= most * s)
+            steps = (1, 2, 3, 6, 12) if unit == "M" else (1, 2, 5, 10, 20, 25, 50)
+            step = next(step for step in (*steps, count) if count <= most * step)
             moments = np.arange(first + 1, last + 1)
             moments = moments[moments.astype(int) % step == 0]
             labels = (str(moment).replace("T", " ") for moment in moments)
@@ -135,7 +137,7 @@ def comparison_table(comparison: Comparison | None, whose: str, **card: Any) -> 
         key="comparison",
         title="Against GARCH and FIGARCH",
         caption=caption,
-        help="All three are scored on the same days, with returns in percent. A higher "
+        help=f"All three are scored on the same days, {MAX_DAYS:,} at most, in percent. A higher "
         "log-likelihood is better. BIC charges for parameters, and the loss is minus the "
         "log-likelihood of a day forecast out of sample: for both, lower is better.",
         columns=["Model", "Log-lik.", "BIC", "Loss"],
@@ -156,7 +158,7 @@ def understood_table(used: Sequence[prices.Series], remarks: Sequence[str], **ca
         title="What was understood" if len(used) == 1 else "What was pooled",
         help="How the file was read. For your own file, the sidebar can overrule each choice.",
         columns=[],
-        cells=[*(["Note", remark] for remark in remarks), *cells],
+        cells=[*cells, *(["Note", remark] for remark in remarks)],
         **card,
     )
 

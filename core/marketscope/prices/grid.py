@@ -74,18 +74,13 @@ def split(text: str, separator: str) -> Grid:
     if separator == "auto":
         separator = _separator(typical, head)
     mark = SEPARATORS[separator]
-    if separator == "space":
-        whole = pc.replace_substring_regex(pa.scalar(data), "(?m)^ +| +$", "")
-        data = pc.replace_substring_regex(whole, "  +", " ").as_py()
-        typical = [" ".join(line.split()) for line in typical]
-    data = data.replace(f'{mark} "'.encode(), f'{mark}"'.encode())
     try:
         width = len(next(csv.reader(typical, delimiter=mark, skipinitialspace=True), [])) or 1
-        grid = _parse(data + b"\n", mark, width, lines + 1)
+        _check_shape(lines + 1, width)
+        grid = _parse(_without_padding(data, mark) + b"\n", mark, width)
     except (csv.Error, pa.ArrowInvalid):
-        raise InputError(
-            "the file isn't a table: a cell is too long or a quote never ends"
-        ) from None
+        cause = "a cell is too long or a quote never ends"
+        raise InputError(f"the file isn't a table: {cause}") from None
     if len(grid) <= lines:
         _check_quotes(grid, mark)
     return grid.without_empty_rows()
@@ -94,26 +89,23 @@ def split(text: str, separator: str) -> Grid:
 def _typical_lines(head: list[str]) -> list[str]:
     """Lines with digits and the commonest punctuation: the table's own, not titles or footers."""
     lines = [line for line in head if re.search(r"\d", line)]
-    shapes = [re.sub(r'[^\t;|,"]', "", line) for line in lines]
+    shapes = [tuple(map(line.count, '\t;|,"')) for line in lines]
     counts = Counter(reversed(shapes))
-    usual = max(counts, key=lambda shape: (counts[shape], len(shape)), default="")
+    usual = max(counts, key=lambda shape: (counts[shape], sum(shape)), default=())
     return [line for line, shape in zip(lines, shapes, strict=True) if shape == usual]
 
 
 def _separator(typical: list[str], head: list[str]) -> str:
     sniffer = csv.Sniffer()
     sniffer.preferred = list(SEPARATORS.values())
-    middle = typical[len(typical) // 2 :][:8]
-    # Quoted text says nothing about the separator, and runs of spaces count as one.
-    sample = "\n".join(
-        re.sub(" +", " ", re.sub(r"\"[^\"]*\"|['\"]", "0", s[:2000])) for s in middle
-    )
+    line = typical[len(typical) // 2][:2000] if typical else ""
+    sample = re.sub(r"\"[^\"]*\"|['\"]", "0", line)  # quoted text says nothing about it
     try:
         mark = sniffer.sniff(sample, "".join(sniffer.preferred)).delimiter
     except csv.Error:
         return "none"
     name = next(name for name, character in SEPARATORS.items() if character == mark)
-    if _single_numbers(pa.array(typical)):
+    if _single_numbers(pa.array([line[:100] for line in typical])):
         return _one_number_or_two(name, typical, head[: head.index(typical[0])])
     return name
 
@@ -148,9 +140,16 @@ def _check_shape(rows: int, width: int) -> None:
         raise InputError(f"the file has more than the limit of {MAX_CELLS:,} cells")
 
 
-def _parse(data: bytes, mark: str, width: int, lines: int) -> Grid:
+def _without_padding(data: bytes, mark: str) -> bytes:
+    """Arrow takes every space for a separator, and a quote after a space for text."""
+    if mark != " ":
+        return data.replace(f'{mark} "'.encode(), f'{mark}"'.encode()) if b'"' in data else data
+    trimmed = pc.replace_substring_regex(pa.scalar(data), "(?m)^ +| +$", "")
+    return pc.replace_substring_regex(trimmed, "  +", " ").as_py()
+
+
+def _parse(data: bytes, mark: str, width: int) -> Grid:
     """Arrow reads the rows of the usual width, and the csv module the few others."""
-    _check_shape(lines, width)
     odd_rows: list[int] = []
     odd_lines: list[str] = []
 

@@ -43,6 +43,11 @@ def test_finds_the_maximum_of_the_literal_likelihood(short):
     assert estimates(fit) == pytest.approx(other.x, rel=2e-3)
 
 
+def test_long_horizons_match_the_literal_likelihood(short):
+    fit = fit_horizon(short, M=1700)
+    assert fit.log_likelihood == pytest.approx(literal_terms(short, *estimates(fit), 1700).sum())
+
+
 def test_both_kinds_of_error_match_finite_differences(short):
     fit, steps = fit_horizon(short, M=20), 1e-4 * np.eye(3)
 

@@ -7,6 +7,7 @@ from marketscope import stats
 from marketscope import volatility as vo
 from marketscope.experiments.sections.estimators import Estimators
 from marketscope_app.compute.bench import Bench
+from marketscope_app.compute.jobs import Progress
 from marketscope_app.pages.base import View
 from marketscope_app.pages.datasets import notices
 from marketscope_app.pages.datasets import selection as jobs
@@ -24,7 +25,7 @@ def results(
 ) -> View:
     loading = bench.job(jobs.overview_steps, selection, quick=True)
     if not (overview := loading.latest):
-        return _nothing(loading.error, [], selection)
+        return _nothing(loading, [], selection)
     returns, warned = bench.memo(_about, overview, selection)
     measuring = bench.job(jobs.measure_steps, selection, settings, quick=True)
     measured = measuring.latest
@@ -32,7 +33,7 @@ def results(
     understood = figures.understood_table(overview.used, remarks, width=4)
     if not measured:
         about = [replace(returns, width=8), understood] if measuring.error else [returns]
-        return _nothing(measuring.error, [*warned, *about], selection)
+        return _nothing(measuring, [*warned, *about], selection)
 
     # One job after another, so that the pictures come first.
     lengths, suited = tuple(map(len, overview.used)), measured.suited
@@ -81,13 +82,19 @@ def results(
     return View(_headline(overview.name, data, ranges), cards, facts)
 
 
-def _nothing(error: str, cards: list[Card], selection: Selection) -> View:
-    if error:
+def _nothing(job: Progress[Any], cards: list[Card], selection: Selection) -> View:
+    if error := job.error:
         ranged = selection.start or selection.end
         buttons = [Button("Use all dates", "all_days", primary=True)] if ranged else []
         note = notices.warning("unmeasured", "Nothing to measure", notices.sentence(error), buttons)
         return View("There is nothing to measure here.", [note, *cards])
-    waiting = Note(key="unmeasured", title="Tails and memory", text="Measuring…", width=8)
+    waiting = Note(
+        key="unmeasured",
+        title="Tails and memory",
+        text="Measuring…",
+        width=8 if cards else 12,
+        job=job,
+    )
     return View("Real returns beside the models.", [*cards, waiting])
 
 

@@ -51,7 +51,7 @@ class Entry:
     @property
     def label(self) -> str:
         several = len(self.file.series) > 1
-        return f"{self.file.name}: {self.series.name}" if several else self.file.name
+        return f"{self.series.name} in {self.file.name}" if several else self.file.name
 
 
 class Shelf:

@@ -8,6 +8,7 @@ from marketscope.arrays import Floats
 from marketscope.jit import fast_kernel
 
 MAX_SHARE = 1 - 1e-9  # keeps σ above zero on days when S is zero
+_BLOCK = 768  # horizons at a time, so that their weights stay in the fastest cache
 
 
 def horizon_weights(d: float, M: int) -> Floats:
@@ -21,16 +22,22 @@ def horizon_weights(d: float, M: int) -> Floats:
 def fill_sums(log_prices: Floats, weights: Floats, first: int, last: int, sums: Floats) -> None:
     """S and its two derivatives by d, shape (3, days), for the scored days first..last − 1."""
     M = weights.shape[1]
-    plain, once, twice = weights[0], weights[1], weights[2]
-    for day in range(first, last):
-        window, today = log_prices[day : day + M], log_prices[day + M]
-        total = slope = curvature = 0.0
-        for i in range(M):
-            move = abs(today - window[i])
-            total += plain[i] * move
-            slope += once[i] * move
-            curvature += twice[i] * move
-        sums[0, day], sums[1, day], sums[2, day] = total, slope, curvature
+    for start in range(0, M, _BLOCK):
+        stop = min(start + _BLOCK, M)
+        plain, once, twice = weights[0, start:stop], weights[1, start:stop], weights[2, start:stop]
+        for day in range(first, last):
+            window, today = log_prices[day + start : day + stop], log_prices[day + M]
+            total = slope = curvature = 0.0
+            for i in range(stop - start):
+                move = abs(today - window[i])
+                total += plain[i] * move
+                slope += once[i] * move
+                curvature += twice[i] * move
+            if start:
+                total += sums[0, day]
+                slope += sums[1, day]
+                curvature += sums[2, day]
+            sums[0, day], sums[1, day], sums[2, day] = total, slope, curvature
 
 
 @fast_kernel
