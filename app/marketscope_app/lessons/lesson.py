@@ -1,0 +1,65 @@
+"""What a lesson consists of."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from marketscope.errors import unknown_name
+from marketscope.experiments.scenario import Scenario, flatten
+from marketscope_app.presets import start_from
+
+Expected = str | tuple[float, float]  # a word, or a closed range
+
+
+@dataclass(frozen=True, eq=False)
+class Experiment:
+    """Changes to a lesson's parameters, and the facts that the page should then report."""
+
+    label: str
+    changes: Mapping[str, Any]  # tables by section, as in a scenario file
+    expect: Mapping[str, Expected]
+
+    def misses(self, facts: Mapping[str, float | str]) -> list[str]:
+        """A message for each expectation that `facts` don't meet."""
+        missed = []
+        for name, wanted in self.expect.items():
+            found = facts.get(name)
+            if found is None:
+                missed.append(unknown_name("fact", name, facts))
+            elif isinstance(wanted, str) or isinstance(found, str):
+                missed += [f"{name} is {found!r}, not {wanted!r}"] * (found != wanted)
+            elif not wanted[0] <= found <= wanted[1]:
+                missed.append(f"{name} is {found:.4g}, not {wanted[0]:g} to {wanted[1]:g}")
+        return missed
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    title: str
+    question: str  # Markdown, like `text`
+    choices: Sequence[str]
+    answer: int  # from 1
+    text: str
+    page: str
+    show: Sequence[str]  # the keys of that page's cards
+    sliders: Sequence[str]
+    after: int | None  # the rounds or days after which the expectations hold
+    start: Experiment
+    tries: Sequence[Experiment]
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    name: str  # of its file
+    title: str
+    teaser: str
+    settings: Mapping[str, Any]  # for every step
+    steps: Sequence[Step]
+
+    def set_up(self, scenario: Scenario, step: Step, tried: Experiment | None = None) -> Scenario:
+        """The sections that the lesson or the step names start afresh; the others stay."""
+        named: dict[str, Any] = {section: {} for section in step.start.changes}
+        scenario = start_from(scenario, named | dict(self.settings))
+        for experiment in filter(None, [step.start, tried]):
+            scenario = scenario.edit(flatten(experiment.changes))
+        return scenario

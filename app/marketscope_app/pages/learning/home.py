@@ -1,0 +1,93 @@
+"""The Learn page's first screen: two moving pictures, and the lessons to choose from."""
+
+from dataclasses import replace
+
+from marketscope import fragmentation as fr
+from marketscope.experiments.scenario import Scenario
+from marketscope_app.compute.bench import Bench
+from marketscope_app.lessons import Shelf
+from marketscope_app.pages.auction import equations
+from marketscope_app.pages.base import Page, Playback, View
+from marketscope_app.pages.markets import MarketsPage
+from marketscope_app.plots.auction_round import TRADES, round_figure
+from marketscope_app.plots.cards import Button, Card, Note
+
+_SHOWN = {
+    "markets.theta": (0.5, 0.5, 0.5),
+    "markets.T": 0.22,
+    "markets.p_buy": (0.5,),
+    "run.traders": 5000,
+    "watch.speed": 130,
+    "watch.flow": False,
+    "watch.density": False,
+}
+_ROUNDS_PER_STAGE, _STAGES, _ROUNDS_PER_RUN = 180, TRADES + 3, 2200
+
+CLAIMS = Button("Check the papers", "learn claims", help="Their claims beside our results.")
+
+
+class Welcome(Page):
+    """A round takes shape and a population splits, over and over."""
+
+    equations = equations.RULES
+
+    def __init__(self, bench: Bench) -> None:
+        super().__init__(bench)
+        self._markets, self._shown, self._rounds = MarketsPage(bench), Scenario().edit(_SHOWN), 0
+
+    def playback(self, scenario: Scenario) -> Playback:
+        return replace(self._markets.playback(self._shown), settled=_ROUNDS_PER_RUN // 2)
+
+    def advance(self, scenario: Scenario, steps: int) -> None:
+        before, self._rounds = self._rounds, self._rounds + steps
+        if before // _ROUNDS_PER_RUN != self._rounds // _ROUNDS_PER_RUN:
+            self._markets.restart()
+            steps = self._rounds % _ROUNDS_PER_RUN
+        if self.bench.ready(*self._markets.kernels):
+            self._markets.advance(self._seeded(scenario), steps)
+
+    def restart(self) -> None:
+        self._rounds = 0
+        self._markets.restart()
+
+    def draw(self, scenario: Scenario) -> View:
+        shown, memo = self._seeded(scenario), self.bench.memo
+        count, stage = divmod(self._rounds // _ROUNDS_PER_STAGE + TRADES, _STAGES)
+        model, seed = shown[fr.Model], (shown[fr.Run].seed + count) % 1_000_000
+        round_ = memo(fr.auction_round, model, 0, 30, seed)
+        cards: list[Card] = [memo(round_figure, round_, model, min(stage, TRADES))]
+        if self.bench.ready(*self._markets.kernels):
+            crowd = self._markets.draw(shown).card("class1")
+            caption = "The markets are all alike, and so are the traders."
+            cards.append(replace(crowd, title="Loyalty out of nothing", caption=caption))
+        return View("", [replace(card, width=12 // len(cards), stretch=1.0) for card in cards])
+
+    def script(self, scenario: Scenario) -> str:
+        if not self.bench.ready(*self._markets.kernels):
+            raise ValueError("The models are still being compiled; try again in a moment.")
+        return self._markets.script(self._seeded(scenario))
+
+    def _seeded(self, scenario: Scenario) -> Scenario:
+        if self._shown[fr.Run].seed != (seed := scenario[fr.Run].seed):
+            self._shown = self._shown.edit({"run.seed": seed})
+        return self._shown
+
+
+def lesson_cards(shelf: Shelf) -> list[Card]:
+    return [
+        Note(
+            key=f"pick-{number}",
+            title=f"{number}. {lesson.title}",
+            text=lesson.teaser,
+            buttons=[Button(f"Start lesson {number}", "learn lesson", lesson.name, primary=True)],
+            width=3,
+            rows=0,
+        )
+        for number, lesson in enumerate(shelf.lessons.values(), 1)
+    ]
+
+
+def problem_card(title: str, problems: tuple[str, ...]) -> Note:
+    return Note(
+        key="problems", title=title, text="\n".join(problems), tone="warn", width=12, rows=0
+    )

@@ -1,0 +1,73 @@
+"""A page that only lessons show: one auction round, built up stage by stage."""
+
+import numpy as np
+
+from marketscope import fragmentation as fr
+from marketscope.experiments.scenario import Scenario
+from marketscope.experiments.sections.learn import OneRound
+from marketscope.fragmentation.payoffs import class_moments
+from marketscope.fragmentation.theory.warm_up import warm_up as theory_kernels
+from marketscope_app.pages.auction import equations
+from marketscope_app.pages.base import Page, Playback, View
+from marketscope_app.pages.controls import Group
+from marketscope_app.plots.auction_round import (
+    TRADES,
+    payoff_figure,
+    round_figure,
+    round_in_words,
+)
+from marketscope_app.plots.cards import Card, Figure
+
+
+class RoundPage(Page):
+    later_kernels = (theory_kernels,)
+    equations = equations.RULES
+
+    _stage = 0
+
+    def controls(self, scenario: Scenario) -> list[Group]:
+        return [Group("Round", ["markets.theta", "markets.p_buy", "round.orders", "run.seed"])]
+
+    def playback(self, scenario: Scenario) -> Playback:
+        return Playback(0.7, "run.seed", settled=TRADES)
+
+    def advance(self, scenario: Scenario, steps: int) -> None:
+        self._stage = min(self._stage + steps, TRADES)
+
+    def restart(self) -> None:
+        self._stage = 0
+
+    def draw(self, scenario: Scenario) -> View:
+        model, memo = scenario[fr.Model], self.bench.memo
+        round_ = memo(fr.auction_round, model, 0, scenario[OneRound].orders, scenario[fr.Run].seed)
+        cards: list[Card] = [memo(round_figure, round_, model, self._stage)]
+        facts: dict[str, float] = {"trades": round_.trades}
+        for name, orders in (("bids", round_.bids), ("asks", round_.asks)):
+            facts |= {name: len(orders.prices), f"valid_{name}": int(orders.valid.sum())}
+        if self.bench.ready(theory_kernels):
+            figure, found = memo(_payoffs, model)
+            cards, facts = [*cards, figure], facts | found
+        return View(round_in_words(round_, self._stage), cards, facts)
+
+    def script(self, scenario: Scenario) -> str:
+        size = f"traders={scenario[OneRound].orders}, seed={scenario[fr.Run].seed}"
+        return f"""from marketscope import fragmentation as fr
+
+model = fr.{scenario[fr.Model]!r}
+print(fr.auction_round(model, market=0, {size}))"""
+
+
+def _payoffs(model: fr.Model) -> tuple[Figure, dict[str, float]]:
+    """What a buyer and a seller earn if all of the model's traders come to its first market."""
+    buyers = float(model.arrays().shares @ model.p_buy)
+    ratio = buyers / (1 - buyers) if buyers < 1 else np.inf
+    thetas = np.linspace(0, 1, 101)
+    arrays = model.replace(p_buy=(1, 0), beta=1, r=1, sizes=1).arrays()._replace(theta=thetas)
+    ratios = np.full(len(thetas), ratio)
+    scores = np.array([class_moments(arrays, side, ratios)[0] for side in (0, 1)])
+    facts = {
+        "buyer_score": float(np.interp(model.theta[0], thetas, scores[0])),
+        "seller_score": float(np.interp(model.theta[0], thetas, scores[1])),
+        "best_theta_for_buyers": float(thetas[scores[0].argmax()]),
+    }
+    return payoff_figure(thetas, scores, model.theta[0], ratio), facts

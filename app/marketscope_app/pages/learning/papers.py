@@ -1,0 +1,38 @@
+"""The table of the papers' claims, filling in as they are checked."""
+
+from marketscope.experiments import claims
+from marketscope.experiments.scenario import Scenario
+from marketscope.fragmentation.auction.warm_up import warm_up as auction_kernels
+from marketscope.fragmentation.flow.warm_up import warm_up as flow_kernels
+from marketscope.fragmentation.phases.warm_up import warm_up as phase_kernels
+from marketscope.volatility.warm_up import warm_up as volatility_kernels
+from marketscope_app.pages.auction import equations
+from marketscope_app.pages.auction.outlook import OUTLOOK_KERNELS
+from marketscope_app.pages.base import Page, View
+from marketscope_app.plots.cards import Note
+from marketscope_app.plots.claims import claim_notes, claim_tables
+
+
+class ClaimsPage(Page):
+    kernels = (auction_kernels, *OUTLOOK_KERNELS, flow_kernels, phase_kernels, volatility_kernels)
+    equations = (*equations.RULES, *equations.DRIFT, *equations.ESCAPE)
+
+    def draw(self, scenario: Scenario) -> View:
+        job = self.bench.job(claims.compare_steps, quick=True)
+        status = Note(
+            key="checking",
+            title="Checking the claims",
+            text="Each result is worked out now, the quick ones first.",
+            job=job,
+            width=12,
+            rows=0,
+        )
+        if not job.value:
+            return View("The papers' claims beside our results.", [status])
+        tables = self.bench.memo(claim_tables, job.value)
+        cards = [*[status] * (not job.done), *tables, *self.bench.memo(claim_notes)]
+        counts = {str(verdict): count for verdict, count in job.value.counts.items()}
+        return View(str(job.value), cards, counts)
+
+    def script(self, scenario: Scenario) -> str:
+        return "from marketscope.experiments import claims\n\nprint(repr(claims.compare()))"
