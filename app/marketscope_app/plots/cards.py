@@ -76,6 +76,11 @@ class Figure(Card):
     def with_layers(self, *layers: Layer) -> "Figure":
         return replace(self, layers=[*self.layers, *layers])
 
+    def without(self, *names: str) -> "Figure":
+        """The figure less the layers whose names begin with any of these."""
+        kept = [layer for layer in self.layers if not layer.name.startswith(names)]
+        return replace(self, layers=kept)
+
     def zoomed(self, x0: float, x1: float, y0: float, y1: float) -> "Figure":
         x, y = replace(self.x, limits=(x0, x1)), replace(self.y, limits=(y0, y1))
         return replace(self, x=x, y=y)

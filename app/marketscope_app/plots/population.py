@@ -45,7 +45,7 @@ def population_figure(
     role = "mostly buyers" if p_buy > 0.5 else "mostly sellers" if p_buy < 0.5 else "either side"
     return Figure(
         key=f"class{trader_class + 1}",
-        title=f"Class {trader_class + 1}: {role}",
+        title=f"Class {trader_class + 1}: {role}" if model.classes > 1 else "All traders",
         help=f"{reading} Each tinted zone prefers one market, and gives the share of the class "
         "that likes it best. The marks are the theory's: peaks stay at stable points, and fade "
         "from metastable ones as memory grows.",
