@@ -25,7 +25,7 @@ from marketscope_app.pages.controls import Group, Setting
 from marketscope_app.plots.bifurcation import bifurcation_figures, thresholds_table
 from marketscope_app.plots.cards import Button, Card, Figure, Note
 from marketscope_app.plots.layers import Layer, Rule
-from marketscope_app.plots.phase_diagram import phase_figure, phase_layers, you_are_here
+from marketscope_app.plots.phase_diagram import TAGS, phase_figure, phase_layers, you_are_here
 from marketscope_app.plots.phase_maps import share_maps
 from marketscope_app.plots.triangle import triangle_figure
 
@@ -106,7 +106,10 @@ class PhasesPage(Page):
             figure,
             self._triangle(model, plane, drawing, structure),
             replace(bench.memo(thresholds_table, thresholds), job=along),
-            *(each.with_layers(*here) for each in (drawing.maps if drawing else ())),
+            *(
+                each.with_layers(*bench.memo(_unlisted, here))
+                for each in (drawing.maps if drawing else ())
+            ),
             *(each.with_layers(*marker) for each in (along.latest.figures if along.latest else ())),
         ]
         return View(
@@ -228,7 +231,11 @@ def _remark(model: fr.Model, plane: fr.Plane) -> str:
         return "The present parameters lack this symmetry, so they aren't on the diagram."
     if isinstance(model.beta, tuple):
         return "1/β is that of the class with the largest β; the others keep their proportions."
-    return ""
+    return TAGS
+
+
+def _unlisted(layers: list[Layer]) -> list[Layer]:
+    return [replace(layer, legend=False) for layer in layers]
 
 
 def _beta_marker(model: fr.Model) -> list[Layer]:

@@ -1,6 +1,7 @@
 """A phase diagram: regions coloured by peak structure, named boundaries, and triangles."""
 
 from collections import defaultdict
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,11 +15,11 @@ from marketscope_app.plots.layers import Area, Dash, Layer, Line, Points, joined
 from marketscope_app.plots.palette import class_color
 from marketscope_app.plots.phase_labels import Sheet
 
-# Translucent, so that they suit both themes. Each step adds a small peak, or a loyalty group.
-_WEAK = ("#f6d860", "#9fdc7c", "#3fc6b4", "#3d9be9", "#6a6cf0")
-_STRONG = ("#ff9d5c", "#f2607a", "#c653c9", "#8444c2")
+_SHADES = 5
 _DASHES: tuple[Dash, ...] = ("solid", "dashed", "dashdot", "dotted")
-_SHORT = {"appears": "gains", "vanishes": "loses"}
+_SIGNS = {"appears": "+", "vanishes": "−"}
+_WIDTHS = {"appears": 1.6, "vanishes": 1.6, "strong": 2.8, "weakens": 2.8}
+TAGS = "Below a curve “+ market 1”, the class of that curve has a further peak at market 1."
 
 
 def plane_axes(plane: fr.Plane) -> tuple[Axis, Axis]:
@@ -35,8 +36,9 @@ def phase_figure(plane: fr.Plane, layers: list[Layer]) -> Figure:
         key="diagram",
         title="Phase diagram",
         help="Going down, traders follow their attractions more firmly and new peaks appear; each "
-        "curve is named for the class and the market of that peak. Point at the diagram to see "
-        "its triangle, click to take those parameters, and zoom in to see narrow bands.",
+        "curve has the colour and dash of its class. Thin grey ones mark other changes, such as "
+        "of a favourite market. Point at the diagram to see a triangle, click to take those "
+        "parameters, and zoom in to see narrow bands.",
         width=8,
         rows=2,
         x=x,
@@ -52,18 +54,19 @@ def phase_layers(diagram: fr.PhaseDiagram) -> list[Layer]:
     names = [
         layer
         for boundary in sorted(diagram.boundaries, key=lambda each: each.change.kind != "strong")
-        if (words := _short_name(boundary.change))
+        if (words := _tag(boundary.change))
         for piece in boundary.pieces
-        for layer in sheet.label(words, piece, class_color(boundary.change.trader_class))
+        for layer in sheet.label(words, piece, boundary.change)
     ]
     return [
         *_fills(diagram),
         *hatching(diagram),
-        *map(_curve, diagram.boundaries),
-        *_line_key(diagram),
+        *sorted(map(_curve, diagram.boundaries), key=lambda line: line.color != "faint"),
+        *(_class_line(f"Class {c + 1}", c, []) for c in range(diagram.model.classes)),
         *triangles,
         *sheet.callouts(),
         *names,
+        *map(sheet.tips, diagram.boundaries),
     ]
 
 
@@ -93,60 +96,42 @@ def hatching(diagram: fr.PhaseDiagram) -> list[Layer]:
 
 
 def _fills(diagram: fr.PhaseDiagram) -> list[Layer]:
-    outlines: dict[tuple[int, str, str], list[Floats]] = defaultdict(list)
+    """Each further peak takes the next shade. The paper's strong zone stays grey."""
+    outlines: dict[int, list[Floats]] = defaultdict(list)
+    classes, last = diagram.model.classes, _SHADES - 1
     for region in diagram.regions:
-        if region.structure.peaks:
-            outlines[_shade(region.structure, diagram.plane.method)].append(region.outline)
+        peaks = sum(map(len, region.structure.peaks))
+        if diagram.plane.method == "paper" and any(region.structure.strong):
+            outlines[-1].append(region.outline)
+        elif peaks:
+            outlines[min(peaks - classes, last)].append(region.outline)
+    names = {-1: "", 0: "Unfragmented", last: f"{classes + last} peaks or more"}
     return [
-        Area(name, *joined(own), color=color, alpha=0.42, legend=color != "faint", pin=False)
-        for (_, name, color), own in sorted(outlines.items())
+        Area(
+            names.get(extra, f"{classes + extra} peaks"),
+            *joined(own),
+            color=f"phase{extra}" if extra >= 0 else "grid",
+            alpha=1,
+            pin=False,
+        )
+        for extra, own in sorted(outlines.items())
     ]
 
 
-def _shade(structure: fr.Structure, method: str) -> tuple[int, str, str]:
-    """A region's place in the legend, its name and its colour."""
-    peaks, classes = [peak for own in structure.peaks for peak in own], len(structure.peaks)
-    if structure.regime != "strong":
-        small = min(len(peaks) - classes, len(_WEAK) - 1)
-        more = " or more" * (small == len(_WEAK) - 1 and len(peaks) - classes > small)
-        name = f"{small}{more} small peak{'s' * (small > 1)}" if small else "Unfragmented"
-        return small, name, _WEAK[small]
-    if method == "paper":
-        return len(_WEAK), "Beyond the paper's method", "faint"
-    groups = sum(peak.large for peak in peaks)
-    color = _STRONG[min(groups - classes, len(_STRONG)) - 1]
-    return len(_WEAK) + groups, f"{groups} loyalty groups", color
-
-
-def _short_name(change: Change) -> str:
-    who = f"Class {change.trader_class + 1}"
-    if change.kind in _SHORT and change.market is not None:
-        return f"{who} {_SHORT[change.kind]} market {change.market + 1}"
-    return f"{who} splits" if change.kind == "strong" else ""
+def _tag(change: Change) -> str:
+    if change.kind in _SIGNS and change.market is not None:
+        return f"{_SIGNS[change.kind]} market {change.market + 1}"
+    return f"class {change.trader_class + 1} splits" if change.kind == "strong" else ""
 
 
 def _curve(boundary: Boundary) -> Line:
-    kind, trader_class, market = boundary.change
-    return Line(
-        boundary.name,
-        *joined(boundary.pieces),
-        color="muted" if kind == "turns" else class_color(trader_class),
-        width={"strong": 3.2, "weakens": 3.2, "turns": 0.8}.get(kind, 1.5),
-        dash=_DASHES[(market or 0) % len(_DASHES)] if kind in _SHORT else "solid",
-        legend=False,
-    )
+    kind, trader_class, _ = boundary.change
+    if kind not in _WIDTHS:
+        return Line(boundary.name, *joined(boundary.pieces), color="faint", width=1, legend=False)
+    line = _class_line(boundary.name, trader_class, boundary.pieces)
+    return replace(line, width=_WIDTHS[kind], legend=False)
 
 
-def _line_key(diagram: fr.PhaseDiagram) -> list[Layer]:
-    """Entries of the legend: a boundary has its class's colour and its market's dash."""
-    changes = [boundary.change for boundary in diagram.boundaries]
-    classes = sorted({change.trader_class for change in changes if change.kind != "turns"})
-    markets = sorted({c.market for c in changes if c.kind in _SHORT and c.market is not None})
-    return [
-        *(Line(f"Class {c + 1}", [], [], color=class_color(c), pin=False) for c in classes),
-        *(
-            Line(f"Peak at market {m + 1}", [], [], color="muted", dash=dash, pin=False)
-            for m in markets
-            for dash in [_DASHES[m % len(_DASHES)]]
-        ),
-    ]
+def _class_line(name: str, trader_class: int, pieces: list[Floats]) -> Line:
+    dash = _DASHES[trader_class % len(_DASHES)]
+    return Line(name, *joined(pieces), color=class_color(trader_class), dash=dash)

@@ -3,20 +3,25 @@
 Room is measured in heights of the plot, which is taken to be `ASPECT` times as wide.
 """
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from marketscope import fragmentation as fr
 from marketscope.arrays import Array, Floats
-from marketscope.fragmentation.phases.outlines import Region
+from marketscope.fragmentation.phases.outlines import Boundary, Region
+from marketscope.fragmentation.phases.structure import Change
 from marketscope_app.plots.layers import Layer, Line, Points, Text, joined
+from marketscope_app.plots.palette import class_color
 from marketscope_app.plots.triangle import triangle
 
 ASPECT = 1.25
 _GLYPH = (0.065, 0.1)  # the smallest and the largest triangle
 _GLYPH_BOX = np.array([0.68, 0.5])  # half its extent, with the markers that stand out of it
-_LETTER = (0.015, 0.038)  # the width and height that a character takes
+_LETTER = (0.0145, 0.04)  # the width and height that a character takes
 _LEAST_AREA = 4e-4  # of a region that is given a triangle outside it; zoom in for the others
 _MOST_CALLOUTS = 6
+_STEP = 0.015  # along a curve
 
 
 class Sheet:
@@ -28,9 +33,8 @@ class Sheet:
         self._origin = np.array([plane.left, plane.bottom])
         self._unit = np.array([(plane.right - plane.left) / ASPECT, plane.top - plane.bottom])
         self._taken = np.empty((0, 4))  # centres and half sizes
-        self._named: list[Floats] = []
-        pieces = [piece for boundary in diagram.boundaries for piece in boundary.pieces]
-        self._curves = np.vstack([np.empty((0, 2)), *map(self._dense, pieces)])
+        self._curves = self._points_of(diagram.boundaries)
+        self._onsets = self._points_of(b for b in diagram.boundaries if b.change.kind == "strong")
         self._homeless: list[tuple[float, Floats, fr.Structure]] = []
 
     def inner_triangles(self) -> list[Layer]:
@@ -39,8 +43,8 @@ class Sheet:
         for area, region in sorted(self._sizeable(), key=lambda entry: -entry[0]):
             spot, room = self._roomiest(region)
             structure = self._diagram.structure_at(*self._in_data(spot)) or region.structure
-            size = min(1.9 * room, _GLYPH[1])
-            if size >= _GLYPH[0] and self._claim(spot[None], size * _GLYPH_BOX) is not None:
+            size = float(np.clip(1.9 * room, *_GLYPH))
+            if room > 0.4 * _GLYPH[0] and self._claim(spot[None], size * _GLYPH_BOX) is not None:
                 layers.append(self._triangle(structure, spot, size))
                 shown.add(structure)
             else:
@@ -53,13 +57,13 @@ class Sheet:
         angles = np.linspace(0, 2 * np.pi, 12, endpoint=False)
         angles = angles[np.argsort(np.abs(np.cos(angles)), kind="stable")]
         around = np.column_stack([np.cos(angles), np.sin(angles)])
-        offsets = np.concatenate([reach * around for reach in (0.09, 0.13, 0.18, 0.24)])
+        offsets = np.concatenate([reach * around for reach in (0.07, 0.1, 0.14, 0.19)])
         layers, leaders = [], []
         shown: set[fr.Structure] = set()
         for _, anchor, structure in self._homeless:
             if structure not in shown and len(shown) < _MOST_CALLOUTS:
                 spots, half = anchor + offsets, 1.15 * _GLYPH[0] * _GLYPH_BOX
-                spot = self._claim(spots[~self._crossed(spots, half)], half)
+                spot = self._claim(spots[self._covered(spots, half) == 0], half)
                 if spot is not None:
                     layers.append(self._triangle(structure, spot, _GLYPH[0]))
                     short = 0.3 * _GLYPH[0] * (spot - anchor) / np.hypot(*(spot - anchor))
@@ -72,26 +76,28 @@ class Sheet:
             *layers,
         ]
 
-    def label(self, words: str, curve: Floats, color: str) -> list[Layer]:
-        """`words` just above or below a level stretch of the curve, if there is room."""
-        points, half = self._on_sheet(curve), np.multiply(_LETTER, (len(words), 1)) / 2
-        if points[-1, 0] - points[0, 0] < 2 * half[0]:
+    def label(self, words: str, piece: Floats, change: Change) -> list[Layer]:
+        """`words` on a level stretch of a curve, where they hide the least of other curves."""
+        points, half = self._dense(piece), np.multiply(_LETTER, (len(words) + 1, 1)) / 2
+        points = points[1:][np.diff(points[:, 0]) > 0.4 * _STEP]
+        # Where another curve runs along the onset of strong fragmentation, the onset is named.
+        if change.kind != "strong" and len(self._onsets):
+            points = points[np.abs(points[:, None] - self._onsets).sum(axis=2).min(axis=1) > 0.03]
+        if len(points) * _STEP < 1.2 * half[0]:
             return []
-        across = np.linspace(points[0, 0] + half[0], points[-1, 0] - half[0], 25)
-        under = np.interp(across[:, None] + half[0] * np.linspace(-1, 1, 7), *points.T)
-        order = np.argsort(np.ptp(under, axis=1) + 0.01 * np.abs(across - across.mean()))
-        order = order[np.ptp(under, axis=1)[order] < 2.5 * half[1]]
-        for other in self._named:  # where two curves run together, the first has the name
-            beside = np.interp(across, other[:, 0], other[:, 1], left=np.inf, right=np.inf)
-            order = order[np.abs(beside - under[:, 3])[order] > 0.01]
-        sides = (under.max(axis=1) + half[1], under.min(axis=1) - half[1])
-        spots = np.concatenate([np.column_stack([across, side])[order] for side in sides])
-        spot = self._claim(spots[~self._crossed(spots, half * (1, 0.7))], half)
+        hidden = self._covered(points, half) + 3 * np.abs(np.linspace(-1, 1, len(points)))
+        spot = self._claim(points[np.argsort(hidden)], half)
         if spot is None:
             return []
-        self._named.append(points)
         x, y = self._in_data(spot)
-        return [Text(words, [x], [y], color=color, size=0.85, bold=True)]
+        color = class_color(change.trader_class)
+        return [Text(words, [x], [y], color=color, size=0.85, bold=True, boxed=True)]
+
+    def tips(self, boundary: Boundary) -> Layer:
+        """Unseen points along a curve, which give its whole name to the pointer."""
+        x, y = self._in_data(self._points_of([boundary])[::3]).T
+        names = [boundary.name] * len(x)
+        return Points("", x, y, color="clear", size=4, tips=names, legend=False, pin=False)
 
     def _sizeable(self) -> list[tuple[float, Region]]:
         regions = [region for region in self._diagram.regions if region.structure.peaks]
@@ -115,17 +121,21 @@ class Sheet:
         best = int((room - 0.01 * np.abs(spots[:, 0] - spots[:, 0].mean())).argmax())
         return spots[best], float(room[best])
 
+    def _points_of(self, boundaries: Iterable[Boundary]) -> Floats:
+        pieces = [self._dense(piece) for boundary in boundaries for piece in boundary.pieces]
+        return np.vstack([np.empty((0, 2)), *pieces])
+
     def _dense(self, curve: Floats) -> Floats:
         """Points along a curve, closer together than any label is small."""
         points = self._on_sheet(curve)
         travelled = np.r_[0, np.hypot(*np.diff(points, axis=0).T).cumsum()]
-        steps = np.arange(0, travelled[-1], 0.015)
+        steps = np.arange(0, travelled[-1], _STEP)
         return np.column_stack([np.interp(steps, travelled, along) for along in points.T])
 
-    def _crossed(self, spots: Floats, half: Floats) -> Array:
-        """Whether a boundary runs through the box around each spot."""
+    def _covered(self, spots: Floats, half: Floats) -> Array:
+        """How many points of the boundaries lie in the box around each spot."""
         across, up = (np.abs(self._curves[:, n] - spots[:, n, None]) < half[n] for n in (0, 1))
-        return np.any(across & up, axis=1)
+        return np.sum(across & up, axis=1)
 
     def _claim(self, spots: Floats, half: Floats) -> Floats | None:
         """Take the first of the boxes around `spots` that is free and within the plot."""

@@ -18,8 +18,6 @@ _CONCENTRATION = ("#fdf3b5", "#fdbb5d", "#ee6a4f", "#a52a7a", "#4b1d8f")
 def share_maps(diagram: fr.PhaseDiagram) -> list[Figure]:
     plane, markets = diagram.plane, diagram.model.markets
     x, y = plane_axes(plane)
-    if len(x.label) > 30:
-        x = replace(x, label=x.label.partition(",")[0].replace("Buying preference ", ""))
     onsets = [piece for b in diagram.boundaries if b.change.kind == "strong" for piece in b.pieces]
     over: list[Layer] = [
         Line("Strong onset", *joined(onsets), width=1.2, legend=False, pin=False),

@@ -1,9 +1,9 @@
 """Phase diagrams, column by column: few at first, then more wherever boundaries bend or meet."""
 
 import time
-from collections.abc import Generator, Hashable, Sequence
+from collections.abc import Generator, Hashable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
 from typing import Any
 
@@ -11,8 +11,8 @@ import numpy as np
 
 from marketscope.arrays import Floats
 from marketscope.fragmentation.model import Model
-from marketscope.fragmentation.phases import outlines
 from marketscope.fragmentation.phases.column import Column, scan_column
+from marketscope.fragmentation.phases.outlines import Boundary, Region, trace
 from marketscope.fragmentation.phases.plane import Plane
 from marketscope.fragmentation.phases.probes import PROBES
 from marketscope.fragmentation.phases.structure import UNRESOLVED, Structure
@@ -20,7 +20,7 @@ from marketscope.steps import Steps, finish
 from marketscope.threads import CORES, map_in_threads
 
 TOLERANCE = 1e-4  # in 1/β; less in a plane so low that this would show
-_FINEST = 512  # columns across the plane, where they are densest
+_FINEST = {"paper": 512, "self-consistent": 128}  # columns across the plane, where densest
 _STEP_SECONDS = 0.025
 _PICTURE_SECONDS = 0.3
 
@@ -34,14 +34,14 @@ class PhaseDiagram:
     xs: tuple[float, ...]  # the parameter at each column, rising
     columns: tuple[Column, ...]
 
-    @cached_property
-    def regions(self) -> list[outlines.Region]:
-        """By the paper's method the strong zone isn't subdivided: it has its structure at onset."""
-        return outlines.trace_regions(self.xs, self.columns, self._paired)
+    @property
+    def regions(self) -> list[Region]:
+        """By the paper's method the strong zone isn't subdivided."""
+        return self._outlines[0]
 
-    @cached_property
-    def boundaries(self) -> list[outlines.Boundary]:
-        return outlines.trace_boundaries(self.xs, self.columns, self._paired)
+    @property
+    def boundaries(self) -> list[Boundary]:
+        return self._outlines[1]
 
     @property
     def converged(self) -> bool:
@@ -90,8 +90,8 @@ class PhaseDiagram:
         return (self.shares(rows, columns) ** 2).sum(axis=-1)
 
     @cached_property
-    def _paired(self) -> list[Sequence[outlines.Opcode]]:
-        return outlines.pairings([_phases(self.plane, column) for column in self.columns])
+    def _outlines(self) -> tuple[list[Region], list[Boundary]]:
+        return trace(self.xs, self.columns, partial(_phase, self.plane))
 
     def __repr__(self) -> str:
         return (
@@ -155,7 +155,7 @@ def _phases(plane: Plane, column: Column) -> list[Hashable]:
 def _scan(model: Model, plane: Plane, x: float) -> Generator[float, None, Column]:
     probe = PROBES[plane.method](plane.model_at(model, x, 1.0))
     grid = np.linspace(plane.top, plane.bottom, plane.resolution + 1)
-    return scan_column(probe, grid, _tolerance(plane), lambda structure: _phase(plane, structure))
+    return scan_column(probe, grid, _tolerance(plane), partial(_phase, plane))
 
 
 def _work_on(scan: Generator[float, None, Column]) -> Column | None:
@@ -181,13 +181,13 @@ def _next_columns(plane: Plane, known: dict[float, Column]) -> list[float]:
             # Edges are themselves only known to half the tolerance.
             off = np.abs(here - line).max() - _tolerance(plane) / 2
             bends[k] = 2 * off / ((xs[k] - xs[k - 1]) * (xs[k + 1] - xs[k]))
-    width = plane.right - plane.left
+    width, finest = plane.right - plane.left, max(_FINEST[plane.method], 4 * plane.resolution)
     wanted = []
     for k, (left, right) in enumerate(pairwise(xs)):
         gaps = width / (right - left)
         failing = UNRESOLVED in phases[k] and UNRESOLVED in phases[k + 1]
         sag = bends[k : k + 2].max() * (right - left) ** 2 / 8
         rough = phases[k] != phases[k + 1] or sag > _tolerance(plane)
-        if gaps < 0.99 * plane.resolution or (rough and not failing and gaps < 0.99 * _FINEST):
+        if gaps < 0.99 * plane.resolution or (rough and not failing and gaps < 0.99 * finest):
             wanted.append((left + right) / 2)
     return wanted

@@ -13,10 +13,10 @@ _SUBSCRIPTS = "₁₂₃₄₅₆₇₈"
 
 AXES = {
     **{f"theta_{m + 1}": f"Bias θ{_SUBSCRIPTS[m]} of market {m + 1}" for m in range(MARKETS[1])},
-    "theta_pair": "Bias θ₁, with 1 − θ₁ at the last market",
-    **{f"p_buy_{c + 1}": f"Buying preference p_B of class {c + 1}" for c in range(CLASSES[1])},
-    "p_buy_pair": "p_B of class 1, with 1 − p_B in the last class",
-    **{f"share_{c + 1}": f"Share of class {c + 1} among traders" for c in range(CLASSES[1])},
+    "theta_pair": "Mirrored biases θ₁, 1 − θ₁",
+    **{f"p_buy_{c + 1}": f"p_B of class {c + 1}" for c in range(CLASSES[1])},
+    "p_buy_pair": "Mirrored p_B, 1 − p_B",
+    **{f"share_{c + 1}": f"Share of class {c + 1}" for c in range(CLASSES[1])},
 }
 
 
@@ -49,7 +49,8 @@ class Plane(Parameters):
         "theta_2",
         options=AXES,
         label="Parameter",
-        doc="The parameter that varies from left to right. All others keep their present values.",
+        doc="What varies from left to right; the rest keep their present values. In a mirrored "
+        "pair the first market or class takes the value, and the last takes 1 minus it.",
     )
     method = Choice(
         "paper",

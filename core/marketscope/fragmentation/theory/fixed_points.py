@@ -111,11 +111,12 @@ def find_fixed_points(
         for market in range(markets):
             if (branches >> market) & 1:
                 uppers, weakest = uppers + 1, min(weakest, gains[market])
-        # p ≤ 1 at an upper market bounds ln Z by its gain; with none, Z ≤ e M.
+        # p ≤ 1 at an upper market bounds ln Z by its gain; with none, M ≤ Z ≤ e M.
         most = weakest if uppers else 1 + math.log(markets)
         if uppers > most_unstable + 1 or weakest <= 1 or most < least:
             continue
-        left, right, waiting = 0.0, math.sqrt(most + 0.5 - least), 0
+        left = 0.0 if uppers else math.sqrt(max(0.0, most - 1.5 - least))
+        right, waiting = math.sqrt(most + 0.5 - least), 0
         at_left = _sums(gains, gaps, top, branches, left)
         at_right = _sums(gains, gaps, top, branches, right)
         while found < room:

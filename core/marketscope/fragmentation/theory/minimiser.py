@@ -22,6 +22,7 @@ _FIRST_SEGMENTS = 8
 _TOLERANCE = 2e-3  # the relative change of the action on doubling at which a path is resolved
 _NEGLIGIBLE = 1e-12  # an action
 _MAX_STEPS = 60
+_SHARPEST = 80.0  # the largest βP at which a path is guessed
 
 
 @kernel
@@ -149,8 +150,19 @@ def least_action(
     Returns its nodes in y, its action, the action's derivatives in P and Q, shape (2, markets),
     and whether it converged.
     """
-    guess = _first_guess(trader, peak, saddle, min(segments, _FIRST_SEGMENTS))
-    nodes, coarse, coarse_slopes, _ = _relax(trader, guess)
+    scores, squares, beta, corners = trader
+    highest = 0.0
+    for market in range(len(scores)):
+        highest = max(highest, peak[market], 2 * saddle[market])
+    milder = Trader(scores, squares, min(beta, _SHARPEST / highest), corners)
+    nodes = _first_guess(milder, peak, saddle, min(segments, _FIRST_SEGMENTS))
+    # The corner of a path at large β is too sharp to guess, so it is followed from a milder one.
+    while milder.beta < beta:
+        nodes = _relax(milder, nodes)[0]
+        if len(nodes) > SEGMENTS:
+            milder = Trader(scores, squares, min(beta, 1.5 * milder.beta), corners)
+        nodes = respace(milder, nodes, min(2 * (len(nodes) - 1), SEGMENTS))
+    nodes, coarse, coarse_slopes, _ = _relax(trader, nodes)
     previous = coarse
     while True:
         count = 2 * (len(nodes) - 1)

@@ -1,0 +1,94 @@
+import numpy as np
+import pytest
+
+from marketscope import fragmentation as fr
+from marketscope.experiments.scenario import Scenario
+from marketscope_app.export import card_file
+from marketscope_app.pages import run_page, show
+from marketscope_app.pages.base import Event
+from marketscope_app.plots.layers import Inset
+from marketscope_app.presets import apply_preset
+
+APPEARS = "Class 1: a peak appears at market 1"
+
+
+@pytest.fixture(scope="module")
+def scenario():
+    window = {"left": 0.46, "right": 0.5, "bottom": 0.21, "top": 0.26, "resolution": 4}
+    changes = {f"phases.{name}": value for name, value in window.items()}
+    return apply_preset(Scenario(), "figure-4").edit(changes)
+
+
+@pytest.fixture(scope="module")
+def page(scenario):
+    return run_page(scenario)
+
+
+def markers(inset):
+    return sorted(layer.name for layer in inset.layers if layer.name.startswith("Class"))
+
+
+def test_the_diagram_shows_named_curves_triangles_and_the_present_point(page, scenario):
+    view = page.draw(scenario)
+    figure = view.card("diagram")
+    curve, here = figure.layer(APPEARS), figure.layer("Present parameters")
+    assert np.interp(0.47, curve.x, curve.y) == pytest.approx(0.2455, abs=1e-4)
+    assert [*here.x, *here.y] == pytest.approx([0.47, 0.22])
+    triangles = [layer for layer in figure.layers if isinstance(layer, Inset)]
+    assert sorted(len(markers(each)) for each in triangles) == [2, 3, 4]
+    assert view.headline.startswith("Weak fragmentation")
+    assert view.facts["weak_onset"] == pytest.approx(0.2455, abs=1e-4)
+    assert view.card("thresholds").cells[0][1] == APPEARS
+    small = view.card("depths-1").layer("Market 1, small")
+    assert np.interp(-0.22, -small.x, small.y) == pytest.approx(0.01881, abs=1e-4)
+    assert card_file(figure, "svg").count(b"<path") > 20
+
+
+def test_hovering_shows_the_triangle_under_the_pointer(page, scenario):
+    page.act(scenario, Event("hover", (0.47, 0.255), "diagram"))
+    card = page.draw(scenario).card("triangle")
+    assert (card.title, len(markers(card.layers[0]))) == ("At 0.47, 1/β = 0.255", 2)
+    page.act(scenario, Event("hover", None, "diagram"))
+    assert len(markers(page.draw(scenario).card("triangle").layers[0])) == 4
+
+
+def test_a_click_sets_the_parameters_without_a_new_diagram(page, scenario):
+    before = page.draw(scenario).card("diagram").layer(APPEARS)
+    clicked = page.act(scenario, Event("tap", (0.4812345678, 0.2345678), "diagram"))
+    assert clicked[fr.Model].theta == (0.3, 0.48123, 0.7)
+    assert 1 / clicked[fr.Model].beta == pytest.approx(0.2346, abs=5e-5)
+    assert page.draw(clicked).card("diagram").layer(APPEARS) is before
+    assert page.act(clicked, Event("open", "flow")).page == "flow"
+
+
+def test_zoom_recomputes_and_the_script_follows(page, scenario):
+    page.act(scenario, Event("zoom", (0.469, 0.471, 0.245, 0.246), "diagram"))
+    curve = page.draw(scenario).card("diagram").layer(APPEARS)
+    assert (curve.x[0], curve.x[-1]) == (0.469, 0.471)
+    exec(page.script(scenario), names := {})
+    assert np.array_equal(names["diagram"].boundaries[0].pieces[0][:, 1], curve.y)
+    page.act(scenario, Event("zoom", (1.5, 2, 200, 300), "diagram"))
+    assert page.draw(scenario).card("diagram").x.limits == (0.9999, 1)
+    page.act(scenario, Event("zoom", None, "diagram"))
+    assert page.draw(scenario).card("diagram").x.limits == (0.46, 0.5)
+
+
+def test_removing_the_varied_market_moves_the_axis(page, scenario):
+    fewer = page.act(scenario.edit({"phases.along": "theta_3"}), Event("resize market", -1))
+    assert fewer[fr.Plane].along == "theta_2"
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"markets.theta": (0.3, 0.7), "phases.along": "share_1", "markets.beta": 0},
+        {"markets.theta": (0.3, 0.5, 0.6, 1), "markets.p_buy": (1,), "phases.along": "p_buy_1"},
+        {"markets.beta": (3, 5), "phases.along": "theta_pair", "phases.method": "self-consistent"},
+    ],
+)
+def test_other_models_draw(scenario, changes):
+    changed = scenario.edit({"phases.bottom": 0.3, "phases.top": 0.35} | changes)
+    view = show(changed)
+    maps = [view.card(f"share-{m + 1}").layers[0].values for m in range(changed[fr.Model].markets)]
+    assert np.sum(maps, axis=0)[-1] == pytest.approx(1)
+    assert all(card.help for card in view.cards)
