@@ -43,8 +43,8 @@ class Tab:
         return self
 
 
-async def until(condition):
-    async with asyncio.timeout(280):
+async def until(condition, seconds=240):
+    async with asyncio.timeout(seconds):
         while not condition():
             await asyncio.sleep(0.005)
 
@@ -86,7 +86,7 @@ async def test_hidden_and_closed_tabs_stop_and_let_go(monkeypatch):
     assert len(held) == 2
     hidden.connection.receive({"type": "visible", "value": False})
     closed.connection.close()
-    await until(lambda: simulations() is not None and not any(each() for each in held))
+    await until(lambda: simulations() is not None and not any(each() for each in held), 20)
     stopped, others = len(hidden.frames), len(watching.frames)
     await until(lambda: len(watching.frames) > others + 5)
     assert len(hidden.frames) == stopped

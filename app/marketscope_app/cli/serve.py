@@ -39,5 +39,5 @@ def command(port: int, address: str, origins: Sequence[str], show: bool) -> None
         title="Marketscope",
         show=show,
         location=False,
-        liveness="/health",
+        liveness="health",
     )

@@ -50,6 +50,7 @@ class Connection:
     def close(self) -> None:
         if self._task:
             self._loop.call_soon_threadsafe(self._task.cancel)
+            self._task = None  # a cancelled task keeps its frames, and the viewer in them
 
     def _wake(self) -> None:
         """Ask for a frame, from any thread."""
