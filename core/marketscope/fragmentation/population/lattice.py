@@ -15,7 +15,7 @@ from marketscope.jit import kernel
 _DIRECTIONS = np.array([(1, 1), (-1, 0), (0, -1), (-1, 1), (1, 2), (2, 1)])
 JUMPS = np.concatenate([_DIRECTIONS, -_DIRECTIONS])
 
-_TAIL = 4.5  # standard deviations kept beyond the furthest place a peak can be
+_TAIL = 3.0  # times √(r Q / 2), some four standard deviations, beyond the furthest peak
 
 
 class Lattice(NamedTuple):
@@ -37,7 +37,8 @@ def reaches(model: ModelArrays) -> Floats:
         mean, square = np.sum(ends, axis=0)
         r = model.r[trader_class]
         spread = math.sqrt(r * square / 2) * (1 + math.sqrt(r))  # the tails fatten with r
-        reach[market] = max(reach[market], mean + _TAIL * spread)
+        # The triangle narrows to its corners, so even a sharp peak needs room beyond it.
+        reach[market] = max(reach[market], mean + _TAIL * spread, 1.25 * mean)
     return np.maximum(reach, reach.max() / 4)
 
 

@@ -34,13 +34,14 @@ def log_ratios(model: ModelArrays, visits: Floats) -> Floats:
     return logs
 
 
-def symmetric_part(model: ModelArrays) -> Floats:
+def symmetric_part(model: ModelArrays, parity: int = -1) -> Floats:
     """The projection of log f onto the states that share the model's symmetries.
 
-    Identical markets have one f, and markets that mirror each other have reciprocal ones.
+    Identical markets have one f, and markets that mirror each other have reciprocal ones. With a
+    `parity` of 1 it is for a quantity in which they are equal, such as their size.
     """
     start = np.zeros((len(model.p_buy), len(model.theta)))
     twin = twins(model, start)[0]
     image, _, mirrored = mirror(model, start)
     same = (twin[:, None] == twin) / np.bincount(twin)[twin]
-    return (same - same[image]) / 2 if mirrored else same
+    return (same + parity * same[image]) / 2 if mirrored else same

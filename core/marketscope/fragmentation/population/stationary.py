@@ -24,6 +24,7 @@ class StationaryDensity:
     axes: tuple[Floats, ...]  # evenly spaced values of A₁ − A₂ and, for three markets, of A₁ − A₃
     density: Floats  # (classes, len(axes[0])[, len(axes[1])]); each class integrates to 1
     r: float  # the largest of the classes'
+    traders: int | None  # the number that the scores are corrected for, if any
     grid_error: float  # an estimate of what the grid costs in loyalty and in log f
     reason: str
 

@@ -1,0 +1,43 @@
+import numpy as np
+import pytest
+
+from marketscope import fragmentation as fr
+from marketscope_app.plots.memory_length import memory_length_figure, memory_loyalty_figure
+
+
+@pytest.fixture(scope="module")
+def scan():
+    rates = {"predicted_r": (0.002, 0.03, 0.005), "simulated_r": (0.03, 0.005)}
+    return fr.scan_memory(fr.Model(), traders=2000, **rates)
+
+
+def test_a_settled_run_lies_on_equation_4_and_a_slow_one_is_marked(scan):
+    assert scan.predicted_r.tolist() == [0.03, 0.005, 0.002]
+    assert scan.settled.tolist() == [True, False]
+    assert scan.orders.simulated[0] == pytest.approx(scan.orders.predicted[0], abs=0.03)
+
+
+def test_a_strong_group_levels_off_and_a_weak_one_fades(scan):
+    strong, _, weak = scan.loyalty.predicted[-1]
+    assert strong == pytest.approx(scan.loyalty.limit[0], rel=0.2)
+    assert scan.loyalty.limit[2] == 0
+    assert weak < 1e-5
+
+
+def test_the_figures_show_all_three_routes(scan):
+    orders, loyalty = memory_length_figure(scan), memory_loyalty_figure(scan)
+    assert orders.layer("Eq. 4, market 2").y == pytest.approx(100 * scan.orders.predicted[:, 1])
+    assert list(orders.layer("Simulated, market 1").x) == [0.03]
+    assert list(orders.layer("Not settled, market 1").x) == [0.005]
+    assert loyalty.layer("r → 0, market 1").y == pytest.approx([2.1], abs=0.05)
+    assert np.isnan(loyalty.layer("r → 0, market 3").y).all()
+    assert not memory_length_figure(None).layers
+
+
+def test_four_markets_go_without_equation_4_and_every_step_can_be_drawn():
+    model = fr.Model(theta=(0.3, 0.4, 0.5, 0.7))
+    done, scans = zip(*fr.scan_memory_steps(model, 500, simulated_r=(0.2,)), strict=True)
+    assert list(done) == sorted(done)
+    assert np.isnan(scans[-1].orders.predicted).all()
+    assert scans[-1].orders.simulated.sum() == pytest.approx(1)
+    assert np.isnan(memory_loyalty_figure(scans[0]).layer("r → 0, market 1").y).all()
