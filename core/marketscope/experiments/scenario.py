@@ -53,7 +53,7 @@ class Scenario:
 
     def locate(self, path: str) -> tuple[Parameters, Field]:
         section, _, name = path.partition(".")
-        return self.sections[section], self.sections[section].fields()[name]
+        return self.sections[section], self.sections[section].resolve(name)[0]
 
     def edit(self, changes: Mapping[str, Any]) -> Self:
         """A copy with all of `changes`, or an `InputError` that names the field at fault.
