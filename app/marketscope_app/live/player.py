@@ -10,6 +10,7 @@ from marketscope_app.pages.base import Page, Playback
 Mode = Literal["paused", "playing", "fast"]
 
 LONGEST_GAP = 0.3  # seconds of play made up for after a stall
+MOST_STEPS = 100_000  # in one call; a page with nothing to do would be asked for ever more
 
 
 class Player:
@@ -31,7 +32,7 @@ class Player:
         per_second = per_second if timed_scenario is scenario else 0.0
         now = start
         while owed >= 1 and now - start < 0.7 * budget:
-            steps = int(min(owed, max(1.0, per_second * (budget - (now - start)))))
+            steps = int(min(owed, MOST_STEPS, max(1.0, per_second * (budget - (now - start)))))
             page.advance(scenario, steps)
             before, now = now, time.perf_counter()
             per_second = steps / max(now - before, 1e-6)
