@@ -42,6 +42,7 @@ class Step:
     text: str
     page: str
     show: Sequence[str]  # the keys of that page's cards
+    hide: Sequence[str]  # layers to leave out of them, by name
     sliders: Sequence[str]
     after: int | None  # the rounds or days after which the expectations hold
     start: Experiment

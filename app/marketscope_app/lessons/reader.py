@@ -10,13 +10,15 @@ from typing import Any
 from marketscope.errors import InputError, unknown_name
 from marketscope.experiments.scenario import MAX_BYTES, PAGES, Scenario, read_toml
 from marketscope.experiments.sections.learn import MAX_CHOICES, MAX_STEPS, Learn
+from marketscope.fields import Reals
 from marketscope_app.lessons.lesson import Expected, Experiment, Lesson, Step
+from marketscope_app.presets import start_from
 from marketscope_app.resources import ASSETS
 
 FORMAT_VERSION = 1
 FOLDER_VARIABLE = "MARKETSCOPE_LESSONS"
 ROUND = "round"  # a page that only lessons have
-MAX_LESSONS, MAX_CARDS, MAX_SLIDERS, MAX_TRIES = 100, 4, 6, 4
+MAX_LESSONS, MAX_CARDS, MAX_HIDDEN, MAX_SLIDERS, MAX_TRIES = 100, 4, 20, 6, 4
 
 _PAGES = (*(page for page in PAGES if page != "learn"), ROUND)
 _KINDS = {str: "text in quotes", int: "a whole number", list: "a list", dict: "a table"}
@@ -126,13 +128,17 @@ def _parse(name: str, content: bytes) -> Lesson:
     top.get("version", int)
     steps = [_step(each, n) for n, each in enumerate(top.items("step", dict, 1, MAX_STEPS), 1)]
     lesson = Lesson(name, top.get("title", str), top.get("teaser", str, ""), top.changes(), steps)
+    try:
+        start_from(Scenario(), lesson.settings)
+    except InputError as error:
+        raise InputError(f"set: {error}") from None
     for number, step in enumerate(steps, 1):
         _check_parameters(lesson, step, f"step {number}")
     return lesson
 
 
 def _step(values: Any, number: int) -> Step:
-    known = "title question choices answer text page show sliders after set expect try"
+    known = "title question choices answer text page show hide sliders after set expect try"
     table = _Table(values, f"step {number}: ", known)
     choices, answer = table.items("choices", str, 2, MAX_CHOICES), table.get("answer", int)
     if not 1 <= answer <= len(choices):
@@ -153,6 +159,7 @@ def _step(values: Any, number: int) -> Step:
         text=table.get("text", str),
         page=page,
         show=list(dict.fromkeys(table.items("show", str, 1, MAX_CARDS))),
+        hide=table.items("hide", str, 0, MAX_HIDDEN),
         sliders=list(dict.fromkeys(table.items("sliders", str, 0, MAX_SLIDERS))),
         after=after,
         start=table.experiment(""),
@@ -172,6 +179,11 @@ def _check_parameters(lesson: Lesson, step: Step, place: str) -> None:
             section, _, name = path.partition(".")
             if section not in scenario.sections:
                 raise InputError(unknown_name("field", path, scenario.values()))
-            scenario.sections[section].resolve(name)
+            owner = scenario.sections[section]
+            declared, entry, _ = owner.resolve(name)
+            if isinstance(declared, Reals) and entry is not None:
+                count = owner.count(declared.each)
+                if not 0 <= entry < count:
+                    raise InputError(f"{declared.name} has entries 1 to {count}, not {entry + 1}")
     except ValueError as error:
         raise InputError(f"{place}, {field}: {error}") from None

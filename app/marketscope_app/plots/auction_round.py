@@ -16,12 +16,13 @@ def round_figure(round_: fr.AuctionRound, model: fr.Model, stage: int = TRADES) 
     bids, asks = round_.bids, round_.asks
     longest = max(len(bids.prices), len(asks.prices))
     size = float(np.clip(70 / longest**0.5, 4, 13))
+    edge = 1.12 * (longest + 1)  # leaves room for the price's label
     layers: list[Layer] = []
     if round_.price is not None and stage >= PRICE:
         price = round_.price
         layers += [
             Rule("Price", [price], vertical=False, color="ink", dash="solid", legend=False),
-            Text(f"Price {price:.2f}", [longest + 0.8], [price], align="right", baseline="bottom"),
+            Text("Price", [edge], [price], align="right", baseline="bottom", bold=True),
         ]
     sides: list[tuple[str, Marker, str, int]] = [
         ("Bid", "circle", BUYERS, -1),
@@ -34,7 +35,7 @@ def round_figure(round_: fr.AuctionRound, model: fr.Model, stage: int = TRADES) 
         kinds: list[tuple[str, Array, Marker]] = [
             (name + " that trades" * (stage >= TRADES), valid & ~waiting, marker),
             (f"{name} without a partner", waiting, marker),
-            (f"Invalid {name.lower()}", ~valid, "x"),
+            (f"Invalid {name.lower()}", ~valid, "x" if sign < 0 else "cross"),
         ]
         layers += [
             Points(
@@ -54,14 +55,14 @@ def round_figure(round_: fr.AuctionRound, model: fr.Model, stage: int = TRADES) 
             ends = zip(ranks[orders.traded], orders.prices[orders.traded], strict=True)
             stems = joined(np.array([[x, round_.price], [x, y]]) for x, y in ends)
             layers.append(Line(f"{name} scores", *stems, color=color, legend=False, pin=False))
-    reach = 3 * max(model.sigma_bid, model.sigma_ask)
+    reach = 2.8 * max(model.sigma_bid, model.sigma_ask)
     return Figure(
         key="round",
         title="One round at one market",
         help="Each marker is an order. A bid below the price is invalid, and so is an ask above "
         "it. The valid ones are paired at random, and a line's length is its trader's score.",
         caption=round_in_words(round_, stage),
-        x=Axis("Orders, the keenest first", (0, longest + 1)),
+        x=Axis("Orders, the keenest first", (0, edge)),
         y=Axis("Price", (-reach, model.delta + reach)),
         layers=layers,
     )
@@ -87,8 +88,8 @@ def payoff_figure(thetas: Floats, scores: Floats, theta: float, ratio: float) ->
         title="What a visit pays on average",
         help="The mean score in a large market. It counts the visits that end without a trade, "
         "which score nothing.",
-        caption=f"With {ratio:.2g} buyers per seller." if np.isfinite(ratio) else "No sellers.",
-        x=Axis("Market bias θ: low prices to high prices", (0, 1)),
+        caption=f"Buyers per seller: {ratio:.3g}" if np.isfinite(ratio) else "No sellers.",
+        x=Axis("Market bias θ: low prices to high prices", (-0.02, 1.02)),
         y=Axis("Mean score", (0, 1.15 * max(1.0, scores.max()))),
         layers=[
             Line("Buyer", thetas, scores[0], color=BUYERS, width=3),

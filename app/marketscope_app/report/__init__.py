@@ -2,7 +2,7 @@
 
 from base64 import b64encode
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 
@@ -21,7 +21,8 @@ from marketscope_app.plots.claims import MARKS
 from marketscope_app.report.plates import Plate, Source, plates
 from marketscope_app.resources import ASSETS
 
-_CLAIMS_SHARE = 0.35  # of the work
+_CLAIMS_SHARE = 0.4  # of the work
+_FOR_THE_SCREEN = ("Trader", "Trail", "Present parameters")
 
 
 @dataclass(frozen=True)
@@ -98,7 +99,7 @@ def report_steps(index: Index | None = None) -> Steps[Report]:
         for source in plate.sources:
             key = source.scenario().link(), source.steps, source.scans
             views[key] = views.get(key) or _view(source, index)
-            pictures += _pictures(source, views[key])
+            pictures += _pictures(source, views[key], plate.columns)
         figures = [*figures, (plate, pictures)]
         done = _CLAIMS_SHARE + (1 - _CLAIMS_SHARE) * len(figures) / len(wanted)
         yield done, Report(comparison, figures, index)
@@ -114,7 +115,7 @@ def _view(source: Source, index: Index | None) -> View:
     return page.draw(scenario)
 
 
-def _pictures(source: Source, view: View) -> Iterator[Picture]:
+def _pictures(source: Source, view: View, columns: int) -> Iterator[Picture]:
     cards, origin = (
         {card.key: card for card in view.cards},
         Provenance(source.scenario(), view.clock),
@@ -123,6 +124,8 @@ def _pictures(source: Source, view: View) -> Iterator[Picture]:
         card = cards.get(key)
         error = card.job.error if card and card.job else ""
         if isinstance(card, Figure) and not error:
+            # The narrower a picture is printed, the larger its type must be.
+            card = replace(card.without(*_FOR_THE_SCREEN), width=12 if columns == 1 else 4, rows=1)
             address = _address(card_file(card, "svg", origin))
             yield Picture(source.label, f"{card.title}. {card.help}", address)
         else:

@@ -11,7 +11,7 @@ from marketscope_app.pages import page_type
 from marketscope_app.pages.base import Page
 from marketscope_app.pages.controls import Group, Setting
 from marketscope_app.pages.learning.one_round import RoundPage
-from marketscope_app.plots.cards import Button, Card, Note
+from marketscope_app.plots.cards import Button, Card, Figure, Note
 
 # The width and rows of one to four cards, in the eight columns beside the words.
 _LAYOUTS = [[], [(8, 2)], [(8, 1)] * 2, [(4, 1), (4, 1), (8, 1)], [(4, 1)] * 4]
@@ -64,7 +64,7 @@ def answer_card(place: Place, answer: int) -> Note:
     if answer == step.answer:
         outcome = f"✓ As you predicted: {right}"
     elif 1 <= answer <= len(step.choices):
-        outcome = f"Not “{step.choices[answer - 1]}”, but: {right}"
+        outcome = f"✗ You chose {LETTERS[answer - 1]}. In fact: {right}"
     else:
         outcome = right
     tries = [Button(each.label, "learn try", number) for number, each in enumerate(step.tries)]
@@ -86,16 +86,13 @@ def answer_card(place: Place, answer: int) -> Note:
 
 def picked_cards(step: Step, cards: Sequence[Card], why_not: str) -> list[Card]:
     """The step's cards, laid out to fill the screen. `why_not` stands in for any that is absent."""
-    by_key = {card.key: card for card in cards}
-    return [
-        replace(
-            by_key.get(key) or Note(key=key, title=f"No “{key}” to show", text=why_not),
-            width=width,
-            rows=rows,
-            stretch=1.0,
-        )
-        for key, (width, rows) in zip(step.show, _LAYOUTS[len(step.show)], strict=True)
-    ]
+    by_key, picked = {card.key: card for card in cards}, []
+    for key, (width, rows) in zip(step.show, _LAYOUTS[len(step.show)], strict=True):
+        absent = f"The page has no card “{key}” at the moment.\n{why_not}"
+        card = by_key.get(key) or Note(key=key, title="Nothing to show yet", text=absent)
+        card = card.without(*step.hide) if isinstance(card, Figure) else card
+        picked.append(replace(card, width=width, rows=rows, stretch=1.0))
+    return picked
 
 
 def picked_settings(step: Step, scenario: Scenario, groups: Sequence[Group]) -> list[Setting]:

@@ -41,7 +41,7 @@ def _line(first: float, last: float, step: float, at: Callable[[float], Biases])
 FIGURE_3 = tuple(_line(0.02, 0.47, 0.03, lambda x: (x, 0.5, 1 - x)))
 STRIP = tuple(_line(0.48, 0.495, 0.005, lambda x: (x, 0.5, 1 - x)))
 FIGURE_4 = tuple(_line(0.32, 0.68, 0.02, lambda x: (0.3, x, 0.7)))
-FIGURE_6 = tuple(_line(0, 1, 0.05, lambda x: (0.3, 0.5, x)))
+FIGURE_6 = tuple(_line(0, 1, 0.02, lambda x: (0.3, 0.5, x)))
 
 
 def thresholds(*biases: Biases, span: tuple[float, float] = SPAN) -> Study:

@@ -107,9 +107,9 @@ def check_steps(papers: dict[str, Sequence[Claim]]) -> Steps[Comparison]:
         for number, (paper, claim) in enumerate(claims):
             if number not in findings and all(study in results for study in claim.studies):
                 findings[number] = claim.find(*(results[study] for study in claim.studies))
-            found = findings.get(number, ("", None))
-            printed = str(claim.rule)
-            rows.append(Row(paper, claim.place, claim.statement, printed, *found, claim.method))
+            ours, verdict = findings.get(number, ("", None))
+            about = paper, claim.place, claim.statement, str(claim.rule)
+            rows.append(Row(*about, ours, verdict, claim.method))
         return Comparison(tuple(rows))
 
     table, spent, total = judged(), 0.0, sum(study.cost for study in studies)

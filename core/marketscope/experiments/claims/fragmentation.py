@@ -123,7 +123,7 @@ _TWO_MIRRORED = [
 _NO_SYMMETRY = [
     Claim("Fig. 6", "Beside a fair market fragmentation is only ever weak, whatever θ₃.",
           _YES, each_line(lambda line: line.strong_onset is None), _LINES_6,
-          "The paper's method. Its own §7 expects the exception, where two markets are fair."),
+          "The paper's method. Its own §7 expects an exception where two markets are alike."),
     Claim("Fig. 6", "Class 1 gains its peak at market 1 before class 2 does.",
           _YES, each_line(lambda line: sooner(line, (0, 0), (1, 0))), _LINES_6),
     Claim("Fig. 6", "Those two lines are nearly level, unlike market 3's.",

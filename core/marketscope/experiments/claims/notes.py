@@ -22,8 +22,9 @@ FRAGMENTATION = Paper(
         "Attractions start at 0. Where several steady states exist, we take the one reached from "
         "there, or for r → 0 the one reached by raising β slowly.",
         "With more than two peaks, the Freidlin–Wentzell tree rule decides which are large.",
-        "The parameters of Figs. 1 and 2 are our choice. So are the ranges of the phase diagrams: "
-        "1/β from 0.15 to 0.3, and in Fig. 4's claims θ₂ between the other two biases.",
+        "The parameters of Figs. 1 and 2 are our choice. So are the ranges of the phase diagrams. "
+        "Unless a claim says otherwise we check it for 1/β from 0.15 to 0.3, and in Fig. 4 for θ₂ "
+        "between the other two biases.",
         "Loyalty is the share of a class whose highest attraction is a given market.",
     ),
     (

@@ -21,6 +21,7 @@ WINDOW = (10, 100)
 LONG_WINDOW, SCAN_DAYS = (10, 500), 250_000  # Eq. 12 is about long lags
 YEARS = ("1971", "2010")
 INDEX_DAYS = 10_000  # about those years
+_MONTHS = 40 * 12
 LONG_DAYS = 100_000
 HERDING_RUNS, ENSEMBLE_RUNS = 40, 199
 MOST_OF = 0.9  # of a curve's points must lie in the model's band
@@ -32,7 +33,8 @@ def index_of_the_paper(series: prices.Series) -> prices.Series:
         index = series.between(*YEARS)
     except ValueError as error:
         raise InputError(str(error)) from None
-    if not 0.98 * INDEX_DAYS <= len(index) <= 1.06 * INDEX_DAYS:
+    months = np.unique(np.asarray(index.dates, dtype="datetime64[M]"))
+    if len(months) < _MONTHS or not 0.98 * INDEX_DAYS <= len(index) <= 1.06 * INDEX_DAYS:
         raise InputError(
             f"the paper uses the 10,000 or so trading days from {YEARS[0]} to {YEARS[1]}, "
             f"but in those years {series.name!r} has {index.extent}"

@@ -79,15 +79,16 @@ class Formula:
         def miss(case: str) -> float:
             return abs(pairs[case][1].value / pairs[case][0] - 1)
 
-        near = [
-            meets(ours, value - (slack := FORMULA_TOLERANCE * abs(value)), value + slack)
-            for value, ours in pairs.values()
-        ]
-        value, ours = pairs[worst := max(pairs, key=miss)]
+        near = {
+            case: meets(ours, value - (slack := FORMULA_TOLERANCE * abs(value)), value + slack)
+            for case, (value, ours) in pairs.items()
+        }
+        worst = max(pairs, key=lambda case: (not near[case], miss(case)))
+        value, ours = pairs[worst]
         words = f"{worst}: {written(ours)}, where the formula gives {value:.3g}.".replace("-", "−")
         if len(near) > 1:
-            words = f"Close in {sum(near)} of {len(near)} cases. Furthest at {words}"
-        return Finding(words, _verdict(all(near)))
+            words = f"Close in {sum(near.values())} of {len(near)} cases. Worst at {words}"
+        return Finding(words, _verdict(all(near.values())))
 
 
 class Seen(NamedTuple):

@@ -1,0 +1,100 @@
+import re
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from marketscope import InputError, prices
+from marketscope.experiments import claims
+from marketscope.experiments.claims import auction_readings, auction_studies, volatility
+from marketscope.experiments.claims.claim import check_steps
+from marketscope.steps import finish
+from tests.experiments.claims.index import INDEX_FILE
+
+
+@pytest.fixture(scope="module")
+def index():
+    (series,) = prices.read(INDEX_FILE).values()
+    return series
+
+
+@pytest.fixture(scope="module")
+def rows(index):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(auction_studies, "TRADERS", 4000)
+        return claims.compare(index).rows
+
+
+def find(rows, words):
+    (row,) = (row for row in rows if words in row.statement)
+    return row
+
+
+def test_the_claims_that_differ_are_the_known_ones(rows):
+    known = [
+        "The central peak vanishes",
+        "Class 2 is unfragmented",
+        "only ever weak",
+        "attracts the most traders",
+        "One market's share of traders then vanishes",
+        "variances of their noise",
+        "tail exponent of simulated returns",
+        "tail exponent of simulated trades",
+        "both of those exponents at once",
+        "Yesterday's move sets today's variance",
+        "decays with the exponent γ₁",
+        "The exponent γ₂ of r² lies within",
+        "similar ACFs",
+    ]
+    assert [row for row in rows if row.verdict == "differs"] == [find(rows, each) for each in known]
+    assert {row.verdict for row in rows} == {"agrees", "differs", "can't be checked"}
+    assert not [row for row in rows if re.search(r"\b(nan|inf|None)\b", row.ours) or not row.ours]
+
+
+@pytest.mark.parametrize(
+    ("words", "value", "tolerance"),
+    [
+        ("fragment weakly at", 0.25415, 5e-5),
+        ("fragment strongly at", 0.25152, 5e-5),
+        ("The central peak vanishes", 0.69780 / 3, 5e-5),
+        ("Two markets, θ", 0.2817, 1e-4),
+        ("class 2 gains a peak at market 3", 0.2289, 1e-4),
+        ("With V_f = 0.2", (1.64 - 0.83 * 0.2) / 0.17 / 500, 1e-5),
+        ("simulated returns", 3.83, 0.08),
+        ("simulated trades", 4.52, 0.08),
+        ("index has γ₁", 0.40, 0.01),
+        ("index has γ₂", 0.70, 0.01),
+    ],
+)
+def test_our_values_match_independent_ones(rows, words, value, tolerance):
+    assert float(find(rows, words).ours.split()[0]) == pytest.approx(value, abs=tolerance)
+
+
+def test_only_the_sign_is_wrong_in_equations_10_and_11():
+    study = auction_studies.INCREMENTS
+    sample = finish(study.steps(*study.arguments))
+    p, P = sample.land.probabilities(sample.x)[1:], sample.land.mean_scores[1:]
+    printed, sampled = zip(*auction_readings.printed_variances(sample).values(), strict=True)
+    corrected = np.array(printed) + 4 * sample.x * P * p
+    assert corrected == pytest.approx([each.value for each in sampled], abs=0.02)
+
+
+def test_verdicts_follow_the_data(index):
+    def verdicts(series):
+        own = [each for each in volatility.claims(series) if "The S&P 500 index" in each.statement]
+        return [row.verdict for row in finish(check_steps({"": own})).rows]
+
+    noise = np.random.default_rng(1).standard_normal(len(index))
+    assert verdicts(index) == ["agrees", "agrees"]
+    assert verdicts(None) == ["can't be checked"] * 2
+    assert "agrees" not in verdicts(replace(index, returns=noise))
+
+
+def test_an_index_must_cover_the_papers_years_day_by_day(index):
+    assert len(claims.index_of_the_paper(index)) == 10_095
+    weekly = replace(index, **{n: getattr(index, n)[::5] for n in ("returns", "dates", "rows")})
+    for series in (index.between("1972"), index.between("2012"), weekly):
+        with pytest.raises(InputError, match="1971 to 2010"):
+            claims.index_of_the_paper(series)
+    with pytest.raises(InputError, match="no dates"):
+        claims.index_of_the_paper(replace(index, dates=None))
