@@ -143,6 +143,11 @@ def test_a_mistyped_year_is_pointed_out():
     assert "rows 20 and 21" in only(text(rows)).warnings[0]
 
 
+def test_a_download_that_was_cut_short_is_pointed_out():
+    content = text(lines("{d},{p},12345", "Date,Close,Volume"))[:-8]
+    assert "maybe cut short: row 56" in only(content).notes[-1]
+
+
 def test_gross_returns_are_pointed_out():
     ratios = np.random.default_rng(0).normal(1, 0.01, 500)
     assert "unlike prices" in only(text(map(str, ratios))).warnings[0]

@@ -109,6 +109,10 @@ def find_table(grid: Grid) -> Table | None:
     if len(asides := _asides(body, keyed[start:stop], texts)):
         notes.append(f"Comments or repeated headers left out: row {listed(body.rows[asides])}.")
         body = body[~np.isin(np.arange(len(body)), asides)]
+    if len(short := body.rows[(body.widths < np.median(body.widths)) & (body.filled() > 1)]):
+        notes.append(
+            f"Fewer cells than the other rows, so maybe cut short: row {listed(short, 5)}."
+        )
     if header:
         texts = _aligned(texts, int(head.widths[header].max()), body, key)
     return Table(_columns(texts, body, valued), body.rows, notes)
