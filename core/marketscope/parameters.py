@@ -67,6 +67,10 @@ class Parameters(param.Parameterized):
         """A copy with some values changed."""
         return type(self)(**self.values() | changes)
 
+    def reset(self, *names: str) -> Self:
+        """A copy with these at their defaults: one value for all that differ only in them."""
+        return self.replace(**{name: self.fields()[name].default for name in names})
+
     def count(self, each: str) -> int:
         """How many markets, or classes, the values describe."""
         return next(
@@ -105,8 +109,9 @@ class Parameters(param.Parameterized):
     def resolve(cls, typed: str) -> tuple[Field, int | None, bool]:
         """For a name that `edit` takes: its field, its entry from 0, and whether it is inverted."""
         fields = cls.fields()
-        if typed in fields:
-            return fields[typed], None, False
+        spelt_alike = [name for name in fields if name.lower() == typed.lower()]
+        if typed in fields or len(spelt_alike) == 1:
+            return fields.get(typed) or fields[spelt_alike[0]], None, False
         name, number = re.fullmatch(r"(?s)(.*?)(?:_?(\d{1,3}))?", typed).groups()  # type: ignore[union-attr]
         vectors = [field for field in fields.values() if isinstance(field, Reals)]
         for field in vectors:

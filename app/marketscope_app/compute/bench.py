@@ -11,6 +11,7 @@ from marketscope_app.compute.compiler import Compiler, WarmUp
 from marketscope_app.compute.jobs import Job, Progress, Scheduler
 
 Value = TypeVar("Value")
+Section = TypeVar("Section", bound=Parameters)
 Arguments = ParamSpec("Arguments")
 
 
@@ -79,6 +80,10 @@ class Bench:
         if on_click and not self._everything:
             return Progress(steps, "idle")
         return self.memo(_finish, steps, *args)
+
+    def ignoring(self, section: Section, *names: str) -> Section:
+        """`section` for a job that doesn't depend on `names`, so that they don't restart it."""
+        return self.memo(type(section).reset, section, *names)
 
     def ready(self, *warm_ups: WarmUp) -> bool:
         """Whether these kernels can be called without waiting for the compiler."""

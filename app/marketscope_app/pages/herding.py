@@ -15,7 +15,7 @@ from marketscope.volatility import published
 from marketscope_app.pages.base import View
 from marketscope_app.pages.controls import Control, Group, Setting
 from marketscope_app.pages.daily import equations
-from marketscope_app.pages.daily.live import DailyPage, LiveRun, apart_from, printing, simulated
+from marketscope_app.pages.daily.live import DailyPage, LiveRun, printing, simulated
 from marketscope_app.plots import herding as figures
 from marketscope_app.plots.autocorrelation import acf_figure, measure_memory
 from marketscope_app.plots.cards import Card, Figure, Note, Table
@@ -68,13 +68,11 @@ class HerdingPage(DailyPage[vo.HerdingRun]):
         live, tail, bench = self.live(scenario), scenario[Estimators].tail, self.bench
         shown = scenario[HerdingOptions].one_day
         job = bench.job(_measure, model, one_day, shown, sample, tail, quick=True)
-        omegas = bench.job(
-            _scan_omega, bench.memo(apart_from, model, "omega"), sample, tail, on_click=True
-        )
+        omegas = bench.job(_scan_omega, bench.ignoring(model, "omega"), sample, tail, on_click=True)
         velocities = scenario[vo.Velocities]
         sizes = bench.job(
             _scan_traders,
-            bench.memo(apart_from, model, "n0", "p"),
+            bench.ignoring(model, "n0", "p"),
             velocities,
             sample,
             tail,

@@ -20,7 +20,6 @@ from marketscope_app.pages.auction.outlook import (
     triangle_card,
     usable,
     watch_outlook,
-    without_r,
 )
 from marketscope_app.pages.auction.run import SteeredRun
 from marketscope_app.pages.auction.sidebar import axis_menus, model_groups, resize, threshold_marks
@@ -144,9 +143,11 @@ class MarketsPage(Page):
             )
             ratios = [*ratios, *(dynamics.value or [])]
         return [
-            market_trends.shares_figure(trend.rounds, trend.shares, end, run.marks, shares),
+            market_trends.shares_figure(trend.rounds, trend.shares, end, run.changes.marks, shares),
             replace(
-                market_trends.ratios_figure(trend.rounds, trend.ratios, end, run.marks, ratios),
+                market_trends.ratios_figure(
+                    trend.rounds, trend.ratios, end, run.changes.marks, ratios
+                ),
                 job=dynamics,
             ),
         ]
@@ -164,7 +165,7 @@ class MarketsPage(Page):
         return self.bench.memo(_loyalty_at, moment, simulation, density, limit)
 
     def _studies(self, scenario: Scenario) -> list[Card]:
-        model = self.bench.memo(without_r, scenario[fr.Model])
+        model = self.bench.ignoring(scenario[fr.Model], "r")
         search = self.bench.job(predictions.search_states, model, on_click=True)
         scan = self.bench.job(fr.scan_memory_steps, model, on_click=True)
         return self.bench.memo(_study_cards, search, scan)

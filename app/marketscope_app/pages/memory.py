@@ -12,7 +12,7 @@ from marketscope_app.compute.jobs import Progress
 from marketscope_app.pages.base import Event, View
 from marketscope_app.pages.controls import Group, Mark, Setting
 from marketscope_app.pages.daily import equations
-from marketscope_app.pages.daily.live import DailyPage, apart_from, printing, simulated
+from marketscope_app.pages.daily.live import DailyPage, printing, simulated
 from marketscope_app.plots import horizon as figures
 from marketscope_app.plots.autocorrelation import (
     Memory,
@@ -100,7 +100,7 @@ class MemoryPage(DailyPage[vo.VolatilityRun]):
                 )
             )
             further = []
-        others = bench.memo(apart_from, model, "d")
+        others = bench.ignoring(model, "d")
         scan = bench.job(_scan, others, sample, settings.window, settings.log_lags, on_click=True)
         cards += [
             figures.gammas_figure(scan, settings.window),
@@ -141,8 +141,8 @@ class MemoryPage(DailyPage[vo.VolatilityRun]):
         measured = bench.job(
             _measure, model, scenario[Sample], scenario[Estimators].tail, quick=True
         )
-        limit = bench.job(_limit, bench.memo(apart_from, model, "A", "B"))
-        edge = bench.job(_edge, bench.memo(apart_from, model, "A", "B", "d"))
+        limit = bench.job(_limit, bench.ignoring(model, "A", "B"))
+        edge = bench.job(_edge, bench.ignoring(model, "A", "B", "d"))
         if not limit.value and edge.value and EDGE_DS[0] <= model.d <= EDGE_DS[-1]:
             return measured, edge, float(figures.limit_between(edge.value, model.d))
         return measured, edge, limit.latest

@@ -18,7 +18,7 @@ from marketscope.fragmentation.population.warm_up import warm_up as population_k
 from marketscope.steps import Steps
 from marketscope_app.compute.jobs import Progress, at_end
 from marketscope_app.pages.auction import equations
-from marketscope_app.pages.auction.outlook import REGIMES, without_r
+from marketscope_app.pages.auction.outlook import REGIMES
 from marketscope_app.pages.auction.sidebar import model_groups, resize, threshold_marks
 from marketscope_app.pages.base import Event, Page, View
 from marketscope_app.pages.controls import Group, Setting
@@ -94,7 +94,7 @@ class PhasesPage(Page):
             drawing = _current(job, plane)
             layers = [*(drawing.layers if drawing else []), *here]
             figure = replace(figure, layers=layers, job=job, caption=_remark(model, plane))
-            present = bench.job(_structures, bench.memo(without_r, model), plane.method, quick=True)
+            present = bench.job(_structures, bench.ignoring(model, "r"), plane.method, quick=True)
         else:
             figure = replace(figure, caption="Compiling the self-consistent solver…")
         whole = scenario[fr.Plane]
@@ -188,7 +188,7 @@ def _current(job: Progress[Drawing | None], plane: fr.Plane) -> Drawing | None:
 
 def _without_beta(model: fr.Model) -> fr.Model:
     """One model for all that differ only in what the result doesn't depend on."""
-    return with_inverse_beta(model if isinstance(model.r, tuple) else without_r(model), 1.0)
+    return with_inverse_beta(model if isinstance(model.r, tuple) else model.reset("r"), 1.0)
 
 
 def _without_plane(model: fr.Model, plane: fr.Plane) -> fr.Model:

@@ -10,7 +10,8 @@ import numpy as np
 from marketscope import stats
 from marketscope.arrays import Array, Floats
 from marketscope_app.plots.cards import Axis, Figure
-from marketscope_app.plots.layers import Layer, Line, Rule, Text
+from marketscope_app.plots.changes import Changes, change_marks
+from marketscope_app.plots.layers import Layer, Line
 
 
 @dataclass
@@ -19,15 +20,8 @@ class Timeline:
 
     span: int
     today: int = 0
-    changes: list[tuple[int, str]] = field(default_factory=list)
+    changes: Changes = ()
     _limits: dict[str, tuple[float, float]] = field(default_factory=dict)
-
-    def mark(self, symbol: str) -> None:
-        """Note a change made today. One drag of a slider leaves one mark."""
-        recent = [(day, old) for day, old in self.changes if day > self.today - self.span]
-        if recent and recent[-1][1] == symbol and self.today - recent[-1][0] < self.span / 20:
-            recent.pop()
-        self.changes = [*recent, (self.today, symbol)]
 
     def days(self, count: int) -> Floats:
         return np.arange(1.0 - count, 1)
@@ -41,13 +35,9 @@ class Timeline:
         return bottom, top
 
     def figure(self, y: Axis, layers: Sequence[Layer], **card: Any) -> Figure:
-        marks: list[Layer] = []
-        top = y.limits[1] if y.limits else 0
-        for day, symbol in self.changes:
-            if (at := day - self.today + 0.5) > -self.span:
-                look: dict[str, Any] = {"color": "muted", "align": "right", "baseline": "top"}
-                rule = Rule("Change", [at], dash="dotted", legend=False)
-                marks += [rule, Text(f"{symbol} ", [at], [top], **look)]
+        in_view = [(day - self.today + 0.5, symbols) for day, symbols in self.changes]
+        in_view = [change for change in in_view if change[0] > -self.span]
+        marks = change_marks(in_view, self.span, y.limits[1] if y.limits else 0)
         x = Axis("Days from today", (-self.span, 0.025 * self.span))
         return Figure(x=x, y=y, layers=[*layers, *marks], **card)
 

@@ -7,12 +7,11 @@ import numpy as np
 
 from marketscope.arrays import Floats
 from marketscope_app.plots.cards import Axis, Figure
-from marketscope_app.plots.layers import Dash, Layer, Line, Rule, Text
+from marketscope_app.plots.changes import Changes, change_marks
+from marketscope_app.plots.layers import Dash, Layer, Line, Text
 from marketscope_app.plots.palette import market_color
 
 _RATIO_SPANS = (1.15, 1.5, 2, 4, 10, 100)
-
-Marks = Sequence[tuple[int, str]]
 
 
 def horizon(rounds: int) -> int:
@@ -41,7 +40,7 @@ def predicted(name: str, rounds: Floats, values: Floats, dash: Dash = "dashed") 
 
 
 def shares_figure(
-    rounds: Floats, shares: Floats, end: int, marks: Marks, theory: Sequence[Layer]
+    rounds: Floats, shares: Floats, end: int, marks: Changes, theory: Sequence[Layer]
 ) -> Figure:
     return Figure(
         key="shares",
@@ -51,12 +50,16 @@ def shares_figure(
         stretch=0.86,
         x=Axis("Round", (0, end)),
         y=Axis("Percent of orders", (0, 100)),
-        layers=[*_series(rounds, 100 * shares, end, (0, 100)), *theory, *_changes(marks, end, 100)],
+        layers=[
+            *_series(rounds, 100 * shares, end, (0, 100)),
+            *theory,
+            *change_marks(marks, end, 100),
+        ],
     )
 
 
 def ratios_figure(
-    rounds: Floats, ratios: Floats, end: int, marks: Marks, theory: Sequence[Layer]
+    rounds: Floats, ratios: Floats, end: int, marks: Changes, theory: Sequence[Layer]
 ) -> Figure:
     known = ratios[ratios > 0]
     furthest = max(known.max(initial=1), 1 / known.min(initial=1))
@@ -76,7 +79,7 @@ def ratios_figure(
         stretch=0.86,
         x=Axis("Round", (0, end)),
         y=Axis("f", (1 / top, top), log=True, ticks=ticks),
-        layers=[*series, *theory, *_changes(marks, end, top)],
+        layers=[*series, *theory, *change_marks(marks, end, top)],
     )
 
 
@@ -101,20 +104,4 @@ def _series(
         )
         layers.append(Text(str(market + 1), *at, color=market_color(market), bold=True, boxed=True))
         floor += gap / 2
-    return layers
-
-
-def _changes(marks: Marks, end: int, top: float) -> list[Layer]:
-    if not marks:
-        return []
-    layers: list[Layer] = [
-        Rule("Change", [rounds for rounds, _ in marks], dash="dotted", legend=False)
-    ]
-    room = math.inf
-    for rounds, symbol in reversed(marks):
-        if rounds < room:
-            layers.append(
-                Text(f"{symbol} ", [rounds], [top], color="muted", align="right", baseline="top")
-            )
-            room = rounds - 0.06 * end
     return layers

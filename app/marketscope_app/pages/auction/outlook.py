@@ -99,12 +99,7 @@ def _solve(model: fr.Model, method: str) -> Steps[Outlook | None]:
 def watch_outlook(
     bench: Bench, model: fr.Model, method: str = "consistent"
 ) -> Progress[Outlook | None]:
-    # The limit doesn't depend on r, so the r slider shouldn't start it again.
-    return bench.job(_solve, bench.memo(without_r, model), method, quick=True)
-
-
-def without_r(model: fr.Model) -> fr.Model:
-    return model.replace(r=fr.Model.r)
+    return bench.job(_solve, bench.ignoring(model, "r"), method, quick=True)
 
 
 def usable(progress: Progress[Outlook | None] | None, model: fr.Model) -> Outlook | None:

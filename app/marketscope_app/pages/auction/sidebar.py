@@ -6,7 +6,6 @@ from marketscope import fragmentation as fr
 from marketscope.experiments.scenario import Scenario
 from marketscope.experiments.sections.markets import Watch
 from marketscope.fragmentation.model import CLASSES, MARKETS
-from marketscope.fragmentation.phases.thresholds import Thresholds, thresholds_steps
 from marketscope.fragmentation.phases.warm_up import warm_up as phase_kernels
 from marketscope.steps import Steps
 from marketscope_app.compute.bench import Bench
@@ -45,24 +44,17 @@ def model_groups(model: fr.Model, thresholds: Sequence[Mark], running: bool) -> 
 
 def threshold_marks(bench: Bench, model: fr.Model) -> list[Mark]:
     """The values of β at which peaks appear, for the other parameters as they stand."""
-    if not bench.ready(phase_kernels):
+    # With a β for each class, no one slider could carry them.
+    if isinstance(model.beta, tuple) or not bench.ready(phase_kernels):
         return []
-    return bench.job(_threshold_steps, bench.memo(_at_any_beta, model)).latest or []
-
-
-def _at_any_beta(model: fr.Model) -> fr.Model:
-    """One model for all positions of the β and r sliders, which don't move the thresholds."""
-    beta = model.beta if isinstance(model.beta, tuple) else fr.Model.beta
-    return model.replace(beta=beta, r=fr.Model.r)
+    return bench.job(_threshold_steps, bench.ignoring(model, "beta", "r")).latest or []
 
 
 def _threshold_steps(model: fr.Model) -> Steps[list[Mark] | None]:
-    if isinstance(model.beta, tuple):  # no one slider could carry them
-        return iter([(1.0, [])])
-    return at_end(thresholds_steps(model), _marks)
+    return at_end(fr.thresholds_steps(model), _marks)
 
 
-def _marks(thresholds: Thresholds) -> list[Mark]:
+def _marks(thresholds: fr.Thresholds) -> list[Mark]:
     return [
         Mark(
             each.beta,

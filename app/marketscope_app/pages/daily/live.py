@@ -1,20 +1,18 @@
 """A page with a model that runs day by day, beside a measured sample."""
 
 from collections.abc import Generator
-from typing import Any, Generic
+from typing import Generic
 
 import numpy as np
 
 from marketscope import volatility as vo
-from marketscope.experiments.scenario import Scenario, Section
+from marketscope.experiments.scenario import Scenario
 from marketscope.experiments.sections.estimators import Sample
 from marketscope.volatility.model import AnyRun
 from marketscope.volatility.warm_up import warm_up
 from marketscope_app.pages.base import Page, Playback
+from marketscope_app.pages.changes import ChangeLog
 from marketscope_app.plots.daily import Timeline
-
-MAX_CHANGES = 20_000
-_SYMBOLS = {"omega": "ω", "n0": "n₀", "dof": "ν", "noise": "η"}
 
 
 class LiveRun(Generic[AnyRun]):
@@ -25,7 +23,7 @@ class LiveRun(Generic[AnyRun]):
         self.problem = ""  # why the run has ended
         self.total_return = 0.0
         self._first, self._settled = model, True
-        self._changes: list[tuple[int, dict[str, Any]]] = []
+        self._changes = ChangeLog(drag=span / 20)
         try:
             self._begin(span)
         except vo.ExplosionError:
@@ -40,12 +38,9 @@ class LiveRun(Generic[AnyRun]):
     def advance(self, model: vo.ReturnModel[AnyRun], days: int) -> None:
         if self.problem:
             return
-        before, timeline = self.process.model.values(), self.timeline
-        if changed := {name: new for name, new in model.values().items() if new != before[name]}:
-            self.process.model = model
-            timeline.mark(", ".join(_SYMBOLS.get(name, name) for name in changed))
-            if len(self._changes) <= MAX_CHANGES:
-                self._changes.append((timeline.today, changed))
+        timeline = self.timeline
+        self._changes.note(timeline.today, self.process.model, model)
+        self.process.model, timeline.changes = model, self._changes.marks
         for done in range(0, days, model.days_per_step):
             try:
                 new = self.process.advance(min(days - done, model.days_per_step))
@@ -61,8 +56,6 @@ class LiveRun(Generic[AnyRun]):
 
     def script(self) -> list[str]:
         """The start of a script, which leaves the days in view in `recent`, a list of runs."""
-        if len(self._changes) > MAX_CHANGES:
-            raise ValueError(f"A run with over {MAX_CHANGES:,} changes can't be replayed; restart.")
         options = f"seed={self.seed}" + ", burn_in=False" * (not self._settled)
         lines = [
             "from contextlib import suppress",
@@ -72,14 +65,13 @@ class LiveRun(Generic[AnyRun]):
             "# The days in view",
             f"process, recent = vo.{self._first!r}.start({options}), []",
         ]
-        done, first_shown = 0, self.timeline.today - len(self.recent)
-        for day, changed in [*self._changes, (self.timeline.today, {})]:
-            if (unseen := min(day, first_shown) - done) > 0:
+        first_shown = self.timeline.today - len(self.recent)
+        for start, end, changes in self._changes.stretches(self.timeline.today, "process.model"):
+            if (unseen := min(end, first_shown) - start) > 0:
                 lines.append(f"process.skip({unseen})")
-            if (seen := day - max(done, first_shown)) > 0:
+            if (seen := end - max(start, first_shown)) > 0:
                 lines.append(f"recent.append(process.advance({seen}))")
-            lines += [f"process.model.{name} = {value!r}" for name, value in changed.items()]
-            done = day
+            lines += changes
         return [*lines, "", "# The measured run"]
 
 
@@ -130,8 +122,3 @@ def printing(*exponents: str) -> list[str]:
     """Lines of a script that print those of these expressions that have a value."""
     guard = "with suppress(stats.NoExponentError):"
     return [line for each in exponents for line in (guard, f"    print({each})")]
-
-
-def apart_from(section: Section, *names: str) -> Section:
-    """A copy with these at their defaults, so that changing them doesn't restart a job."""
-    return section.replace(**{name: section.fields()[name].default for name in names})
