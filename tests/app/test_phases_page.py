@@ -6,6 +6,7 @@ from marketscope.experiments.scenario import Scenario
 from marketscope_app.export import card_file
 from marketscope_app.pages import run_page, show
 from marketscope_app.pages.base import Event
+from marketscope_app.plots.bifurcation import thresholds_table
 from marketscope_app.plots.layers import Inset
 from marketscope_app.presets import apply_preset
 
@@ -71,6 +72,13 @@ def test_zoom_recomputes_and_the_script_follows(page, scenario):
     assert page.draw(scenario).card("diagram").x.limits == (0.9999, 1)
     page.act(scenario, Event("zoom", None, "diagram"))
     assert page.draw(scenario).card("diagram").x.limits == (0.46, 0.5)
+
+
+def test_thresholds_that_symmetry_ties_share_a_row():
+    table = thresholds_table(fr.thresholds(fr.Model(theta=(0.5, 0.5, 0.5))))
+    assert len(table.cells) == 3
+    assert table.cells[0][1] == "Classes 1, 2: a peak appears at market 1, 2, 3"
+    assert table.highlight == [1]
 
 
 def test_removing_the_varied_market_moves_the_axis(page, scenario):

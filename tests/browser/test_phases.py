@@ -8,11 +8,11 @@ LINK = (
 APPEARS = "Class 1: a peak appears at market 1"
 
 
-def point_at(visitor, x, y):
+def point_at(visitor, x, y, card="diagram"):
     place = """(({node, view: {frame}}, box = node.getBoundingClientRect()) => [
         box.left + frame.x_scale.compute(argument[0]), box.top + frame.y_scale.compute(argument[1]),
-    ])(shell.grid.cards.get("diagram").plot)"""
-    pixel = visitor.shell(place, [x, y])
+    ])(shell.grid.cards.get(argument[2]).plot)"""
+    pixel = visitor.shell(place, [x, y, card])
     visitor.page.mouse.move(*pixel)
     return pixel
 
@@ -35,6 +35,13 @@ def test_hover_click_zoom_and_open(visitor):
         "shell.grid.cards.get('diagram').plot.model.x_range.setv({start: 0.48, end: 0.49})"
     )
     visitor.until(lambda: visitor.layers("diagram")[APPEARS]["x"][0] == pytest.approx(0.48))
+
+    rule = visitor.layers("bifurcation-1")["Present 1/β"]
+    point_at(visitor, rule["at"][0], 0, "bifurcation-1")
+    visitor.page.mouse.down()
+    point_at(visitor, 0.22, 0, "bifurcation-1")
+    visitor.page.mouse.up()
+    visitor.until(lambda: visitor.headline.startswith("Weak fragmentation"), seconds=15)
 
     visitor.press("Open in Flow")
     visitor.until(lambda: "page=flow" in visitor.page.url)

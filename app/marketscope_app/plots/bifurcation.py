@@ -87,6 +87,20 @@ def _strong_zones(found: fr.Bifurcations, low: float, high: float) -> list[Layer
     return [Area(name, *joined(boxes), color="faint", hatched=True, pin=False)] if boxes else []
 
 
+def _together(changes: list[fr.Threshold]) -> list[str]:
+    """Their names, with the classes that change alike, and the markets of each, run together."""
+    events: dict[int, str] = {}
+    for each in changes:
+        if each.trader_class in events and each.market is not None:
+            events[each.trader_class] += f", {each.market + 1}"
+        else:
+            events[each.trader_class] = each.change.event
+    classes: dict[str, list[str]] = defaultdict(list)
+    for trader_class, event in events.items():
+        classes[event].append(str(trader_class + 1))
+    return [f"Class{'es' * (len(c) > 1)} {', '.join(c)}: {event}" for event, c in classes.items()]
+
+
 def thresholds_table(found: fr.Thresholds | None) -> Table:
     """Changes that come together, as symmetry makes them, share a row."""
     cells: list[list[str | float]] = []
@@ -95,7 +109,7 @@ def thresholds_table(found: fr.Thresholds | None) -> Table:
         changes = list(group)
         if kind == "strong":
             highlight.append(len(cells))
-        names = [each.name for each in changes]
+        names = _together(changes)
         cells.append([at, "; ".join(names) + "\N{NO-BREAK SPACE}*" * changes[0].past_onset])
     for low, high in found.unresolved if found is not None else ():
         cells.append([high, f"Unresolved down to {low:.4f}"])

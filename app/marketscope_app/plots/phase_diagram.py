@@ -51,13 +51,7 @@ def phase_figure(plane: fr.Plane, layers: list[Layer]) -> Figure:
 def phase_layers(diagram: fr.PhaseDiagram) -> list[Layer]:
     sheet = Sheet(diagram)
     triangles = sheet.inner_triangles()
-    names = [
-        layer
-        for boundary in sorted(diagram.boundaries, key=lambda each: each.change.kind != "strong")
-        if (words := _tag(boundary.change))
-        for piece in boundary.pieces
-        for layer in sheet.label(words, piece, boundary.change)
-    ]
+    names = _names(diagram, sheet)
     return [
         *_fills(diagram),
         *hatching(diagram),
@@ -116,6 +110,17 @@ def _fills(diagram: fr.PhaseDiagram) -> list[Layer]:
         )
         for extra, own in sorted(outlines.items())
     ]
+
+
+def _names(diagram: fr.PhaseDiagram, sheet: Sheet) -> list[Layer]:
+    """Each class's strong onset is named once; then the other curves, the widest first."""
+    pieces = [(b.change, piece) for b in diagram.boundaries if _tag(b.change) for piece in b.pieces]
+    pieces.sort(key=lambda each: (each[0].kind != "strong", -np.ptp(each[1][:, 0])))
+    names: list[Layer] = []
+    for change, piece in pieces:
+        if change.kind != "strong" or all(name.name != _tag(change) for name in names):
+            names += sheet.label(_tag(change), piece, change)
+    return names
 
 
 def _tag(change: Change) -> str:

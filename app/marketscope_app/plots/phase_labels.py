@@ -141,7 +141,7 @@ class Sheet:
         """Take the first of the boxes around `spots` that is free and within the plot."""
         gaps = np.abs(spots[:, None] - self._taken[:, :2]) - self._taken[:, 2:] - half
         inside = np.all((spots >= half) & (spots <= (ASPECT, 1) - half), axis=1)
-        free = spots[inside & (gaps > 0).any(axis=2).all(axis=1)]
+        free = spots[inside & (gaps.max(axis=2).min(axis=1, initial=1) > 0)]
         if not len(free):
             return None
         self._taken = np.vstack([self._taken, np.r_[free[0], half]])

@@ -49,6 +49,16 @@ def test_thresholds_are_named_and_ordered():
     assert found.strong_onset is None
 
 
+def test_a_narrow_band_between_equal_structures_is_found():
+    model = fr.Model(theta=(0.465, 0.5, 0.535))
+    ((low, high),) = fr.thresholds(model).strong
+    assert high - low < 0.001
+    regimes = [
+        fr.classify(model.replace(beta=1 / y)).regime for y in (0.26, (low + high) / 2, 0.255)
+    ]
+    assert regimes == ["unfragmented", "strong", "unfragmented"]
+
+
 def test_thresholds_scale_with_prices():
     usual = fr.thresholds(fr.Model(theta=(0.3, 0.44, 0.7)))
     tripled = fr.thresholds(fr.Model(theta=(0.3, 0.44, 0.7), delta=3, sigma_bid=3, sigma_ask=3))

@@ -17,6 +17,7 @@ from marketscope.fragmentation.phases.structure import (
 
 # Where a solver fails now and then, bisection would find ever more edges to chase.
 _UNRESOLVED_SPLITS = 3
+_SWIFT = 0.03  # a change in a market's share across one cell
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +41,9 @@ def scan_column(
     """Probe a falling `grid` of 1/β, and halve each cell whose ends differ in `phase`.
 
     A middle that differs from both ends is followed on both sides, so a band is found however
-    narrow it is, down to `tolerance`. Yields the share of the work done.
+    narrow it is, down to `tolerance`. Cells in which traders move swiftly are halved too: the
+    population may pass from one peak to another there, and end with the structure it began with.
+    Yields the share of the work done.
     """
     samples: list[Sample] = []
     wanted, cell = grid.tolist(), grid[0] - grid[1]
@@ -63,6 +66,12 @@ def scan_column(
             or len(borders) < len(grid)
             or UNRESOLVED not in (above.structure, below.structure)
         ]
+        swift = np.abs(np.diff([sample.shares for sample in samples], axis=0)).max(axis=1) > _SWIFT
+        wanted += [
+            (samples[k].inverse_beta + samples[k + 1].inverse_beta) / 2
+            for k in np.flatnonzero(swift)
+        ]
+        wanted = sorted(set(wanted), reverse=True)
     middles = [(above.inverse_beta + below.inverse_beta) / 2 for above, below in borders]
     return Column(
         np.array([grid[0], *middles, grid[-1]]),

@@ -83,7 +83,9 @@ class PhaseDiagram:
         places = np.interp(across, self.xs, np.arange(len(self.xs)))
         before = np.minimum(places.astype(int), len(self.xs) - 2)
         part = (places - before)[:, None, None]
-        return ((1 - part) * known[before] + part * known[before + 1]).transpose(2, 0, 1)
+        between = (1 - part) * known[before] + part * known[before + 1]
+        nearest = known[places.round().astype(int)]
+        return np.where(np.isnan(between), nearest, between).transpose(2, 0, 1)
 
     def concentration(self, rows: int = 128, columns: int = 256) -> Floats:
         """The sum of squared shares (Herfindahl): 1/markets if they are equal, 1 for a monopoly."""
