@@ -11,7 +11,7 @@ def test_a_lesson_from_the_first_question_to_the_full_page(visitor):
     def trades():
         visitor.until(lambda: "find a partner" in visitor.card("round").inner_text())
         layers = visitor.layers("round")
-        assert np.all(layers["Bid that trades"]["y"] > layers["Price"]["y"])
+        assert np.all(layers["Bid that trades"]["y"] > layers["Price"]["at"])
         return len(layers["Bid that trades"]["y"])
 
     visitor.press("Fast-forward")
