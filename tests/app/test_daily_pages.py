@@ -112,7 +112,7 @@ def test_the_script_replays_a_run_with_its_changes(name, change):
     np.testing.assert_array_equal(recent, page.live(after).recent.returns)
     view = page.draw(after)
     assert stats.hill(replayed["run"].returns).exponent in view.facts.values()
-    assert [each.at for each in view.card("returns").layers if each.name == "Change"][-1] == [-6.5]
+    assert view.card("returns").layer("Change").at[-1] == -6.5
 
 
 def test_limits_hold_still_until_the_data_leave_them():
