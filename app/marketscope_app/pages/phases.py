@@ -12,13 +12,20 @@ from marketscope.fragmentation.phases.plane import (
     inverse_beta_of,
     with_inverse_beta,
 )
-from marketscope.fragmentation.phases.probes import PROBES
 from marketscope.fragmentation.phases.warm_up import warm_up as phase_kernels
 from marketscope.fragmentation.population.warm_up import warm_up as population_kernels
 from marketscope.steps import Steps
 from marketscope_app.compute.jobs import Progress, at_end
 from marketscope_app.pages.auction import equations
-from marketscope_app.pages.auction.outlook import REGIMES
+from marketscope_app.pages.auction.outlook import (
+    OUTLOOK_KERNELS,
+    REGIMES,
+    UNRESOLVED,
+    Outlook,
+    triangle_card,
+    usable,
+    watch_outlook,
+)
 from marketscope_app.pages.auction.sidebar import model_groups, resize, threshold_marks
 from marketscope_app.pages.base import Event, Page, View
 from marketscope_app.pages.controls import Group, Setting
@@ -31,6 +38,7 @@ from marketscope_app.plots.triangle import triangle_figure
 
 _NARROWEST_ZOOM = 1e-4
 _ESTIMATE = "Only a guess: this is beyond the paper's method."
+_WAITING = "Each region of the diagram has its own pattern of loyal groups."
 _BUTTONS = (
     Button("Open in Markets", "open", "markets", "Watch a population with these parameters."),
     Button("Open in Flow", "open", "flow", "See one trader's drift with these parameters."),
@@ -88,23 +96,29 @@ class PhasesPage(Page):
         bench, model, plane = self.bench, scenario[fr.Model], self._plane(scenario)
         here = bench.memo(you_are_here, model, plane)
         figure = phase_figure(plane, here)
-        drawing, present = None, None
+        drawing = None
         if plane.method == "paper" or bench.ready(population_kernels):
             job = bench.job(_drawings, bench.memo(_without_plane, model, plane), plane)
             drawing = _current(job, plane)
             layers = [*(drawing.layers if drawing else []), *here]
-            figure = replace(figure, layers=layers, job=job, caption=_remark(model, plane))
-            present = bench.job(_structures, bench.ignoring(model, "r"), plane.method, quick=True)
+            figure = replace(
+                figure,
+                layers=layers,
+                job=job,
+                caption=_remark(model, plane),
+                hint="Click a point to take it to Markets and Flow.",
+            )
         else:
             figure = replace(figure, caption="Compiling the self-consistent solver…")
         whole = scenario[fr.Plane]
         along = bench.job(_slices, bench.memo(_without_beta, model), whole.bottom, whole.top)
         thresholds = along.latest.thresholds if along.latest else None
-        structure = present.latest if present else None
+        solving = watch_outlook(bench, model) if bench.ready(*OUTLOOK_KERNELS) else None
+        outlook = usable(solving, model)
         marker = bench.memo(_beta_marker, model)
         cards: list[Card] = [
             figure,
-            self._triangle(model, plane, drawing, structure),
+            self._pointed_at(drawing) or bench.memo(_present_triangle, outlook),
             replace(bench.memo(thresholds_table, thresholds), job=along),
             *(
                 each.with_layers(*bench.memo(_unlisted, here))
@@ -112,11 +126,8 @@ class PhasesPage(Page):
             ),
             *(each.with_layers(*marker) for each in (along.latest.figures if along.latest else ())),
         ]
-        return View(
-            _sentence(structure, plane.method),
-            cards,
-            bench.memo(_facts, structure, thresholds, drawing),
-        )
+        headline = bench.memo(Outlook.sentence, outlook) if outlook else _WAITING
+        return View(headline, cards, bench.memo(_facts, outlook, thresholds, drawing))
 
     def script(self, scenario: Scenario) -> str:
         plane, whole = self._plane(scenario), scenario[fr.Plane]
@@ -142,28 +153,19 @@ class PhasesPage(Page):
             self._zoom = None
         return self.bench.memo(_within, plane, self._zoom[1]) if self._zoom else plane
 
-    def _triangle(
-        self,
-        model: fr.Model,
-        plane: fr.Plane,
-        drawing: Drawing | None,
-        present: fr.Structure | None,
-    ) -> Card:
-        if drawing and self._pointer:
-            diagram, (x, y) = drawing.diagram, self._pointer
-            if (pointed := diagram.structure_at(x, y)) is not None:
-                card = self.bench.memo(_triangle_card, pointed, diagram.model.markets, plane.method)
-                return replace(card, title=f"At {x:.4g}, 1/β = {y:.4g}")
-        if present and any(
-            p.market and p.market >= model.markets for c in present.peaks for p in c
-        ):
-            present = None  # it is from before a market was removed
-        return self.bench.memo(_triangle_card, present, model.markets, plane.method)
+    def _pointed_at(self, drawing: Drawing | None) -> Card | None:
+        if not (drawing and self._pointer):
+            return None
+        diagram, (x, y) = drawing.diagram, self._pointer
+        if (pointed := diagram.structure_at(x, y)) is None:
+            return None
+        card = self.bench.memo(_triangle_of, pointed, diagram.model.markets, diagram.plane.method)
+        return replace(card, title=f"At {x:.4g}, 1/β = {y:.4g}", buttons=_BUTTONS)
 
 
 def _drawings(model: fr.Model, plane: fr.Plane) -> Steps[Drawing | None]:
     drawing = None
-    for done, diagram in fr.phase_diagram_steps(model, plane, threads=1):
+    for done, diagram in fr.phase_diagram_steps(model, plane):
         if diagram.xs and not (drawing and drawing.diagram is diagram):
             drawing = Drawing(diagram, phase_layers(diagram), share_maps(diagram))
         yield done, drawing
@@ -174,11 +176,6 @@ def _slices(model: fr.Model, bottom: float, top: float) -> Steps[Slice | None]:
         fr.bifurcations_steps(model, (bottom, top)),
         lambda found: Slice(found.thresholds, bifurcation_figures(found, model.classes)),
     )
-
-
-def _structures(model: fr.Model, method: str) -> Steps[fr.Structure | None]:
-    for batch in PROBES[method](model)([min(inverse_beta_of(model), 1e300)]):
-        yield float(bool(batch)), batch[0].structure if batch else None
 
 
 def _current(job: Progress[Drawing | None], plane: fr.Plane) -> Drawing | None:
@@ -243,34 +240,25 @@ def _beta_marker(model: fr.Model) -> list[Layer]:
     return [Rule("Present 1/β", [at], color="accent", drags=drags)] if np.isfinite(at) else []
 
 
-def _triangle_card(structure: fr.Structure | None, markets: int, method: str) -> Card:
-    card: Card
-    if structure and structure.peaks:
-        card = triangle_figure(structure.peaks, markets, _ESTIMATE * _beyond(structure, method))
-    else:
-        text = "Unresolved: the theory did not converge here." if structure else "Working it out…"
-        card = Note(key="triangle", title="", text=text, width=4)
-    return replace(card, title="At the present parameters", buttons=_BUTTONS)
-
-
-def _beyond(structure: fr.Structure, method: str) -> bool:
-    return method == "paper" and structure.regime == "strong"
-
-
-def _sentence(structure: fr.Structure | None, method: str) -> str:
-    if structure is None:
-        return "Each region of the diagram has its own pattern of loyal groups."
+def _triangle_of(structure: fr.Structure, markets: int, method: str) -> Card:
     if not structure.peaks:
-        return "The theory did not converge for the present parameters."
-    if _beyond(structure, method):
-        return "Strong fragmentation here. The self-consistent method shows how the classes split."
-    return f"{REGIMES[structure.regime]} here: {structure}."
+        return Note(key="triangle", title="", text=UNRESOLVED, width=4)
+    beyond = method == "paper" and structure.regime == "strong"
+    return triangle_figure(
+        structure.peaks, markets, _ESTIMATE if beyond else REGIMES[structure.regime]
+    )
+
+
+def _present_triangle(outlook: Outlook | None) -> Card:
+    card = triangle_card(outlook)
+    caption = "Self-consistent, as on the other pages." * isinstance(card, Figure)
+    return replace(card, title="At the present parameters", caption=caption, buttons=_BUTTONS)
 
 
 def _facts(
-    structure: fr.Structure | None, thresholds: fr.Thresholds | None, drawing: Drawing | None
+    outlook: Outlook | None, thresholds: fr.Thresholds | None, drawing: Drawing | None
 ) -> dict[str, float | str]:
-    facts: dict[str, float | str] = {"regime": structure.regime} if structure else {}
+    facts: dict[str, float | str] = {"regime": outlook.regime} if outlook else {}
     if thresholds is not None:
         onsets = {"weak_onset": thresholds.weak_onset, "strong_onset": thresholds.strong_onset}
         facts |= {name: "none" if at is None else at for name, at in onsets.items()}

@@ -16,6 +16,7 @@ from marketscope_app.plots.cards import Card, Note
 from marketscope_app.plots.triangle import triangle_figure
 
 OUTLOOK_KERNELS = (theory_kernels, population_kernels)
+UNRESOLVED = "Unresolved: the theory did not converge here."
 REGIMES = {
     "unfragmented": "No fragmentation",
     "weak": "Weak fragmentation",
@@ -116,5 +117,5 @@ def triangle_card(outlook: Outlook | None, error: str = "", width: int = 4) -> C
     if outlook and outlook.converged:
         caption = str(fr.count_groups(outlook.model, outlook.peaks))
         return triangle_figure(outlook.peaks, outlook.model.markets, caption, width)
-    text = "Unresolved: the theory did not converge here." if outlook else "Working out the theory…"
+    text = UNRESOLVED if outlook else "Working out the theory…"
     return Note(key="triangle", title="Who is loyal where", text=error or text, width=width)
