@@ -131,7 +131,7 @@ def test_bad_events_change_nothing():
 def test_the_words_stay_when_the_viewers_parameters_lose_a_card():
     student = Student().press("Start lesson 3", "A")
     student.scenario = student.scenario.edit({"markets.p_buy": [0.5]})
-    assert student.keys == ["lesson", "class1", "class2", "shares"]
+    assert student.keys == ["lesson", "class1", "class2"]
     assert "no card “class2”" in student.view.card("class2").text
 
 

@@ -14,7 +14,7 @@ from marketscope_app.pages.learning.papers import ClaimsPage
 from marketscope_app.pages.learning.steps import Place
 from marketscope_app.plots.cards import Button, Card, Note
 
-_INVITATION = "Predict, then watch. Each lesson takes about ten minutes, and holds a surprise."
+_INVITATION = "Predict, then watch. Each lesson takes about ten minutes."
 _COMPILING = "The models are being compiled, the first time only. This starts by itself."
 _LESSONS = Button("All lessons", "learn lesson", "")
 

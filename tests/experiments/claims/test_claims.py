@@ -33,6 +33,7 @@ def find(rows, words):
 def test_the_claims_that_differ_are_the_known_ones(rows):
     known = [
         "The central peak vanishes",
+        "no strong fragmentation for θ₁ < 0.48",
         "Class 2 is unfragmented",
         "only ever weak",
         "attracts the most traders",

@@ -55,6 +55,14 @@ def each_line(test: Callable[[Thresholds], bool]) -> Callable[[Lines], Seen]:
     return read
 
 
+def never_strong(lines: Lines) -> Seen:
+    cases: dict[str, bool | None] = {}
+    for theta, line in lines.items():
+        bands = "".join(f" for 1/β from {low:.4f} to {high:.4f}" for low, high in line.strong[:1])
+        cases[named(theta) + bands] = False if line.strong else line.converged or None
+    return everywhere(cases)
+
+
 def homes(state: State, trader_class: int | None = None) -> set[int | None]:
     """The markets of a class's large peaks, or of all classes'."""
     classes = state.peaks if trader_class is None else [state.peaks[trader_class]]

@@ -81,7 +81,7 @@ _MIRRORED_MARKETS = [
     Claim("§5.1", "The fair market between them has f₂ =",
           Printed("1.00"), read.late_ratio(lambda f: f[1]), _MIRRORED_RUNS, "The same runs."),
     Claim("§5.1", "There is no strong fragmentation for θ₁ < 0.48.",
-          _YES, each_line(lambda line: line.strong_onset is None), _LINES_3,
+          _YES, read.never_strong, _LINES_3,
           "The paper's method, for 1/β down to 0.1."),
     Claim("Fig. 3", "For every θ₁ < 0.5 the fair market has all the loyal traders as r → 0.",
           _YES, each(lambda state: homes(state) == {1}), [_LIMITS_3],
@@ -122,7 +122,7 @@ _TWO_MIRRORED = [
 
 _NO_SYMMETRY = [
     Claim("Fig. 6", "Beside a fair market fragmentation is only ever weak, whatever θ₃.",
-          _YES, each_line(lambda line: line.strong_onset is None), _LINES_6,
+          _YES, read.never_strong, _LINES_6,
           "The paper's method. Its own §7 expects an exception where two markets are alike."),
     Claim("Fig. 6", "Class 1 gains its peak at market 1 before class 2 does.",
           _YES, each_line(lambda line: sooner(line, (0, 0), (1, 0))), _LINES_6),

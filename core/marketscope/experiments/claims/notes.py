@@ -48,6 +48,11 @@ FRAGMENTATION = Paper(
             "Fig. 4 is introduced as varying θ₃ beside θ₂ = 0.7. It varies θ₂ beside θ₃ = 0.7.",
         ),
         (
+            "§5.1",
+            "Strong fragmentation is ruled out for θ₁ < 0.48. A very thin strong band reaches "
+            "below that, but both of its peaks lean to the fair market, so the conclusion stands.",
+        ),
+        (
             "§5.1, §7",
             "A monopoly, or a vanishing share, holds for loyalty but not for visits: at any finite "
             "β loyal traders go on trying the other markets.",
