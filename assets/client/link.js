@@ -46,8 +46,9 @@ function unpack(buffer) {
   const text = new TextDecoder().decode(new Uint8Array(buffer, 4, start - 4))
   return JSON.parse(text, (_, value) => {
     if (!Array.isArray(value?.$)) return value
-    const [type, offset, length] = value.$
-    return new (type === "f" ? Float32Array : Uint8Array)(buffer, start + offset, length)
+    const [type, offset, bytes] = value.$
+    const Numbers = type === "f" ? Float32Array : Uint8Array
+    return new Numbers(buffer, start + offset, bytes / Numbers.BYTES_PER_ELEMENT)
   })
 }
 

@@ -42,6 +42,7 @@ class Parameters(param.Parameterized):
         if not name.startswith("_") and not hasattr(type(self), name):
             raise ValueError(unknown_name("parameter", name, self.fields()))
         super().__setattr__(name, value)
+        vars(self).pop("_key", None)
 
     def __repr__(self) -> str:
         arguments = ", ".join(f"{name}={value!r}" for name, value in self.values().items())
@@ -61,7 +62,10 @@ class Parameters(param.Parameterized):
 
     def key(self) -> tuple[Any, ...]:
         """A hashable snapshot, equal for equal values."""
-        return (type(self).__name__, *self.values().values())
+        kept = vars(self)
+        if "_key" not in kept:
+            kept["_key"] = (type(self).__name__, *self.values().values())
+        return kept["_key"]
 
     def replace(self, **changes: Any) -> Self:
         """A copy with some values changed."""

@@ -8,7 +8,7 @@ import pytest
 from marketscope import fragmentation as fr
 from marketscope_app.compute.bench import LiveBench
 from marketscope_app.compute.compiler import Compiler
-from marketscope_app.compute.jobs import UNEXPECTED, Scheduler
+from marketscope_app.compute.jobs import UNEXPECTED, Pace, Scheduler
 
 
 class Viewer:
@@ -25,7 +25,7 @@ class Viewer:
 
 @pytest.fixture
 def scheduler():
-    return Scheduler(threads=1, patience=lambda: 0)
+    return Scheduler(threads=1, pace=Pace())
 
 
 @pytest.fixture

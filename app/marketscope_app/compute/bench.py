@@ -29,13 +29,15 @@ class _Same:
 
 
 def _key(value: Any) -> Hashable:
+    if value is None or isinstance(value, (str, int, float)):
+        return value
     if isinstance(value, Parameters):
         return value.key()
-    if isinstance(value, tuple | list):
+    if isinstance(value, (tuple, list)):
         return tuple(map(_key, value))
     if is_dataclass(value) and type(value).__eq__ is not object.__eq__:
         return (type(value).__name__, *map(_key, vars(value).values()))
-    return value if value is None or isinstance(value, str | int | float) else _Same(value)
+    return _Same(value)
 
 
 def _public(key: Hashable) -> bool:
@@ -60,7 +62,7 @@ class Bench:
         self, function: Callable[Arguments, Value], *args: Arguments.args, **kw: Arguments.kwargs
     ) -> Value:
         """`function(*args)`, for work of a few tens of milliseconds at most."""
-        key = (function, _key(args), _key(list(kw.items())))
+        key = (function, *map(_key, args), *map(_key, kw.items()))
         self._used.add(key)
         if key not in self._results:
             self._results[key] = function(*args, **kw)
@@ -75,7 +77,7 @@ class Bench:
     ) -> Progress[Value]:
         """How far `steps(*args)` has come. With `on_click` it waits for its Compute button.
 
-        If it is `quick`, the frame waits a moment for its first result.
+        A `quick` job goes before the others, and the frame waits a moment for its first result.
         """
         if on_click and not self._everything:
             return Progress(steps, "idle")
@@ -123,20 +125,21 @@ class LiveBench(Bench):
         self._used |= {key, steps}
         job = self._jobs.get(key) or self._scheduler.finished(key)
         new = job is None
-        job = job or Job(key, partial(steps, *args), _public(key))
+        job = job or Job(key, partial(steps, *args), _public(key), quick)
         wanted = self._clicked.get(key, not on_click)
         if job.progress.state == "running" and not wanted:
             self._scheduler.leave(job, self._wake)
         elif job.progress.state == "running":
             job = self._scheduler.watch(job, self._wake)
             if quick and new:
-                job.has_result.wait(self._scheduler.patience())
+                job.has_result.wait(self._scheduler.pace.patience())
         self._jobs[key] = job
         progress = job.progress
         if progress.value is not None or progress.state == "failed":
             self._latest[steps] = progress.value
         state = "idle" if progress.state == "running" and not wanted else progress.state
-        return replace(progress, state=state, latest=self._latest.get(steps))
+        latest = self._latest.get(steps)
+        return Progress(key, state, progress.fraction, progress.value, progress.error, latest)
 
     def switch(self, key: Hashable, on: bool) -> None:
         """The viewer pressed Compute, or Stop."""

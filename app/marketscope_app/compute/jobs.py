@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, fields, is_dataclass, replace
+from operator import attrgetter
 from typing import Any, Generic, Literal, TypeVar
 
 from cachetools import LRUCache
@@ -15,6 +16,7 @@ Value = TypeVar("Value")
 
 CACHE_BYTES = 48_000_000
 _SLICE = 0.005  # seconds that a job keeps its turn at least
+_HEAD_START = 0.1  # seconds that a quick job may run before it takes turns
 UNEXPECTED = "Something went wrong inside Marketscope; the server's log has the details."
 
 log = logging.getLogger("marketscope")
@@ -53,9 +55,12 @@ def at_end(steps: Steps[Any], make: Callable[[Any], Value]) -> Steps[Value | Non
 
 
 class Job:
-    def __init__(self, key: Hashable, start: Callable[[], Steps[Any]], shared: bool) -> None:
+    def __init__(
+        self, key: Hashable, start: Callable[[], Steps[Any]], shared: bool, quick: bool = False
+    ) -> None:
         self.progress: Progress[Any] = Progress(key)
-        self.shared = shared
+        self.shared, self.quick = shared, quick
+        self.not_before = 0.0
         self.watchers: set[Callable[[], None]] = set()
         self.clock = 0.0
         self.busy = False
@@ -76,15 +81,31 @@ class Job:
             self.has_result.set()
 
 
+class Pace:
+    """How jobs and frames take turns. This one suits a server that makes no frames."""
+
+    def patience(self) -> float:
+        """The seconds that a frame may wait for a quick job."""
+        return 0.0
+
+    def rest(self) -> float:
+        """The seconds for which a slider must be still before a job that isn't quick starts."""
+        return 0.0
+
+    def give_way(self) -> None:
+        """Called before each turn, to hold it back while frames are waiting."""
+
+
 class Scheduler:
     """Gives each watched job an equal share of time; a job that nobody watches is dropped."""
 
-    def __init__(self, threads: int, patience: Callable[[], float]) -> None:
-        self.patience = patience  # how many seconds a frame may wait for a job
+    def __init__(self, threads: int, pace: Pace) -> None:
+        self.pace = pace
         self._running: dict[Hashable, Job] = {}
         self._finished: LRUCache[Hashable, Job] = LRUCache(
             CACHE_BYTES, lambda job: min(CACHE_BYTES, 20_000 + _array_bytes(job.progress.value))
         )
+        self._clock = 0.0  # the time that the jobs now being served have had
         self._changed = threading.Condition()
         for _ in range(threads):
             threading.Thread(target=self._work, name="jobs", daemon=True).start()
@@ -99,9 +120,11 @@ class Scheduler:
         with self._changed:
             job = self._finished.get(key) or self._running.get(key)
             if job is None:
-                wanted.clock = min((other.clock for other in self._running.values()), default=0.0)
+                wanted.clock = self._clock
+                wanted.clock -= _HEAD_START * wanted.quick
+                wanted.not_before = time.monotonic() + (0 if wanted.quick else self.pace.rest())
                 job = self._running[key] = wanted
-                self._changed.notify()
+                self._changed.notify_all()
             job.watchers.add(wake)
             return job
 
@@ -115,11 +138,20 @@ class Scheduler:
         while True:
             self._run_one_step()
 
-    def _run_one_step(self) -> None:
+    def _next_job(self) -> Job:
         with self._changed:
-            self._changed.wait_for(lambda: any(not job.busy for job in self._running.values()))
-            job = min((job for job in self._running.values() if not job.busy), key=_clock)
-            job.busy = True
+            while True:
+                now = time.monotonic()
+                free = [job for job in self._running.values() if not job.busy]
+                if due := [job for job in free if job.not_before <= now]:
+                    job = min(due, key=attrgetter("clock"))
+                    job.busy, self._clock = True, max(self._clock, job.clock)
+                    return job
+                self._changed.wait(min((job.not_before - now for job in free), default=None))
+
+    def _run_one_step(self) -> None:
+        self.pace.give_way()
+        job = self._next_job()
         start, before = time.perf_counter(), job.progress
         job.step()
         while time.perf_counter() - start < _SLICE and job.progress.state == "running":
@@ -140,10 +172,6 @@ class Scheduler:
 def _differs(before: Progress[Any], after: Progress[Any]) -> bool:
     moved = int(50 * before.fraction) != int(50 * after.fraction)
     return moved or before.state != after.state or before.value is not after.value
-
-
-def _clock(job: Job) -> float:
-    return job.clock
 
 
 def _array_bytes(value: Any) -> int:

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable, Hashable
+from functools import partial
 from itertools import count
 
 from marketscope_app.compute.jobs import explain
@@ -64,7 +65,7 @@ class Connection:
             return self._send(pack({"outbox": [{"notice": notice}]}))
         self._room.present.add(self)
         viewer = Viewer(self._room, self._wake)
-        work = self._room.frames.submit(bytes)
+        work = self._room.make_frame(bytes)
         try:
             due = 0.0
             while True:
@@ -73,7 +74,7 @@ class Connection:
                 due = max(min(due, now) + interval, now + interval / 2)
                 messages, self._inbox, self._stale = list(self._inbox.values()), {}, False
                 self._sent += 1
-                work = self._room.frames.submit(self._frame, viewer, messages)
+                work = self._room.make_frame(partial(self._frame, viewer, messages))
                 self._send(await asyncio.wrap_future(work))
         finally:
             self._room.present.discard(self)

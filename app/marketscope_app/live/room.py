@@ -1,38 +1,67 @@
 """What the viewers of one server share: threads, results and a fair part of the time."""
 
 import sys
-from concurrent.futures import ThreadPoolExecutor
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 
 from marketscope.threads import CORES
 from marketscope_app.compute.compiler import Compiler
-from marketscope_app.compute.jobs import Scheduler
+from marketscope_app.compute.jobs import Pace, Scheduler
 from marketscope_app.pages import every_warm_up
 
 FRAMES_PER_SECOND = 21  # for one viewer
-ROOM_FRAMES_PER_SECOND = 200  # for all together
+ROOM_FRAMES_PER_SECOND = 180  # for all together
 LONGEST_RUN = 0.08  # seconds of simulation in one frame
+SIMULATING = 0.2  # the share of the machine for all runs together, when there are many
+LONGEST_WAIT = 0.1  # seconds for which frames may keep a job from its turn
 
 
-class Room:
+class Room(Pace):
     def __init__(self) -> None:
         # A thread that returns from a kernel waits this long for the GIL; the default is 5 ms.
         sys.setswitchinterval(0.001)
-        self.frames = ThreadPoolExecutor(CORES + 1, thread_name_prefix="frames")
-        self.exports = ThreadPoolExecutor(1, thread_name_prefix="exports")
-        self.scheduler = Scheduler(threads=max(2, CORES - 1), patience=self.run_budget)
-        self.compiler = Compiler(every_warm_up)
         self.present: set[object] = set()
         self.moving: set[object] = set()
+        self._framers = ThreadPoolExecutor(CORES, thread_name_prefix="frames")
+        self._unfinished: set[Future[bytes]] = set()
+        self._calm = threading.Event()
+        self._calm.set()
+        self.exports = ThreadPoolExecutor(1, thread_name_prefix="exports")
+        self.scheduler = Scheduler(max(2, CORES - 1), self)
+        self.compiler = Compiler(every_warm_up)
+
+    def make_frame(self, make: Callable[[], bytes]) -> Future[bytes]:
+        frame = self._framers.submit(make)
+        self._unfinished.add(frame)
+        if len(self._unfinished) > 1:
+            self._calm.clear()
+        frame.add_done_callback(self._frame_made)
+        return frame
+
+    def _frame_made(self, frame: Future[bytes]) -> None:
+        self._unfinished.discard(frame)
+        if len(self._unfinished) <= 1:
+            self._calm.set()
 
     def frame_interval(self) -> float:
         return max(1 / FRAMES_PER_SECOND, len(self.moving) / ROOM_FRAMES_PER_SECOND)
 
     def run_budget(self) -> float:
-        """Seconds of simulation for one frame, so that all runs together leave a core free."""
+        """Seconds of simulation for one frame, so that all runs together leave the rest room."""
         if len(self.moving) <= 1:
             return LONGEST_RUN
-        return min(LONGEST_RUN, self.frame_interval() * max(CORES - 1, 1) / len(self.moving))
+        return min(LONGEST_RUN, self.frame_interval() * SIMULATING * CORES / len(self.moving))
+
+    def patience(self) -> float:
+        return LONGEST_RUN if len(self.moving) <= CORES and self._calm.is_set() else 0.0
+
+    def rest(self) -> float:
+        return 2 * self.frame_interval()
+
+    def give_way(self) -> None:
+        self._calm.wait(LONGEST_WAIT)
 
 
 @cache

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import fields
+from dataclasses import dataclass, fields
 from typing import Any, Literal
 
 import numpy as np
@@ -11,22 +11,29 @@ from marketscope_app.export.text import cell_text, markdown_html
 from marketscope_app.plots.cards import Card, Figure, Note, Table
 from marketscope_app.plots.layers import Image, Inset, Layer
 
+_CARD_FIELDS = [field.name for field in fields(Card)]
 _ARRAYS = {"x", "y", "dx", "dy", "at"}
+
+
+@dataclass(slots=True)
+class _Packed:
+    type: Literal["f", "B"]  # float32 or bytes
+    content: bytes
 
 
 def pack(message: dict[str, Any]) -> bytes:
     """The length of the JSON in four bytes, the JSON, and the arrays, each aligned to four bytes.
 
-    In the JSON an array, or a run of bytes, is {"$": [type, offset, length]}.
+    In the JSON an array, or a run of bytes, is {"$": [type, offset, bytes]}.
     """
     arrays = bytearray()
 
     def store(value: Any) -> Any:
         if isinstance(value, np.generic):
             return value.item()
-        array = np.frombuffer(value, np.uint8) if isinstance(value, bytes) else value
-        reference = {"$": [array.dtype.char, len(arrays), array.size]}
-        arrays.extend(array.tobytes() + bytes(-array.nbytes % 4))
+        packed = _Packed("B", value) if isinstance(value, bytes) else value
+        reference = {"$": [packed.type, len(arrays), len(packed.content)]}
+        arrays.extend(packed.content + bytes(-len(packed.content) % 4))
         return reference
 
     text = json.dumps(message, default=store, separators=(",", ":"), allow_nan=False).encode()
@@ -39,24 +46,11 @@ def describe_layer(layer: Layer) -> dict[str, Any]:
     if isinstance(layer, Inset):
         described["layers"] = [describe_layer(inner) for inner in layer.layers]
     elif isinstance(layer, Image):
-        described |= {"values": layer.levels(), "shape": layer.values.shape}
+        described |= {"values": _Packed("B", layer.levels().tobytes()), "shape": layer.values.shape}
     else:
-        with np.errstate(over="ignore"):  # too large for float32 is off any screen anyway
-            for name in _ARRAYS & described.keys():
-                described[name] = np.asarray(described[name], dtype=np.float32)
+        for name in _ARRAYS.intersection(described):
+            described[name] = _Packed("f", np.asarray(described[name], np.float32).tobytes())
     return described
-
-
-def _same(old: Any, new: Any) -> bool:
-    if old is new:
-        return True
-    if isinstance(old, np.ndarray):
-        return isinstance(new, np.ndarray) and old.tobytes() == new.tobytes()
-    if isinstance(old, dict):
-        return old.keys() == new.keys() and all(_same(old[name], new[name]) for name in old)
-    if isinstance(old, list):
-        return len(old) == len(new) and all(map(_same, old, new))
-    return bool(old == new)
 
 
 def _describe_axis(figure: Figure, along: Literal["x", "y"]) -> dict[str, Any]:
@@ -66,7 +60,7 @@ def _describe_axis(figure: Figure, along: Literal["x", "y"]) -> dict[str, Any]:
 
 
 def _describe_card(card: Card) -> dict[str, Any]:
-    described = {field.name: getattr(card, field.name) for field in fields(Card)}
+    described = {name: getattr(card, name) for name in _CARD_FIELDS}
     described |= {"kind": type(card).__name__, "buttons": [vars(each) for each in card.buttons]}
     if job := card.job:
         described["job"] = {"state": job.state, "done": round(job.fraction, 2), "error": job.error}
@@ -113,7 +107,8 @@ class Changes:
             if changed:
                 update["card"] = described[card.key]
             if isinstance(card, Figure):
-                layers[card.key], sent = _layer_changes(card, self._layers.get(card.key, []))
+                with np.errstate(over="ignore"):  # too large for float32 is off any screen anyway
+                    layers[card.key], sent = _layer_changes(card, self._layers.get(card.key, []))
                 if changed or sent != list(range(len(self._layers.get(card.key, [])))):
                     update["layers"] = sent
             updates.append(update)
@@ -129,7 +124,7 @@ def _layer_changes(
     for place, layer in enumerate(figure.layers):
         known = places.get(id(layer))
         described = describe_layer(layer) if known is None else before[known][1]
-        if known is None and place < len(before) and _same(before[place][1], described):
+        if known is None and place < len(before) and before[place][1] == described:
             known = place
         kept.append((layer, described))
         sent.append(described if known is None else known)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -41,7 +42,8 @@ def frame_for(model: fr.Model, axes: tuple[int, ...], noisy: bool = True) -> Fra
     return Frame(axes, float(_ROUND_LIMITS[np.searchsorted(_ROUND_LIMITS, reach)]))
 
 
-def zones(frame: Frame, height: float = 1.0) -> list[Layer]:
+@lru_cache(64)
+def zones(frame: Frame, height: float = 1.0) -> Sequence[Layer]:
     """A tint where each market is the favourite. `height` is the top of a two-market plot."""
     edge = frame.limit
     shapes: list[tuple[list[float], list[float]]]

@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 
 import panel as pn
 import param
+from bokeh.document import Document
 from panel.custom import JSComponent
 
 from marketscope import __version__
@@ -55,9 +56,10 @@ class Dashboard(JSComponent):
         self._connection: Connection | None = None
         pn.state.on_session_destroyed(self._close)
 
-    def _handle_msg(self, data: Any) -> None:
+    def _server_event(self, doc: Document, event: Any) -> None:
+        # Panel's own handler keeps a busy indicator, which costs more than making a frame.
         self._connection = self._connection or Connection(room(), self._send_msg)
-        self._connection.receive(json.loads(data))
+        self._connection.receive(json.loads(event.data))
 
     def _close(self, context: Any) -> None:
         if self._connection:

@@ -4,6 +4,7 @@ import tomllib
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self, TypeVar
 from urllib.parse import parse_qsl, urlencode
@@ -86,8 +87,8 @@ class Scenario:
 
     def link(self) -> str:
         """The query of an address. The version comes last, so a link that was cut short shows."""
-        written = {path: self.locate(path)[1].write(value) for path, value in self.values().items()}
-        return "?" + urlencode({"page": self.page, **written, "v": FORMAT_VERSION}, safe=",")
+        parts = [_query(name, section.key()) for name, section in self.sections.items()]
+        return "&".join([f"?page={self.page}", *parts, f"v={FORMAT_VERSION}"])
 
     @classmethod
     def from_link(cls, link: str) -> Self:
@@ -133,6 +134,13 @@ class Scenario:
                 return cls.from_toml(file.read(MAX_BYTES + 1))
         except OSError as error:
             raise InputError(f"can't read {source}: {error.strerror}") from None
+
+
+@lru_cache(1024)
+def _query(section: str, key: tuple[Any, ...]) -> str:
+    fields = section_types()[section].fields().items()
+    pairs = zip(fields, key[1:], strict=True)
+    return urlencode({f"{section}.{name}": each.write(x) for (name, each), x in pairs}, safe=",")
 
 
 def read_toml(content: bytes) -> dict[str, Any]:
