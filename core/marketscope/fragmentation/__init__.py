@@ -1,8 +1,11 @@
-"""Traders who learn which of several markets to use: simulation and theory."""
+"""Traders who learn which of several markets to use: simulation and theory.
 
-from marketscope.fragmentation.auction import *  # noqa: F403
-from marketscope.fragmentation.flow import *  # noqa: F403
+Each subpackage lists its public names, and all of them are found here.
+"""
+
+from marketscope.fragmentation.auction import *  # Simulation
+from marketscope.fragmentation.flow import *  # streamlines, basins and single traders
 from marketscope.fragmentation.model import Model as Model
-from marketscope.fragmentation.phases import *  # noqa: F403
-from marketscope.fragmentation.population import *  # noqa: F403
-from marketscope.fragmentation.theory import *  # noqa: F403
+from marketscope.fragmentation.phases import *  # thresholds, phase_diagram
+from marketscope.fragmentation.population import *  # stationary_density, long_memory_state
+from marketscope.fragmentation.theory import *  # Landscape, classify, homogeneous_state
