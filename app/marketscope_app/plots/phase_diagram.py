@@ -69,7 +69,16 @@ def you_are_here(model: fr.Model, plane: fr.Plane) -> list[Layer]:
     if x is None or not np.isfinite(y):
         return []
     return [
-        Points("", [x], [y], color="paper", marker="diamond", size=22, legend=False, pin=False),
+        Points(
+            "Present parameters, halo",
+            [x],
+            [y],
+            color="paper",
+            marker="diamond",
+            size=22,
+            legend=False,
+            pin=False,
+        ),
         Points("Present parameters", [x], [y], color="accent", marker="diamond", size=15),
     ]
 

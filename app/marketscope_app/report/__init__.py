@@ -125,7 +125,8 @@ def _pictures(source: Source, view: View, columns: int) -> Iterator[Picture]:
         error = card.job.error if card and card.job else ""
         if isinstance(card, Figure) and not error:
             # The narrower a picture is printed, the larger its type must be.
-            card = replace(card.without(*_FOR_THE_SCREEN), width=12 if columns == 1 else 4, rows=1)
+            width, rows = (12, card.rows) if columns == 1 else (4, 1)
+            card = replace(card.without(*_FOR_THE_SCREEN), width=width, rows=rows)
             address = _address(card_file(card, "svg", origin))
             yield Picture(source.label, f"{card.title}. {card.help}", address)
         else:

@@ -67,7 +67,7 @@ _EVIDENCE = [
 ]
 
 _FAT_TAILS = [
-    Claim("Fat tails", "Ten years of 309 stocks hold this many daily returns, roughly:",
+    Claim("Fat tails", "Ten years of 309 stocks hold this many daily returns: about",
           Printed("8e5"), lambda: about(309 * 10 * TRADING_DAYS)),
     lacking("Fat tails", "The model's distributions of returns and trades match the stocks'.",
             _YES, _STOCKS),
