@@ -1,10 +1,11 @@
-"""Eq. 4 against long simulations: `python -m tests.benchmarks.study_density cases|error`."""
+"""Eq. 4 against long simulations: `python -m tests.benchmarks.study_density cases|error|stays`."""
 
 import sys
 
 import numpy as np
 
 from marketscope import fragmentation as fr
+from marketscope.fragmentation.auction.loyalty import loyalty_margin
 
 TRADERS = 8000
 AGREEMENT = 0.02
@@ -35,9 +36,9 @@ def mean_loyalty(simulation, duration):
 
 
 def turnover(density):
-    """The time in which the slower class's loyalty groups, but for its most lasting, are renewed."""
-    stays = np.where(density.loyalty > 0.01, density.loyalty_times, 0)
-    return np.sort(stays)[:, -2].max()
+    """The time in which each class's loyalty groups, but for its most lasting, are renewed."""
+    times = np.where(density.loyalty > 0.01, density.loyalty_times, 0)
+    return np.sort(times)[:, -2].max()
 
 
 def misplaced(density, attractions):
@@ -69,7 +70,8 @@ def evidence(simulation, density):
     model = simulation.model
     nearest = fr.stationary_density(model, start=simulation.history.trend(4).ratios[-1])
     yield f"the state nearest to the run is {gap(nearest.loyalty, density.loyalty):.3f} away"
-    yield f"after 4,000 more in t the gap is {gap(mean_loyalty(simulation, 4000), density.loyalty):.3f}"
+    later = mean_loyalty(simulation, 4000)
+    yield f"after 4,000 more in t the gap is {gap(later, density.loyalty):.3f}"
     for traders in TRADERS // 4, 16 * TRADERS:
         duration = np.clip(3 * turnover(density), 200, 2000)
         loyalty = mean_loyalty(fr.Simulation(model, traders), duration)
@@ -83,12 +85,12 @@ def evidence(simulation, density):
 def cases():
     print("| Case | θ | 1/β | p_B | r | Regime as r → 0 | Gap | Corrected for size |")
     print("|---" * 8 + "|")
-    notes, stays = [], []
+    notes, longer = [], []
     for case, model in enumerate(random_models(20, seed=2021), 1):
         density, simulation = fr.stationary_density(model), fr.Simulation(model, TRADERS, case)
         corrected = fr.stationary_density(model, traders=TRADERS)
         loyalty = mean_loyalty(simulation, 1000)
-        stays.extend(stay_ratios(simulation, corrected))
+        longer.extend(stay_ratios(simulation, corrected))
         print(
             f"| {case} | {model.theta} | {1 / model.beta:.3f} | {model.p_buy} | {model.r} | "
             f"{fr.long_memory_state(model).regime} | {gap(loyalty, density.loyalty):.3f} "
@@ -98,8 +100,8 @@ def cases():
         if gap(loyalty, density.loyalty) > AGREEMENT:
             notes.append(f"Case {case}: " + "; ".join(evidence(simulation, density)))
     print("", *notes, sep="\n")
-    spread = np.percentile(stays, [0, 10, 50, 90, 100]).round(2)
-    print(f"Simulated / predicted loyalty time, {len(stays)} values, min, 10%, median, 90%, max:")
+    spread = np.percentile(longer, [0, 10, 50, 90, 100]).round(2)
+    print(f"Simulated / predicted loyalty time, {len(longer)} values, min, 10%, median, 90%, max:")
     print(spread)
 
 
@@ -109,7 +111,7 @@ def error():
     print("| r | Runs | Loyalty: median, largest | Misplaced: median, largest | Stated | Stays |")
     print("|---" * 6 + "|")
     for r in (0.01, 0.02, 0.03, 0.05, 0.1, 0.2, 0.5, 1.0):
-        gaps, shapes, stays = [], [], []
+        gaps, shapes, longer = [], [], []
         for case, model in enumerate(random_models(20, seed=4)):
             model.r = r
             if turnover(fr.stationary_density(model, traders=TRADERS)) > 200:
@@ -121,15 +123,44 @@ def error():
             density = fr.stationary_density(model, start, traders=TRADERS)
             gaps.append(gap(loyalties.mean(axis=0), density.loyalty))
             shapes.append(misplaced(density, attractions))
-            stays.extend(stay_ratios(simulation, density))
+            longer.extend(stay_ratios(simulation, density))
         print(
             f"| {r} | {len(gaps)} | {np.median(gaps):.3f}, {max(gaps):.3f} | "
             f"{np.median(shapes):.3f}, {max(shapes):.3f} | {density.expected_error:.3f} | "
-            f"× {np.median(stays):.2f} |",
+            f"× {np.median(longer):.2f} |",
             flush=True,
         )
 
 
+def stays():
+    """Loyalty times with a look after every round, beside the simulation's own, sparser looks."""
+    for r in 0.01, 0.02:
+        model = fr.Model(theta=(0.35, 0.45, 0.7), beta=4.4, r=r)
+        simulation = fr.Simulation(model, 4000).advance(round(200 / r))
+        margin, loyal_to = loyalty_margin(model.arrays()), np.full(4000, -1)
+        time, departures = np.zeros((2, 6))
+        groups = np.repeat([0, 3], 2000)
+        for count in range(round(500 / r)):
+            if count == round(100 / r):
+                time, departures = np.zeros((2, 6))
+                simulation.restart_loyalty_times()
+            attractions = simulation.advance().attractions
+            _, second, best = np.sort(attractions).T
+            now = np.where(best - second >= margin, attractions.argmax(axis=1), loyal_to)
+            time += r * np.bincount((groups + loyal_to)[loyal_to >= 0], minlength=6)
+            departures += np.bincount(
+                (groups + loyal_to)[(loyal_to >= 0) & (now != loyal_to)], minlength=6
+            )
+            loyal_to = now
+        predicted = fr.stationary_density(model, traders=4000).loyalty_times.ravel()
+        print(f"r = {r}: predicted", predicted.round(1))
+        print("  every round / predicted", (time / departures / predicted).round(2))
+        print(
+            "  simulation's / predicted",
+            (simulation.loyalty_times().mean.ravel() / predicted).round(2),
+        )
+
+
 if __name__ == "__main__":
-    for name in sys.argv[1:] or ["cases", "error"]:
-        {"cases": cases, "error": error}[name]()
+    for name in sys.argv[1:] or ["cases", "error", "stays"]:
+        {"cases": cases, "error": error, "stays": stays}[name]()

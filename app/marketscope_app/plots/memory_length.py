@@ -24,7 +24,8 @@ def memory_length_figure(scan: fr.MemoryScan | None) -> Figure:
         key="memory-length",
         title="Market shares against forgetting",
         help="Memory lengthens toward the left, and trade gathers in fewer markets. An empty dot "
-        "is a run too slow to be sure that it has settled.",
+        "is a run too slow to be sure that it has settled. The lines are for infinitely many "
+        "traders, so among nearly equal markets the dots can lie off them.",
         x=_FORGETTING,
         y=percent,
         layers=_layers(scan, scan.orders, percent) if scan else [],

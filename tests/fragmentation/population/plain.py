@@ -13,6 +13,7 @@ class PlainSolver:
     def __init__(self, model, points, limit):
         self.model = model.arrays()
         axis, self.h = np.linspace(-limit, limit, points, retstep=True)
+        self.axis = axis
         self.x = np.stack(np.meshgrid(axis, axis, indexing="ij")).reshape(2, -1)
         self.attractions = np.vstack([np.zeros(points**2), -self.x])
         numbers = np.arange(points**2).reshape(points, points)
@@ -49,7 +50,7 @@ class PlainSolver:
         return masses / masses.sum()
 
     def solve(self, start):
-        """The ratios and the loyalties (classes, markets)."""
+        """The ratios, loyalties (classes, markets) and density (classes, points, points)."""
         model, found = self.model, {}
 
         def residual(ratios):
@@ -60,4 +61,6 @@ class PlainSolver:
 
         ratios = optimize.root(residual, start, options={"xtol": 1e-4}).x
         best = self.attractions > self.attractions.max(axis=0) - 1e-9
-        return ratios, np.array(found["masses"]) @ (best / best.sum(axis=0)).T
+        masses = np.array(found["masses"])
+        density = masses.reshape(-1, len(self.axis), len(self.axis)) / self.h**2
+        return ratios, masses @ (best / best.sum(axis=0)).T, density

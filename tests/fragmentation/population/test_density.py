@@ -39,7 +39,7 @@ def test_unequal_classes_agree_with_central_differences():
     classes = {"p_buy": (0.9, 0.2, 0.4), "beta": (4, 5, 3), "r": (0.02, 0.03, 0.025)}
     model = fr.Model(theta=(0.4, 0.55, 0.7), sizes=(2, 1, 1.5), **classes)
     density = fr.stationary_density(model)
-    ratios, loyalty = PlainSolver(model, 51, 1.25).solve(density.ratios.round(2))
+    ratios, loyalty, _ = PlainSolver(model, 51, 1.25).solve(density.ratios.round(2))
     assert density.ratios == pytest.approx(ratios, rel=0.004)
     assert density.loyalty == pytest.approx(loyalty, abs=0.004)
 

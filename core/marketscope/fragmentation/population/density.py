@@ -102,13 +102,17 @@ def _refine(
         if not problem.settled:
             yield 1.0, replace(result, reason="no ratios were found that reproduce themselves")
             return
-        if level:
-            change = max(np.abs(result.loyalty - shown.loyalty).max(), largest(drift[: len(reach)]))
-            error = change / ((cells / margins[level - 1]) ** 2 - 1)  # it falls as spacing²
+        loyalty = result.loyalty
+        if level:  # errors fall as spacing², so two grids tell how much is left (Richardson)
+            left = 1 / ((cells / margins[level - 1]) ** 2 - 1)
+            missing = left * (loyalty - shown.loyalty)
+            error = max(np.abs(missing).max(), left * largest(drift[: len(reach)]))
+            loyalty = np.maximum(loyalty + missing, loyalty / 2)
         shown = replace(result, grid_error=float(error))
         if error <= _GRID_AIM and cells >= _LEAST_REFINEMENT * coarsest:
             break
-    yield 1.0, replace(shown, reason=_shortcoming(problem, error))
+    loyalty = loyalty / loyalty.sum(axis=1, keepdims=True)
+    yield 1.0, replace(shown, loyalty=loyalty, reason=_shortcoming(problem, error))
 
 
 def _shortcoming(problem: Problem, grid_error: float) -> str:

@@ -64,7 +64,7 @@ def zone_masses(grid: Lattice, masses: Floats) -> Floats:
     gaps = (attractions[:, :, None] - attractions[:, None]).clip(-2, 2) + 2
     # The trapezoid rule across each border, and the same with Euler and Maclaurin's correction.
     rules = np.array([[0, 0, 1 / 2, 1, 1], [0, -1 / 24, 1 / 2, 25 / 24, 1]])
-    weights = rules[:, gaps].prod(axis=3)
+    weights = np.prod([rules[:, gaps[..., other]] for other in range(markets)], axis=0)
     plain, corrected = masses @ (weights / weights.sum(axis=2, keepdims=True))
     zones = np.maximum(corrected, plain / 2)  # the correction overshoots in a steep tail
     return zones / zones.sum(axis=1, keepdims=True)

@@ -12,7 +12,7 @@ from marketscope.fragmentation.model import Model
 from marketscope.fragmentation.population.continuation import MAX_GAIN, Branch, Point
 from marketscope.fragmentation.population.ratios import EMPTY
 from marketscope.fragmentation.population.stability import is_stable
-from marketscope.fragmentation.theory.classification import Regime
+from marketscope.fragmentation.theory.classification import Fragmentation, Regime
 from marketscope.fragmentation.theory.counting import GroupCount, count_groups
 from marketscope.fragmentation.theory.peaks import Peak, peaks_from
 from marketscope.steps import Steps, finish
@@ -28,7 +28,7 @@ class WeightedPeak(Peak):
         return f"{super().__repr__()[:-1]}, weight={self.weight:.4g})"
 
 
-class LongMemoryState:
+class LongMemoryState(Fragmentation):
     """A steady state for r → 0. Unless it is `converged`, it is only the solver's last iterate."""
 
     def __init__(self, model: Model, point: Point) -> None:
@@ -100,11 +100,6 @@ class LongMemoryState:
             else ("weak" if len(peaks) > 1 else "unfragmented")
             for peaks in self.peaks
         ]
-
-    @property
-    def regime(self) -> Regime:
-        """That of the most fragmented class."""
-        return max(self.class_regimes, key=["unfragmented", "weak", "strong"].index)
 
     @property
     def groups(self) -> GroupCount:

@@ -26,7 +26,8 @@ def long_memory_states(model: Model, starts: int = 200) -> list[LongMemoryState]
     """The r → 0 states found from `starts` starts, stable or not. Each says if it is `stable`.
 
     The one continued from weak learning comes first, if it converged. States are told apart by
-    their ratios. No search of this kind can prove that it has missed none.
+    their ratios, so where identical markets allow a range of weights, one is given.
+    No search of this kind can prove that it has missed none.
     """
     return finish(long_memory_states_steps(model, starts))
 

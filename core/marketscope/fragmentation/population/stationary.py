@@ -6,9 +6,10 @@ import numpy as np
 
 from marketscope.arrays import Floats
 
-# From `python -m tests.benchmarks.study_population error`.
-_ERROR_PER_R = 0.6
-_LEAST_ERROR = 0.005
+# A line through the medians that `python -m tests.benchmarks.study_density error` measures.
+_ERROR_PER_R = 0.8
+_LEAST_ERROR = 0.01
+_ROUGH = 0.06
 _DRAWN_RANGE = 1e-5
 
 
@@ -34,20 +35,23 @@ class StationaryDensity:
 
     @property
     def expected_error(self) -> float:
-        """How far a simulated loyalty may lie from Eq. 4's at this r, in nine cases out of ten.
+        """The share of a class that, typically at this r, is not where `density` puts it.
 
-        Eq. 4 keeps two moments of a trader's step, which is right only for small r.
+        Eq. 4 keeps two moments of a trader's step, which is right only for small r. Loyalties are
+        much closer than this. The effect of a finite population comes on top, unless `traders`
+        was given.
         """
         return min(_LEAST_ERROR + _ERROR_PER_R * self.r, 1.0)
 
     @property
     def label(self) -> str:
-        """A few words for a legend on how far the prediction can be trusted."""
+        """A few words for a legend on how far the density can be trusted."""
+        name = "Eq. 4" if self.traders else "Eq. 4, N → ∞"
         if not self.converged:
-            return "Eq. 4 (unresolved)"
-        if self.expected_error > 0.05:
-            return "Eq. 4 (only a rough guide at this r)"
-        return f"Eq. 4 (loyalty ± {self.expected_error:.2f})"
+            return f"{name} (unresolved)"
+        if self.expected_error > _ROUGH:
+            return f"{name} (a rough guide at this r)"
+        return f"{name} (about {self.expected_error:.0%} off)"
 
     def smoothed(self, factor: int = 4) -> tuple[tuple[Floats, ...], Floats]:
         """`axes` and `density` at `factor` times the resolution, for drawing round contours.

@@ -1,7 +1,7 @@
 """The paper's method: the peaks of single traders in the markets of a homogeneous population."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 
@@ -19,8 +19,21 @@ Regime = Literal["unfragmented", "weak", "strong"]
 NO_PEAK = -1
 
 
+class Fragmentation:
+    """A population whose classes each have a regime."""
+
+    @property
+    def class_regimes(self) -> list[Regime]:
+        raise NotImplementedError
+
+    @property
+    def regime(self) -> Regime:
+        """That of the most fragmented class."""
+        return max(self.class_regimes, key=get_args(Regime).index)
+
+
 @dataclass(frozen=True, eq=False, repr=False)
-class Classification:
+class Classification(Fragmentation):
     """The peaks of each class at the homogeneous population's ratios.
 
     A class is strongly fragmented once the peak on which the homogeneous population sits is no
@@ -42,11 +55,6 @@ class Classification:
             else ("weak" if len(peaks) > 1 else "unfragmented")
             for peaks, occupied in zip(self.peaks, self.occupied, strict=True)
         ]
-
-    @property
-    def regime(self) -> Regime:
-        """That of the most fragmented class."""
-        return max(self.class_regimes, key=["unfragmented", "weak", "strong"].index)
 
     @property
     def groups(self) -> GroupCount:
