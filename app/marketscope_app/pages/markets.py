@@ -78,7 +78,9 @@ class MarketsPage(Page):
         outlook = usable(solving, model)
         solvable = theory and watch.density and model.markets <= 3
         density = (
-            bench.job(predictions.solve_density, model) if solvable else Progress(None, "done")
+            bench.job(predictions.solve_density, model, simulation.traders)
+            if solvable
+            else Progress(None, "done")
         )
         solved = density.value if density.value and density.value.converged else None
 

@@ -20,8 +20,8 @@ def flow_overlays(outlook: Outlook, frame: Frame) -> list[list[Layer]]:
     ]
 
 
-def solve_density(model: fr.Model) -> Steps[fr.StationaryDensity | None]:
-    return at_end(fr.stationary_density_steps(model), lambda density: density)
+def solve_density(model: fr.Model, traders: int) -> Steps[fr.StationaryDensity | None]:
+    return at_end(fr.stationary_density_steps(model, traders=traders), lambda density: density)
 
 
 def density_overlays(density: fr.StationaryDensity, frame: Frame) -> list[Layer]:
