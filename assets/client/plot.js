@@ -2,6 +2,7 @@
 
 import { el } from "marketscope/dom"
 import { watchPointer } from "marketscope/pointer"
+import { quickenPlot } from "marketscope/quicken"
 import { SOURCES_OF, followsAxes, rowsOf } from "marketscope/sources"
 
 const ALL_SOURCES = [...new Set(Object.values(SOURCES_OF).flat())]
@@ -34,6 +35,7 @@ export class Plot {
     if (matchMedia("(pointer: coarse)").matches) plot.toolbar.tools[0].active = false
     for (const range of [plot.x_range, plot.y_range]) range.change.connect(() => this.axesMoved(!this.placing))
     for (const size of ["inner_width", "inner_height"]) plot.properties[size].change.connect(() => this.axesMoved())
+    quickenPlot(this.view)
     watchPointer(this)
     this.restyle()
     this.placeAxes()

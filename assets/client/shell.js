@@ -4,6 +4,7 @@ import { Grid } from "marketscope/cards"
 import { el, icon, iconButton, menu, setText } from "marketscope/dom"
 import { Link, saveFile } from "marketscope/link"
 import { Look } from "marketscope/look"
+import { quickenBokeh } from "marketscope/quicken"
 import { Sidebar } from "marketscope/sidebar"
 
 // command: [label, key]
@@ -18,6 +19,7 @@ const capitalised = (word) => word[0].toUpperCase() + word.slice(1)
 
 export function render({ model, view }) {
   document.head.append(el("meta", { name: "viewport", content: "width=device-width, initial-scale=1" }))
+  quickenBokeh()
   const shell = new Shell(model)
   view.model.document.on_event("connection_lost", () => shell.disconnected())
   view.model.document.on_event("client_reconnected", () => shell.reconnected())

@@ -1,5 +1,6 @@
 """Compiles the kernels, or loads them from the cache, on a thread of its own."""
 
+import gc
 import threading
 from collections.abc import Callable, Iterable
 
@@ -27,14 +28,20 @@ class Compiler:
         return not missing
 
     def _work(self, in_advance: Callable[[], Iterable[WarmUp]]) -> None:
-        unasked = iter(in_advance())
+        for unasked in in_advance():
+            while self._awaited:
+                self._run_awaited()
+            self._run(unasked)
+        # Modules and kernels stay for good; a full collection that walked them would stall frames.
+        gc.freeze()
         while True:
-            warm_up = None if self._awaited else next(unasked, None)
-            with self._changed:
-                if warm_up is None:
-                    self._changed.wait_for(lambda: self._awaited)
-                    warm_up = next(iter(self._awaited))
-            self._run(warm_up)
+            self._run_awaited()
+
+    def _run_awaited(self) -> None:
+        with self._changed:
+            self._changed.wait_for(lambda: self._awaited)
+            warm_up = next(iter(self._awaited))
+        self._run(warm_up)
 
     def _run(self, warm_up: WarmUp) -> None:
         try:
