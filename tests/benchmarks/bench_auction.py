@@ -22,9 +22,9 @@ def spread_out(markets):
     return fr.Model(theta=np.linspace(0.3, 0.7, markets))
 
 
-def race(size, model, traders, name="NumPy", rival=WithNumpy, target=20, work=10**6):
+def race(size, model, traders, name="NumPy", rival=WithNumpy, target=20, work=3 * 10**5):
     """`work` is the number of trader-rounds that the rival is timed on."""
-    rounds, their_rounds = max(3, 3 * 10**7 // max(traders, 2000)), max(1, work // traders)
+    rounds, their_rounds = max(5, 10**7 // max(traders, 2000)), max(1, work // traders)
     their_rounds = min(their_rounds, 500)
     ours, theirs = fr.Simulation(model, traders), rival(model, traders)
     theirs.advance(1)
@@ -35,7 +35,7 @@ def race(size, model, traders, name="NumPy", rival=WithNumpy, target=20, work=10
         name,
         lambda: theirs.advance(their_rounds),
         scale=rounds / their_rounds,
-        repeats=1 if traders > 10**6 else 5,
+        repeats=1 if work < 10**5 or traders > 10**6 else 15,
         target=target,
     )
     result.peak_bytes = peak_bytes(lambda: fr.Simulation(model, traders).advance(3))

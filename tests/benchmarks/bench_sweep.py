@@ -26,7 +26,7 @@ def local_workers(points=150):
     return Row("Sweep, two workers", f"{points} simulations", two, None, "one worker", one, 1.8)
 
 
-def dask_workers(points=32):
+def dask_workers(points=64):
     def timed(workers):
         with TemporaryDirectory() as folder, cluster(Path(folder), workers) as (address, _):
             simulations(8, 1).run(scheduler=address, progress=False)
