@@ -9,6 +9,8 @@ from itertools import count
 from tornado.httpclient import AsyncHTTPClient, HTTPRequest
 from tornado.websocket import websocket_connect
 
+MARK = "~ms~"
+
 
 def unpack(frame):
     return json.loads(frame[4 : 4 + int.from_bytes(frame[:4], "little")])
@@ -19,7 +21,7 @@ class SocketViewer:
         self.address, self.answers = address, answers
         self.state = {}  # the latest value of everything that frames have carried
         self.arrivals, self.latencies, self.problems = [], [], []
-        self._numbers, self._ids = count(1), count()
+        self._numbers, self._ids = count(2), count()
         self._unanswered = {}
 
     async def connect(self, link="", origin=None):
@@ -32,10 +34,11 @@ class SocketViewer:
         self._socket.protocol.set_nodelay(True)  # as browsers do
         await self._message()
         self._write("PULL-DOC-REQ", {})
-        self._root = json.loads((await self._message())[0])["doc"]["roots"][0]["id"]
+        self._root = json.loads(await self._message())["doc"]["roots"][0]["id"]
         self._event("document_ready", [])
         self._reader = asyncio.create_task(self._read())
-        self.send("open", link=link)
+        self._unanswered[1] = ("open", 0)
+        self._event("data_event", [["model", {"id": self._root}], ["data", link]])
         return self
 
     def close(self):
@@ -43,8 +46,7 @@ class SocketViewer:
         self._socket.close()
 
     def post(self, kind, **details):
-        data = json.dumps({"type": kind, **details})
-        self._event("data_event", [["model", {"id": self._root}], ["data", data]])
+        self._socket.write_message(MARK + json.dumps({"type": kind, **details}))
 
     def send(self, kind, **details):
         number = next(self._numbers)
@@ -69,20 +71,14 @@ class SocketViewer:
         self._write("PATCH-DOC", {"events": [sent]})
 
     async def _message(self):
-        header = await self._socket.read_message()
-        if header is None:
-            raise ConnectionError("the server closed the connection")
-        parts = 2 + 2 * json.loads(header).get("num_buffers", 0)
-        _, content, *buffers = [await self._socket.read_message() for _ in range(parts)]
-        return content, buffers[1::2]
+        """The content of one of Bokeh's messages, which come in three parts."""
+        return [await self._socket.read_message() for _ in range(3)][-1]
 
     async def _read(self):
-        try:
-            while True:
-                for packed in (await self._message())[1]:
-                    self._take(unpack(packed))
-        except ConnectionError as error:
-            self.problems.append(str(error))
+        while (message := await self._socket.read_message()) is not None:
+            if isinstance(message, bytes):
+                self._take(unpack(message[len(MARK) :]))
+        self.problems.append("the server closed the connection")
 
     def _take(self, frame):
         now = time.perf_counter()

@@ -5,23 +5,33 @@ import { el } from "marketscope/dom"
 const PIECE_BYTES = 1_000_000
 
 export class Link {
-  constructor(model, onFrame) {
-    this.model = model
-    this.sent = 0
-    this.seen = 0
-    this.waiting = []
-    model.on("msg:custom", (buffer) => {
-      const frame = unpack(buffer)
-      this.seen = Math.max(this.seen, frame.seen ?? 0)
-      this.waiting = this.waiting.filter(({ number, resolve }) => number > this.seen || resolve())
-      // Answering only after painting is what gives a slow or hidden browser fewer frames.
-      requestAnimationFrame(() => this.post({ type: "painted", frame: frame.frame ?? 0 }))
-      onFrame(frame)
-    })
+  // Only the link goes through Panel. The rest shares Bokeh's socket: see direct_line.py.
+  constructor(model, mark, onFrame) {
+    Object.assign(this, { mark, onFrame, sent: 1, seen: 0, waiting: [], unsent: [] })
+    const link = this
+    const { prototype } = Bokeh.require("client/connection").ClientConnection
+    const bokehReceives = prototype._on_message
+    prototype._on_message = function (event) {
+      const ours = event.data instanceof ArrayBuffer && text(event.data, 0, mark.length) === mark
+      if (!ours) return bokehReceives.call(this, event)
+      link.socket = this.socket
+      link.receive(unpack(event.data, mark.length))
+    }
+    model.send_msg(location.search)
+  }
+
+  receive(frame) {
+    for (const message of this.unsent.splice(0)) this.post(message)
+    this.seen = Math.max(this.seen, frame.seen ?? 0)
+    this.waiting = this.waiting.filter(({ number, resolve }) => number > this.seen || resolve())
+    // Answering only after painting is what gives a slow or hidden browser fewer frames.
+    requestAnimationFrame(() => this.post({ type: "painted", frame: frame.frame ?? 0 }))
+    this.onFrame(frame)
   }
 
   post(message) {
-    this.model.send_msg(JSON.stringify(message))
+    if (!this.socket) this.unsent.push(message)
+    else if (this.socket.readyState === WebSocket.OPEN) this.socket.send(this.mark + JSON.stringify(message))
   }
 
   send(type, details = {}) {
@@ -41,10 +51,13 @@ export class Link {
   }
 }
 
-function unpack(buffer) {
-  const start = 4 + new DataView(buffer).getUint32(0, true)
-  const text = new TextDecoder().decode(new Uint8Array(buffer, 4, start - 4))
-  return JSON.parse(text, (_, value) => {
+const text = (buffer, start, length) => new TextDecoder().decode(buffer.slice(start, start + length))
+
+// See wire.py for the layout.
+function unpack(buffer, skip) {
+  const length = new DataView(buffer).getUint32(skip, true)
+  const start = skip + 4 + length
+  return JSON.parse(text(buffer, skip + 4, length), (_, value) => {
     if (!Array.isArray(value?.$)) return value
     const [type, offset, bytes] = value.$
     const Numbers = type === "f" ? Float32Array : Uint8Array

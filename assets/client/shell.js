@@ -22,15 +22,13 @@ export function render({ model, view }) {
   quickenBokeh()
   const shell = new Shell(model)
   view.model.document.on_event("connection_lost", () => shell.disconnected())
-  view.model.document.on_event("client_reconnected", () => shell.reconnected())
   return shell.root
 }
 
 class Shell {
   constructor(model) {
     this.setup = JSON.parse(model.setup)
-    this.link = new Link(model, (frame) => this.show(frame))
-    this.link.send("open", { link: location.search })
+    this.link = new Link(model, this.setup.mark, (frame) => this.show(frame))
     this.keys = {}
     this.grid = new Grid(this)
     this.sidebar = new Sidebar(this)
@@ -222,10 +220,5 @@ class Shell {
   disconnected() {
     const reload = el("button.primary", { onclick: () => location.reload() }, "Reload")
     this.notify("The connection to the server is lost. Reloading brings back this scenario.", reload)
-  }
-
-  reconnected() {
-    this.notices.replaceChildren()
-    this.link.send("resume", { link: this.query })
   }
 }

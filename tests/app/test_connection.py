@@ -22,9 +22,8 @@ from tests.socket_viewer import unpack
 
 class Tab:
     def __init__(self, link="?run.traders=300&watch.density=false&v=1"):
-        self.frames, self.state, self.notices, self.sent, self.answers = [], {}, [], 0, True
-        self.connection = Connection(room(), self._take)
-        self.send("open", link=link)
+        self.frames, self.state, self.notices, self.sent, self.answers = [], {}, [], 1, True
+        self.connection = Connection(room(), self._take, link)
 
     def _take(self, packed):
         frame = unpack(packed)

@@ -17,18 +17,18 @@ RELEASE_AFTER = 120.0  # seconds in a hidden tab
 
 
 class Connection:
-    """The browser answers each frame once it is painted, and numbers its own messages."""
+    """The browser answers each frame once it is painted, and numbers its own messages from 2."""
 
-    def __init__(self, room: Room, send: Callable[[bytes], None]) -> None:
+    def __init__(self, room: Room, send: Callable[[bytes], None], link: str) -> None:
         self._room, self._send = room, send
         self._loop = asyncio.get_running_loop()
         self._signal = asyncio.Event()
-        self._inbox: dict[Hashable, Message] = {}
+        self._inbox: dict[Hashable, Message] = {"": {"type": "open", "link": link, "number": 1}}
         self._arrivals = count()
         self._sent = self._answered = 0
         self._stale = False
         self._visible = True
-        self._task: asyncio.Task[None] | None = None
+        self._task: asyncio.Task[None] | None = self._loop.create_task(self._serve())
 
     def receive(self, message: Message) -> None:
         kind = message["type"]
@@ -42,15 +42,11 @@ class Connection:
             key = replaces or next(self._arrivals)
             self._inbox.pop(key, None)
             self._inbox[key] = message
-        if kind == "resume":
-            self._answered = self._sent
-        if kind in ("open", "resume") and self._task is None:
-            self._task = self._loop.create_task(self._serve())
         self._signal.set()
 
     def close(self) -> None:
         if self._task:
-            self._loop.call_soon_threadsafe(self._task.cancel)
+            self._task.cancel()
             self._task = None  # a cancelled task keeps its frames, and the viewer in them
 
     def _wake(self) -> None:

@@ -139,11 +139,6 @@ class Viewer:
         except InputError as error:
             raise InputError(f"The link was not used: {error}") from None
 
-    def on_resume(self, message: Message) -> None:
-        """The connection is back. Frames may have been lost, or the server's whole state."""
-        self.start_afresh()
-        self._adopt(Scenario.from_link(message["link"]))
-
     def on_set(self, message: Message) -> None:
         path, value = message["path"], message["value"]
         if message.get("dragged"):

@@ -157,12 +157,10 @@ class MarketsPage(Page):
     def _loyalty_table(
         self, outlook: Outlook | None, density: fr.StationaryDensity | None
     ) -> Table:
-        """Numbers that changed with every frame couldn't be read, so they change twice a second."""
+        """Numbers that changed with every frame couldn't be read, so they change once a second."""
         assert self._run
         simulation = self._run.simulation
-        moment = (
-            ("time", int(2 * time.monotonic())) if self.playing else ("round", simulation.rounds)
-        )
+        moment = ("time", int(time.monotonic())) if self.playing else ("round", simulation.rounds)
         limit = outlook.loyalty if outlook else None
         return self.bench.memo(_loyalty_at, moment, simulation, density, limit)
 

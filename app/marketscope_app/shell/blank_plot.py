@@ -73,7 +73,9 @@ def _blank_plot(x_scale: Scale, y_scale: Scale) -> Any:
     for method, columns in _RENDERERS.items():
         source = ColumnDataSource({column: [] for column in columns.values()}, name=method)
         specs = {name: {"field": column} for name, column in columns.items()}
-        renderer = getattr(plot, method)(source=source, level="overlay", **specs, **_FIXED.get(method, {}))
+        renderer = getattr(plot, method)(
+            source=source, level="overlay", **specs, **_FIXED.get(method, {})
+        )
         renderer.nonselection_glyph = renderer.selection_glyph = renderer.muted_glyph = None
     wheel = WheelZoomTool(modifiers={"ctrl": True})
     plot.add_tools(BoxZoomTool(name="box"), wheel)

@@ -6,7 +6,6 @@ from typing import Any, ClassVar
 
 import panel as pn
 import param
-from bokeh.document import Document
 from panel.custom import JSComponent
 
 from marketscope import __version__
@@ -17,6 +16,7 @@ from marketscope_app.plots.palette import PALETTES
 from marketscope_app.presets import presets
 from marketscope_app.resources import ASSETS
 from marketscope_app.shell.blank_plot import blank_plots
+from marketscope_app.shell.direct_line import MARK, DirectLine
 
 
 def _data_url(content: bytes, media_type: str) -> str:
@@ -30,6 +30,7 @@ _MODULES = {
 }
 _SETUP = {
     "version": __version__,
+    "mark": MARK,
     "pages": PAGES,
     "palettes": PALETTES,
     "presets": [[name, each["page"], each["title"]] for name, each in presets().items()],
@@ -40,7 +41,7 @@ _SETUP = {
 
 
 class Dashboard(JSComponent):
-    """Passes messages between a viewer's browser and their `Connection`."""
+    """Brings the browser its code, and joins it to a `Connection` of its own."""
 
     setup = param.String(json.dumps(_SETUP))
 
@@ -53,15 +54,9 @@ class Dashboard(JSComponent):
     def __init__(self) -> None:
         pn.extension()  # with none named, Panel leaves its other widgets' scripts out of the page
         super().__init__(margin=0)
-        self._connection: Connection | None = None
-        pn.state.on_session_destroyed(self._close)
 
-    def _server_event(self, doc: Document, event: Any) -> None:
-        # Panel's own handler keeps a busy indicator, which costs more than making a frame.
-        self._connection = self._connection or Connection(room(), self._send_msg)
-        self._connection.receive(json.loads(event.data))
-
-    def _close(self, context: Any) -> None:
-        if self._connection:
-            self._connection.close()
-            self._connection = None
+    def _handle_msg(self, data: Any) -> None:
+        """The browser's one message through Panel: its link. The rest take the direct line."""
+        line = DirectLine(pn.state.curdoc)
+        connection = Connection(room(), line.send, str(data))
+        line.listen(connection.receive, connection.close)
