@@ -62,10 +62,22 @@ class Bench:
         self, function: Callable[Arguments, Value], *args: Arguments.args, **kw: Arguments.kwargs
     ) -> Value:
         """`function(*args)`, for work of a few tens of milliseconds at most."""
-        key = (function, *map(_key, args), *map(_key, kw.items()))
+        return self.snapshot((*args, *kw.items()), function, *args, **kw)
+
+    def snapshot(
+        self,
+        moment: tuple[Any, ...],
+        function: Callable[Arguments, Value],
+        *args: Arguments.args,
+        **kw: Arguments.kwargs,
+    ) -> Value:
+        """`function(*args)` of something that keeps changing, taken anew when `moment` differs."""
+        return self._kept((function, *map(_key, moment)), partial(function, *args, **kw))
+
+    def _kept(self, key: Hashable, make: Callable[[], Value]) -> Value:
         self._used.add(key)
         if key not in self._results:
-            self._results[key] = function(*args, **kw)
+            self._results[key] = make()
         return self._results[key]
 
     def job(
@@ -139,7 +151,8 @@ class LiveBench(Bench):
             self._latest[steps] = progress.value
         state = "idle" if progress.state == "running" and not wanted else progress.state
         latest = self._latest.get(steps)
-        return Progress(key, state, progress.fraction, progress.value, progress.error, latest)
+        seen = partial(replace, progress, state=state, latest=latest)
+        return self._kept((key, state, _Same(progress), _Same(latest)), seen)
 
     def switch(self, key: Hashable, on: bool) -> None:
         """The viewer pressed Compute, or Stop."""

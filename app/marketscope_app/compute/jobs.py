@@ -22,9 +22,9 @@ UNEXPECTED = "Something went wrong inside Marketscope; the server's log has the 
 log = logging.getLogger("marketscope")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Progress(Generic[Value]):
-    """A job as one viewer sees it at one moment."""
+    """A job as one viewer sees it. It stays the same object until there is news."""
 
     key: Hashable
     state: Literal["idle", "running", "done", "failed"] = "running"

@@ -1,6 +1,7 @@
 """Paces one viewer's frames on the event loop; the work itself is done on the room's threads."""
 
 import asyncio
+import threading
 import time
 from collections.abc import Callable, Hashable
 from functools import partial
@@ -24,6 +25,7 @@ class Connection:
         self._loop = asyncio.get_running_loop()
         self._signal = asyncio.Event()
         self._inbox: dict[Hashable, Message] = {"": {"type": "open", "link": link, "number": 1}}
+        self._inbox_lock = threading.Lock()
         self._arrivals = count()
         self._sent = self._answered = 0
         self._stale = False
@@ -40,8 +42,9 @@ class Connection:
             # The newest position of a slider or of the pointer replaces any that still waits.
             replaces = message.get("path") or (message.get("action") == "hover" and "hover")
             key = replaces or next(self._arrivals)
-            self._inbox.pop(key, None)
-            self._inbox[key] = message
+            with self._inbox_lock:
+                self._inbox.pop(key, None)
+                self._inbox[key] = message
         self._signal.set()
 
     def close(self) -> None:
@@ -68,16 +71,18 @@ class Connection:
                 await self._until_wanted(viewer, due)
                 now, interval = time.perf_counter(), self._room.frame_interval()
                 due = max(min(due, now) + interval, now + interval / 2)
-                messages, self._inbox, self._stale = list(self._inbox.values()), {}, False
                 self._sent += 1
-                work = self._room.make_frame(partial(self._frame, viewer, messages))
+                work = self._room.make_frame(partial(self._frame, viewer))
                 self._send(await asyncio.wrap_future(work))
         finally:
             self._room.present.discard(self)
             self._room.moving.discard(self)
             work.add_done_callback(lambda _: viewer.rest(release=True))
 
-    def _frame(self, viewer: Viewer, messages: list[Message]) -> bytes:
+    def _frame(self, viewer: Viewer) -> bytes:
+        # Messages are taken only now, so that one which came while the frame queued is in it.
+        with self._inbox_lock:
+            messages, self._inbox, self._stale = list(self._inbox.values()), {}, False
         seen = max((message.get("number", 0) for message in messages), default=0)
         header = {"frame": self._sent, "seen": seen}
         try:

@@ -12,7 +12,7 @@ from marketscope_app.compute.jobs import Pace, Scheduler
 from marketscope_app.pages import every_warm_up
 
 FRAMES_PER_SECOND = 21  # for one viewer
-ROOM_FRAMES_PER_SECOND = 180  # for all together
+ROOM_FRAMES_PER_SECOND = 170  # for all together
 LONGEST_RUN = 0.08  # seconds of simulation in one frame
 SIMULATING = 0.2  # the share of the machine for all runs together, when there are many
 LONGEST_WAIT = 0.1  # seconds for which frames may keep a job from its turn

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -76,14 +76,18 @@ def _describe_card(card: Card) -> dict[str, Any]:
     return described
 
 
+class _Sent(NamedTuple):
+    card: Card
+    described: dict[str, Any]
+    layers: list[tuple[Layer, dict[str, Any]]]
+
+
 class Changes:
     """Remembers what one browser has, and leaves that out of the next frame."""
 
     def __init__(self) -> None:
         self._state: dict[str, Any] = {}
-        self._cards: dict[str, dict[str, Any]] = {}
-        self._shown: set[Card] = set()
-        self._layers: dict[str, list[tuple[Layer, dict[str, Any]]]] = {}
+        self._cards: dict[str, _Sent] = {}
 
     def state(self, state: dict[str, Any]) -> dict[str, Any]:
         changed = {name: new for name, new in state.items() if self._state.get(name, ...) != new}
@@ -96,24 +100,29 @@ class Changes:
 
     def cards(self, cards: Sequence[Card]) -> list[dict[str, Any]]:
         """Every card in order. A layer that the browser has is given as its former position."""
-        described = {
-            card.key: self._cards[card.key] if card in self._shown else _describe_card(card)
-            for card in cards
-        }
-        layers, updates = {}, []
+        before, self._cards, updates = self._cards, {}, []
         for card in cards:
-            changed = described[card.key] != self._cards.get(card.key)
-            update: dict[str, Any] = {"key": card.key}
-            if changed:
-                update["card"] = described[card.key]
-            if isinstance(card, Figure):
-                with np.errstate(over="ignore"):  # too large for float32 is off any screen anyway
-                    layers[card.key], sent = _layer_changes(card, self._layers.get(card.key, []))
-                if changed or sent != list(range(len(self._layers.get(card.key, [])))):
-                    update["layers"] = sent
+            old, update = before.get(card.key), dict[str, Any](key=card.key)
+            if old and old.card is card:
+                self._cards[card.key] = old
+            else:
+                self._cards[card.key] = _compare(card, old, update)
             updates.append(update)
-        self._cards, self._layers, self._shown = described, layers, set(cards)
         return updates
+
+
+def _compare(card: Card, old: _Sent | None, update: dict[str, Any]) -> _Sent:
+    """Add to `update` whatever differs from `old`."""
+    described, layers = _describe_card(card), old.layers if old else []
+    if not old or described != old.described:
+        update["card"] = described
+    if not isinstance(card, Figure):
+        return _Sent(card, described, [])
+    with np.errstate(over="ignore"):  # too large for float32 is off any screen anyway
+        kept, sent = _layer_changes(card, layers)
+    if "card" in update or sent != list(range(len(layers))):
+        update["layers"] = sent
+    return _Sent(card, described, kept)
 
 
 def _layer_changes(

@@ -80,7 +80,7 @@ class HerdingPage(DailyPage[vo.HerdingRun]):
         )
         measured = job.latest or Measured(
             [Note(key="unmeasured", title="Fat tails", text="Measuring…")],
-            figures.paper_table({}),
+            bench.memo(_unmeasured_table),
             "",
             {},
         )
@@ -92,8 +92,8 @@ class HerdingPage(DailyPage[vo.HerdingRun]):
             ),
             replace(measured.cards[0], job=job),
             *measured.cards[1:],
-            figures.omega_figure(omegas),
-            figures.traders_figure(sizes),
+            bench.memo(figures.omega_figure, omegas),
+            bench.memo(figures.traders_figure, sizes),
             measured.table,
         ]
         return View(measured.headline, cards, measured.facts, f"Day {live.timeline.today:,}")
@@ -135,6 +135,10 @@ class HerdingPage(DailyPage[vo.HerdingRun]):
         groups = f"{run.groups[-1]:,} group" + "s" * bool(run.groups[-1] > 1)
         caption = f"Yesterday's move of {abs(run.returns[-2]):,} leaves {groups}."
         return self.bench.memo(groups_figure, places, actions, model.n0, caption=caption, width=4)
+
+
+def _unmeasured_table() -> Table:
+    return figures.paper_table({})
 
 
 def _huddle(model: vo.HerdingModel, run: vo.HerdingRun) -> tuple[Array, Array]:

@@ -90,7 +90,7 @@ class MarketsPage(Page):
             *populations,
             bench.memo(triangle_card, outlook, solving.error if solving else ""),
             *self._trends(scenario, solved, theory),
-            replace(self._loyalty_table(outlook, density.value), job=density),
+            replace(self._loyalty_table(simulation, outlook, density.value), job=density),
         ]
         if theory:
             cards += self._studies(scenario)
@@ -133,36 +133,30 @@ class MarketsPage(Page):
     def _trends(
         self, scenario: Scenario, density: fr.StationaryDensity | None, theory: bool
     ) -> list[Figure]:
-        run = self._steered(scenario)
-        trend, end = run.simulation.history.trend(250), market_trends.horizon(run.simulation.rounds)
-        shares, ratios = (
-            self.bench.memo(predictions.steady_lines, density, end) if density else ([], [])
-        )
+        bench, run = self.bench, self._steered(scenario)
+        rounds = run.simulation.rounds
+        end = market_trends.horizon(rounds)
         dynamics = None
         if theory and scenario[Watch].homogeneous:
-            dynamics = self.bench.job(
-                predictions.homogeneous_lines, scenario[fr.Model], end, quick=True
-            )
-            ratios = [*ratios, *(dynamics.value or [])]
-        return [
-            market_trends.shares_figure(trend.rounds, trend.shares, end, run.changes.marks, shares),
-            replace(
-                market_trends.ratios_figure(
-                    trend.rounds, trend.ratios, end, run.changes.marks, ratios
-                ),
-                job=dynamics,
-            ),
-        ]
+            dynamics = bench.job(predictions.homogeneous_lines, scenario[fr.Model], end, quick=True)
+        # While the run plays, the lines are drawn again once they have grown by a few pixels.
+        moment = (self.playing, rounds * 160 // end if self.playing else rounds)
+        steady = bench.memo(predictions.steady_lines, density, end) if density else None
+        lines = dynamics.value if dynamics else None
+        state = (moment, end, run, density, scenario[fr.Model], bool(lines))
+        shares, ratios = bench.snapshot(state, _trend_figures, run, steady, lines)
+        return [shares, replace(ratios, job=dynamics) if dynamics else ratios]
 
     def _loyalty_table(
-        self, outlook: Outlook | None, density: fr.StationaryDensity | None
+        self,
+        simulation: fr.Simulation,
+        outlook: Outlook | None,
+        density: fr.StationaryDensity | None,
     ) -> Table:
-        """Numbers that changed with every frame couldn't be read, so they change once a second."""
-        assert self._run
-        simulation = self._run.simulation
-        moment = ("time", int(time.monotonic())) if self.playing else ("round", simulation.rounds)
-        limit = outlook.loyalty if outlook else None
-        return self.bench.memo(_loyalty_at, moment, simulation, density, limit)
+        # Numbers that changed with every frame couldn't be read.
+        moment = (self.playing, int(time.monotonic()) if self.playing else simulation.rounds)
+        arguments = simulation, density, outlook.loyalty if outlook else None
+        return self.bench.snapshot((moment, arguments), loyalty_table, *arguments)
 
     def _studies(self, scenario: Scenario) -> list[Card]:
         model = self.bench.ignoring(scenario[fr.Model], "r")
@@ -196,13 +190,17 @@ def _study_cards(search: Progress[Table], scan: Progress[fr.MemoryScan]) -> list
     ]
 
 
-def _loyalty_at(
-    moment: object,
-    simulation: fr.Simulation,
-    density: fr.StationaryDensity | None,
-    limit: Floats | None,
-) -> Table:
-    return loyalty_table(simulation, density, limit)
+def _trend_figures(
+    run: SteeredRun, steady: tuple[list[Layer], list[Layer]] | None, dynamics: list[Layer] | None
+) -> tuple[Figure, Figure]:
+    trend, marks = run.simulation.history.trend(250), run.changes.marks
+    end, (shares, ratios) = market_trends.horizon(run.simulation.rounds), steady or ([], [])
+    return (
+        market_trends.shares_figure(trend.rounds, trend.shares, end, marks, shares),
+        market_trends.ratios_figure(
+            trend.rounds, trend.ratios, end, marks, [*ratios, *(dynamics or [])]
+        ),
+    )
 
 
 PAGE = MarketsPage

@@ -103,7 +103,7 @@ class MemoryPage(DailyPage[vo.VolatilityRun]):
         others = bench.ignoring(model, "d")
         scan = bench.job(_scan, others, sample, settings.window, settings.log_lags, on_click=True)
         cards += [
-            figures.gammas_figure(scan, settings.window),
+            bench.memo(figures.gammas_figure, scan, settings.window),
             *([measured.hill] if measured else []),
             *further,
         ]
@@ -144,7 +144,7 @@ class MemoryPage(DailyPage[vo.VolatilityRun]):
         limit = bench.job(_limit, bench.ignoring(model, "A", "B"))
         edge = bench.job(_edge, bench.ignoring(model, "A", "B", "d"))
         if not limit.value and edge.value and EDGE_DS[0] <= model.d <= EDGE_DS[-1]:
-            return measured, edge, float(figures.limit_between(edge.value, model.d))
+            return measured, edge, float(bench.memo(figures.limit_between, edge.value, model.d))
         return measured, edge, limit.latest
 
 
