@@ -58,7 +58,7 @@ class Room(Pace):
         return LONGEST_RUN if len(self.moving) <= CORES and self._calm.is_set() else 0.0
 
     def rest(self) -> float:
-        return 2 * self.frame_interval()
+        return 3 * self.frame_interval()
 
     def give_way(self) -> None:
         self._calm.wait(LONGEST_WAIT)

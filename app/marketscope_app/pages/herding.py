@@ -28,11 +28,25 @@ GLIDE_SECONDS = 0.07  # in which a dot covers 63% of its way
 
 
 @dataclass(frozen=True)
-class Measured:
+class Tails:
+    """What the first screen shows of a measured run."""
+
     cards: list[Card]
-    table: Table
     headline: str
     facts: dict[str, float]
+
+
+@dataclass(frozen=True)
+class Further:
+    """The rest, which is worked out afterwards."""
+
+    cards: list[Card]
+    table: Table
+    facts: dict[str, float]
+
+
+Measured = tuple[Tails, Further | None]
+_UNMEASURED = Tails([Note(key="unmeasured", title="Fat tails", text="Measuring…")], "", {})
 
 
 class HerdingPage(DailyPage[vo.HerdingRun]):
@@ -41,6 +55,7 @@ class HerdingPage(DailyPage[vo.HerdingRun]):
     equations = equations.HERDING
 
     _dots: tuple[float, Array] | None = None  # when and where they were last drawn
+    _further: Further | None = None  # stays on show until the next is ready
 
     def controls(self, scenario: Scenario) -> list[Group]:
         options = scenario[HerdingOptions]
@@ -78,25 +93,23 @@ class HerdingPage(DailyPage[vo.HerdingRun]):
             tail,
             on_click=True,
         )
-        measured = job.latest or Measured(
-            [Note(key="unmeasured", title="Fat tails", text="Measuring…")],
-            bench.memo(_unmeasured_table),
-            "",
-            {},
-        )
+        tails, further = job.latest or (_UNMEASURED, None)
+        further = self._further = further or (self._further if job.latest else None)
         cards = [
             self._traders(live),
             figures.returns_figure(live.recent, live.timeline),
             figures.group_count_figure(
                 live.recent, live.timeline, live.process.model.values()["n0"]
             ),
-            replace(measured.cards[0], job=job),
-            *measured.cards[1:],
+            replace(tails.cards[0], job=job),
+            *tails.cards[1:],
+            *(further.cards if further else []),
             bench.memo(figures.omega_figure, omegas),
             bench.memo(figures.traders_figure, sizes),
-            measured.table,
+            *([further.table] if further else []),
         ]
-        return View(measured.headline, cards, measured.facts, f"Day {live.timeline.today:,}")
+        facts = tails.facts | (further.facts if further else {})
+        return View(tails.headline, cards, facts, f"Day {live.timeline.today:,}")
 
     def script(self, scenario: Scenario) -> str:
         (model, one_day), sample = self._models(scenario), scenario[Sample]
@@ -137,10 +150,6 @@ class HerdingPage(DailyPage[vo.HerdingRun]):
         return self.bench.memo(groups_figure, places, actions, model.n0, caption=caption, width=4)
 
 
-def _unmeasured_table() -> Table:
-    return figures.paper_table({})
-
-
 def _huddle(model: vo.HerdingModel, run: vo.HerdingRun) -> tuple[Array, Array]:
     return huddle(*model.traders(run, -1))
 
@@ -152,6 +161,21 @@ def _measure(
     series = {"returns": run.returns.astype(float), "trades": run.trades.astype(float)}
     if show_one_day:
         series["one_day"] = one_day.simulate(sample.days, sample.seed).returns
+    tails = _tails(model, series, tail)
+    yield 0.9, (tails, None)
+    cards: list[Card] = [
+        figures.variance_figure(vo.variance_link(series["returns"]), model, one_day)
+    ]
+    facts = {}
+    if abs(run.returns).min() < abs(run.returns).max():
+        memory = measure_memory(series["returns"], 100)
+        cards.append(acf_figure(memory, title="How long herding is remembered"))
+        facts = {f"acf_{lag}": float(memory.acfs.absolute[lag]) for lag in (1, 2, 10)}
+    cards.append(whole_run_figure(run.returns, "Return r", width=12))
+    yield 1.0, (tails, Further(cards, figures.paper_table(series), facts))
+
+
+def _tails(model: vo.HerdingModel, series: dict[str, Array], tail: float) -> Tails:
     tails = {
         name: measure_tail(figures.NAMES[name], values, tail, figures.COLORS[name])
         for name, values in series.items()
@@ -170,17 +194,9 @@ def _measure(
         ),
         tails_figure([trades], symbol="Trades N", key="trades", title="Tail of trades", width=4),
         hill_figure([*tails.values()], tail, drags="estimators.tail", guides=[paper], width=4),
-        figures.variance_figure(vo.variance_link(series["returns"]), model, one_day),
     ]
-    if sample.days > model.days_per_step:
-        yield 0.9, None
     facts = {f"hill_{name}": each.fit.exponent for name, each in tails.items() if each.fit}
     facts |= {"p": model.p, "sd": returns.sd, "mean_trades": trades.mean}
-    if abs(run.returns).min() < abs(run.returns).max():
-        memory = measure_memory(series["returns"], 100)
-        cards.append(acf_figure(memory, title="How long herding is remembered"))
-        facts |= {f"acf_{lag}": float(memory.acfs.absolute[lag]) for lag in (1, 2, 10)}
-    cards.append(whole_run_figure(run.returns, "Return r", width=12))
     headline = f"Returns have no tail exponent here: {returns.problem}."
     if returns.fit:
         facts["largest_move"] = largest = float(returns.distribution.x[-1] / returns.sd)
@@ -188,7 +204,7 @@ def _measure(
             f"Returns have a tail exponent of {returns.fit.exponent:.2f}; the largest is "
             f"{largest:.0f} standard deviations."
         )
-    yield 1.0, Measured(cards, figures.paper_table(series), headline, facts)
+    return Tails(cards, headline, facts)
 
 
 def _scan_omega(model: vo.HerdingModel, sample: Sample, tail: float) -> Steps[vo.Scan]:

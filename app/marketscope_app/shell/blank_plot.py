@@ -43,7 +43,7 @@ Scale = Literal["linear", "log"]
 _SCALES: tuple[Scale, ...] = ("linear", "log")
 _FIXED: dict[str, dict[str, Any]] = {
     "patches": {"line_color": None, "hatch_scale": 9},
-    "multi_line": {"line_join": "round"},
+    "multi_line": {"line_join": "bevel"},
     "text": {"text_font": {"value": "system-ui"}, "background_fill_alpha": 0.85, "padding": 2},
 }
 

@@ -40,7 +40,9 @@ def results(
     arguments = model, lengths, suited.settings.tail, suited.max_lag, seed
     ready = loading.done and measuring.done
     runs = (
-        bench.job(jobs.band_steps, *arguments, on_click=overview.days > AT_ONCE) if ready else None
+        bench.job(jobs.band_steps, *arguments, on_click=overview.days > AT_ONCE, quick=True)
+        if ready
+        else None
     )
     fitting = bench.job(jobs.fit_steps, selection)
     comparing = bench.job(jobs.comparison_steps, selection) if fitting.done else None
