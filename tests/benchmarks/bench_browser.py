@@ -13,15 +13,23 @@ from tests.browser.driver import Visitor, browsing, serving
 YARDSTICK = Path(__file__).with_name("one_slider.py")
 BASELINE = "one-slider Panel page"
 
-# page: the slider, where it starts, its step, and the layer that must be new before the clock stops
-MOVES = {
-    "markets": ("markets.T", 0.19, 0.002, "class1", "Drift"),
-    "flow": ("markets.T", 0.16, 0.002, "flow", "Drift"),
-    "phases": ("markets.T", 0.2, 0.002, None, None),
-    "herding": ("herding.omega", 0.8, 0.02, "tails", None),
-    "memory": ("horizon.d", 1.21, 0.01, "tails", None),
-    "data": ("horizon.d", 1.21, 0.01, "tails", None),
-}
+# The size, its link, the slider, where it starts, its step, and the card and the layer that must be
+# new before the clock stops.
+T, OMEGA, D = ("markets.T", 0.19, 0.002), ("herding.omega", 0.8, 0.02), ("horizon.d", 1.21, 0.01)
+MOVES = [
+    ("Markets, 2,000 traders", "run.traders=2000", *T, "class1", "Drift"),
+    ("Markets", "", *T, "class1", "Drift"),
+    ("Markets, 200,000 traders", "run.traders=200000", *T, "class1", "Drift"),
+    ("Markets, 5 markets", "markets.theta=.3,.35,.7,.6,.2", *T, "class1", "Drift"),
+    ("Flow", "page=flow", *T, "flow", "Drift"),
+    ("Flow, 2 markets", "page=flow&markets.theta=.3,.7", *T, "flow", "Drift"),
+    ("Phases", "page=phases", *T, "diagram", None),
+    ("Herding", "page=herding", *OMEGA, "tails", None),
+    ("Memory, 10⁴ days", "page=memory&sample.days=1e4", *D, "tails", None),
+    ("Memory", "page=memory", *D, "tails", None),
+    ("Memory, 10⁶ days", "page=memory&sample.days=1e6", *D, "tails", None),
+    ("Data", "page=data", *D, "tails", None),
+]
 
 PAINTED = (
     "const painted = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"
@@ -89,24 +97,29 @@ def start_up(browser, app, **options):
     return page, picture
 
 
-def slider_rows(browser, address, yardstick):
+def slider_rows(browser, address, server, yardstick):
     theirs = Visitor(browser, yardstick).page
     theirs.goto(yardstick)
     theirs.locator("canvas").first.wait_for(state="attached")
-    for page, (path, start, step, key, name) in MOVES.items():
+    for size, link, path, start, step, key, name in MOVES:
         their_times = []
-        for move in range(15):
+        for move in range(11):
             their_times.append(theirs.evaluate(THEIR_MOVE, 1.1 + move / 10))
             theirs.wait_for_timeout(150)
-        visitor, times = Visitor(browser, address).open(f"?page={page}"), []
+        visitor, times = Visitor(browser, address).open(f"?{link}&v=1"), []
         visitor.finish_jobs()
-        for move in range(15):
+        for move in range(11):
             visitor.page.wait_for_timeout(400 + 7 * move)
             where = [path, round(start + move * step, 4), key, name]
             times.append(visitor.page.locator(".shell").evaluate(OUR_MOVE, where))
         visitor.context.close()
-        medians = statistics.median(times), None, BASELINE, statistics.median(their_times)
-        yield Row("Slider to painted plot", f"{page} page", *medians, 0.5, "browser")
+        medians = (
+            statistics.median(times),
+            server.memory_info().rss,
+            BASELINE,
+            statistics.median(their_times),
+        )
+        yield Row("Slider to painted plot", size, *medians, None if "," in size else 0.5, "browser")
 
 
 def live_rows(browser, address):
@@ -139,7 +152,7 @@ def measure():
     with browsing() as browser:
         with serving() as (address, process), serving(YARDSTICK) as (yardstick, _):
             until_idle(process)
-            yield from slider_rows(browser, address, yardstick)
+            yield from slider_rows(browser, address, psutil.Process(process.pid), yardstick)
             yield from live_rows(browser, address)
         pairs = [(start_up(browser, "app")[1], start_up(browser, YARDSTICK)[1]) for _ in range(3)]
         ours, theirs = map(statistics.median, zip(*pairs, strict=True))
