@@ -44,6 +44,7 @@ class Shell {
       for (const open of this.root.querySelectorAll(".menu[open]")) open.open = open.contains(target)
     })
     document.addEventListener("visibilitychange", () => this.tellVisibility())
+    if (document.hidden) this.tellVisibility()
   }
 
   tellVisibility() {

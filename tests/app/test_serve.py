@@ -16,8 +16,9 @@ def test_marketscope_serve_keeps_to_loopback_and_checks_the_origin():
             await SocketViewer(address).connect(origin="http://elsewhere.example")
         viewer = await SocketViewer(address).connect()
         await viewer.until(lambda: viewer.state.get("clock", "") not in ("", "Round 0"))
-        viewer.close()
         assert viewer.problems == []
+        viewer.send("set", path="markets.beta", value="9" * 2_000_000)
+        await viewer.until(lambda: viewer.problems == ["the server closed the connection"], 30)
 
     with serving(command=[sys.executable, "-m", "marketscope_app", "serve"]) as (address, process):
         sockets = psutil.Process(process.pid).net_connections()

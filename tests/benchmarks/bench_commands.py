@@ -1,6 +1,5 @@
 """Whole commands, from start to exit, against the scripts that a user would write instead."""
 
-import os
 import subprocess
 import sys
 import time
@@ -9,6 +8,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
+import psutil
 
 from marketscope import volatility as vo
 from tests.benchmarks.harness import Row
@@ -42,10 +42,12 @@ def timed(*arguments):
     """Seconds, and peak resident bytes."""
     start = time.perf_counter()
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    process = subprocess.Popen([sys.executable, *map(str, arguments)], **quiet)
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, arguments
-    return time.perf_counter() - start, usage.ru_maxrss * 1024
+    process, peak = psutil.Popen([sys.executable, *map(str, arguments)], **quiet), 0
+    while process.poll() is None:
+        peak = max(peak, process.memory_info().rss)
+        time.sleep(0.01)
+    assert process.returncode == 0, arguments
+    return time.perf_counter() - start, peak
 
 
 def measure():

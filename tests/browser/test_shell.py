@@ -121,3 +121,12 @@ def test_a_page_says_that_it_is_compiling_on_the_first_start(browser, tmp_path):
         visitor.page.get_by_text("Compiling the models").wait_for()
         visitor.context.close()
     assert visitor.problems == []
+
+
+def test_a_dropped_connection_is_announced_and_a_reload_brings_the_scenario_back(visitor):
+    visitor.open("?page=phases&markets.r=0.5&v=1")  # in the middle of a computation
+    visitor.shell("shell.link.socket.close()")
+    assert "connection to the server is lost" in visitor.notice
+    with visitor.page.expect_navigation():
+        visitor.page.get_by_role("button", name="Reload").click()
+    assert visitor.control("markets.r", ".number").input_value() == "0.5"

@@ -39,9 +39,7 @@ class Connection:
         elif kind == "visible":
             self._visible, self._stale = bool(message["value"]), True
         elif len(self._inbox) < MAX_WAITING_MESSAGES:
-            # The newest position of a slider or of the pointer replaces any that still waits.
-            replaces = message.get("path") or (message.get("action") == "hover" and "hover")
-            key = replaces or next(self._arrivals)
+            key = _subject(message) or next(self._arrivals)
             with self._inbox_lock:
                 self._inbox.pop(key, None)
                 self._inbox[key] = message
@@ -120,3 +118,10 @@ class Connection:
                 await self._signal.wait()
         finally:
             release.cancel()
+
+
+def _subject(message: Message) -> str:
+    """A newer message on the same subject replaces one that still waits."""
+    if message["type"] == "upload":  # a browser sends one piece at a time, so they can't pile up
+        return "upload"
+    return "hover" if message.get("action") == "hover" else str(message.get("path", ""))

@@ -4,6 +4,7 @@ from marketscope.errors import InputError
 from marketscope.experiments.scenario import Scenario
 
 MAX_VIEWERS = 100
+MAX_MESSAGE_BYTES = 1_500_000  # a piece of an upload
 MAX_WAITING_MESSAGES = 200
 LARGEST = {"run.traders": 1_000_000, "sample.days": 1_000_000}
 

@@ -12,6 +12,8 @@ from typing import Any
 
 from tornado.websocket import WebSocketClosedError, WebSocketHandler
 
+from marketscope_app.live.limits import MAX_MESSAGE_BYTES
+
 MARK = "~ms~"  # starts each of our messages; Bokeh's are JSON
 
 
@@ -26,9 +28,11 @@ class DirectLine:
         bokeh_receives, bokeh_closes = socket.on_message, socket.on_close
 
         def on_message(message: str | bytes) -> Any:
-            if isinstance(message, str) and message.startswith(MARK):
-                return receive(json.loads(message.removeprefix(MARK)))
-            return bokeh_receives(message)
+            if not (isinstance(message, str) and message.startswith(MARK)):
+                return bokeh_receives(message)
+            if len(message) > MAX_MESSAGE_BYTES:
+                return socket.close(1009, "message too long")
+            return receive(json.loads(message.removeprefix(MARK)))
 
         def on_close() -> None:
             del socket.on_message, socket.on_close
