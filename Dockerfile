@@ -8,7 +8,7 @@ ENV PATH=/home/marketscope/.venv/bin:$PATH
 COPY --chown=marketscope . source
 RUN python -m pip install --no-cache-dir --user uv \
     && UV_PROJECT_ENVIRONMENT=/home/marketscope/.venv python -m uv sync \
-       --project source --locked --no-dev --no-editable --no-cache --compile-bytecode \
+       --project source --locked --no-dev --no-editable --no-cache \
     && rm -r source
 # Kernels are compiled for this processor. On another kind they are compiled again at the start.
 RUN marketscope compile
