@@ -81,3 +81,6 @@ export function arrange(parent, nodes) {
 }
 
 export const cssColor = (color) => (color.startsWith("#") ? color : `var(--${color})`)
+
+// "p_B" with its B set low.
+export const subscripted = (words) => words.split(/_([A-Za-z]+)/).map((part, n) => (n % 2 ? el("sub", {}, part) : part))

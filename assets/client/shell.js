@@ -2,6 +2,7 @@
 
 import { Grid } from "marketscope/cards"
 import { el, icon, iconButton, menu, setText } from "marketscope/dom"
+import { typeset } from "marketscope/equations"
 import { Link, saveFile } from "marketscope/link"
 import { Look } from "marketscope/look"
 import { quickenBokeh } from "marketscope/quicken"
@@ -163,8 +164,7 @@ class Shell {
       if ("notice" in item) this.notify(item.notice)
       if ("file" in item) saveFile(item.file, item.content)
       if ("script" in item) this.showText("Python for these numbers", item.script)
-      // MathML that the server made from the page's own equations.
-      if ("equations" in item) this.open("Equations", Object.assign(el(".equations"), { innerHTML: item.equations }))
+      if ("equations" in item) typeset(item.equations).then((formulas) => this.open("Equations", formulas))
     }
   }
 

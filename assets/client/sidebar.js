@@ -1,6 +1,6 @@
 // The controls of the page in view. Each is built once, and afterwards only its value changes.
 
-import { arrange, el, helpButton, setText } from "marketscope/dom"
+import { arrange, el, helpButton, setText, subscripted } from "marketscope/dom"
 import { sliders } from "marketscope/sliders"
 
 export function actionButton(spec, link) {
@@ -108,5 +108,3 @@ export class Sidebar {
     return control
   }
 }
-
-const subscripted = (label) => label.split(/_(\w+)/).map((part, n) => (n % 2 ? el("sub", {}, part) : part))

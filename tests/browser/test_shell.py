@@ -90,7 +90,7 @@ def test_the_keyboard_alone_works_the_page(visitor):
     keyboard.press("d")
     assert visitor.shell("shell.root.dataset.theme") == "dark"
     keyboard.press("e")
-    assert "β" in visitor.page.locator("dialog math").first.text_content()
+    assert visitor.page.locator("dialog .formula svg").first.bounding_box()["width"] > 50
 
 
 def test_every_page_fits_a_phone_and_large_type_and_explains_itself(browser, server):
@@ -106,6 +106,11 @@ def test_every_page_fits_a_phone_and_large_type_and_explains_itself(browser, ser
         for width, height in ((1920, 1080), (1366, 768), (390, 844)):
             visitor.page.set_viewport_size({"width": width, "height": height})
             visitor.until(lambda: visitor.shell(spills + ".length") == 0, 10)
+        if page != "learn":
+            visitor.page.keyboard.press("e")
+            visitor.page.locator("dialog[open] .formula svg").first.wait_for()
+            assert not visitor.page.locator("dialog [data-mjx-error]").count()
+            visitor.page.keyboard.press("Escape")
         cards = visitor.shell("[...shell.grid.cards.values()].map(card => card.spec)")
         assert [
             card["key"] for card in cards if card["kind"] == "Figure" and not card["help"]

@@ -1,8 +1,7 @@
-"""Cells, Markdown and equations as text for a page."""
+"""Cells and Markdown as text for a page."""
 
 import math
-from functools import cache, lru_cache
-from html import escape
+from functools import lru_cache
 from numbers import Integral
 
 
@@ -21,12 +20,3 @@ def markdown_html(text: str) -> str:
     from markdown_it import MarkdownIt
 
     return str(MarkdownIt("commonmark", {"html": False}).disable("image").render(text))
-
-
-@cache
-def equations_html(equations: tuple[tuple[str, str], ...]) -> str:
-    from latex2mathml.converter import convert
-
-    return "".join(
-        f"<p>{escape(words)}</p>{convert(latex, display='block')}" for words, latex in equations
-    )

@@ -12,7 +12,6 @@ from marketscope.fields import Whole
 from marketscope_app.compute.bench import LiveBench
 from marketscope_app.compute.jobs import explain
 from marketscope_app.export import Provenance, card_file
-from marketscope_app.export.text import equations_html
 from marketscope_app.live.limits import check_limits
 from marketscope_app.live.player import Player
 from marketscope_app.live.room import Room
@@ -183,11 +182,11 @@ class Viewer:
 
     def on_pin(self, message: Message) -> None:
         if not self._pins.pop(self.scenario.page, None):
-            summary = " · ".join(filter(None, [self._view.headline, self._view.clock]))
+            summary = ". ".join(filter(None, [self._view.clock, self._view.headline]))
             self._pins[self.scenario.page] = Pinned(self.scenario, self._view.cards, summary)
 
     def on_equations(self, message: Message) -> None:
-        self._outbox.append({"equations": equations_html(tuple(self.page.equations))})
+        self._outbox.append({"equations": self.page.equations})
 
     def on_script(self, message: Message) -> None:
         self._outbox.append({"script": self.page.script(self.scenario)})

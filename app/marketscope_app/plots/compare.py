@@ -74,10 +74,10 @@ def _ghosts(figure: Figure) -> Iterator[Layer]:
         if not layer.pin:
             continue
         if isinstance(layer, Line | Points):
-            look = {"dash": "dotted"} if isinstance(layer, Line) else {"filled": False}
+            look = {"dash": "dotted", "alpha": 0.7} if isinstance(layer, Line) else {"alpha": 0.3}
             # Copies, since a live page may go on writing to its arrays.
             copied: dict[str, Any] = {"x": np.array(layer.x), "y": np.array(layer.y), **look}
-            yield replace(layer, name=name, alpha=0.6 * layer.alpha, legend=False, **copied)
+            yield replace(layer, name=name, legend=False, **copied)
         elif isinstance(layer, Image) and layer.limits:
             levels = layer.levels().astype(float)
             style: dict[str, Any] = {"dash": "dotted", "legend": False, "width": 1.6}

@@ -13,7 +13,6 @@ from marketscope_app.plots.palette import HEAT
 from marketscope_app.plots.plane import Frame, fixed_points, streamlines, zone_labels, zones
 
 BINS = 80
-_TALLEST_BAR = 30.0  # percent of a class in one bin, for two markets
 _CONTOUR_MASSES = (0.6, 0.98)
 
 
@@ -29,6 +28,8 @@ def population_figure(
     """`counts` is the class's histogram over `frame`, and `loyalty` its share at each market."""
     total = counts.sum() + outside
     percent, span = counts * np.float32(100 / total), (-frame.limit, frame.limit)
+    # For two markets: about the height of a single peak, which narrows as memory grows.
+    tallest = float(np.clip(np.ceil(1.5 / np.sqrt(np.min(model.r))), 10, 100))
     if counts.ndim == 2:
         y = frame.axis(1)
         crowd: Layer = Image(
@@ -36,7 +37,7 @@ def population_figure(
         )
         reading = "The deeper the colour, the more traders hold these attractions."
     else:
-        y = Axis("Percent of class", (0, _TALLEST_BAR))
+        y = Axis("Percent of class", (0, tallest))
         edges = np.repeat(np.linspace(*span, BINS + 1), 2)
         heights = np.r_[0, np.repeat(percent, 2), 0]
         crowd = Area("Traders", edges, heights, color="heat2", alpha=0.8)
@@ -56,9 +57,9 @@ def population_figure(
         y=y,
         layers=[
             crowd,
-            *zones(frame, _TALLEST_BAR),
+            *zones(frame, tallest),
             *theory,
-            *zone_labels(frame, loyalty, _TALLEST_BAR),
+            *zone_labels(frame, loyalty, tallest),
         ],
     )
 
@@ -70,7 +71,7 @@ def flow_overlay(land: fr.Landscape, peaks: Sequence[fr.Peak], frame: Frame) -> 
     ]
     places = frame.project(np.array([point.position for point in points]))
     if len(frame.axes) == 1:
-        return fixed_points(points, peaks, np.column_stack([places, 0 * places + 0.8]), 9)
+        return fixed_points(points, peaks, np.column_stack([places, 0 * places + 0.5]), 9)
     plane = fr.FlowPlane(land, frame.axes, frame.limit)
     return [*streamlines(plane, 11, "faint"), *fixed_points(points, peaks, places, 7)]
 
