@@ -41,7 +41,7 @@ class Card {
     this.body = el(".body")
     this.legend = el("ul.legend")
     this.buttons = el(".buttons")
-    this.error = el("p.error", { role: "alert" })
+    this.error = el("p.failure", { role: "alert" })
     this.bar = el("progress", { max: 1, hidden: true, "aria-label": "Progress" })
     this.switch = el("button.small", { hidden: true, onclick: () => this.switchJob() })
     this.unzoom = el("button.small", { hidden: true, onclick: () => this.plot.resetZoom() }, "Reset zoom")

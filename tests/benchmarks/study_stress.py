@@ -1,0 +1,111 @@
+"""`python -m tests.benchmarks.study_stress [SECONDS]`: the dashboard and the limits, used roughly.
+
+First every page gets seeded random parameters, out to their bounds, and its figures are saved.
+Then each stated limit is tried in a process of its own, under a cap on memory and time.
+"""
+
+import logging
+import resource
+import subprocess
+import sys
+import time
+import warnings
+from collections import Counter
+
+import numpy as np
+
+from marketscope.experiments.scenario import PAGES, Scenario
+from marketscope.fields import Choice, Flag, Real, Reals, Whole
+from marketscope_app.export import card_file
+from marketscope_app.live.limits import LARGEST
+from marketscope_app.live.room import room
+from marketscope_app.live.viewer import Viewer
+from marketscope_app.live.wire import pack
+from marketscope_app.pages import every_warm_up
+from marketscope_app.plots.cards import Figure
+
+MEMORY_CAP, TIME_CAP = 3 * 10**9, 120
+AT_THE_LIMITS = {
+    "10⁷ traders, 8 markets, 6 classes": "fr.Simulation(fr.Model(theta=[.5] * 8, p_buy=[.5] * 6), "
+    "10**7).advance(20).loyalty()",
+    "one trader more": "fr.Simulation(fr.Model(), 10**7 + 1)",
+    "10⁷ rounds": "fr.Simulation(fr.Model(), 2).advance(10**7).history.ratios",
+    "10⁸ days": "vo.HorizonModel(M=20).simulate(10**8)",
+    "one day more": "vo.HorizonModel().simulate(10**8 + 1)",
+    "M = 10,000": "vo.HorizonModel(M=10**4, B=.03).simulate(10**6)",
+    "2 million rows": "prices.read(b'Close\\n' + b'100.5\\n101.5\\n' * 10**6)",
+    "more rows": "prices.read(b'Close\\n' + b'100.5\\n101.5\\n' * 1_001_000)",
+    "over 50 MB": "prices.read(b'1' * 50_000_001)",
+    "over 50 MB once unpacked": "import gzip; prices.read(gzip.compress(b'1\\n' * 10**8, 1))",
+    "a diagram of 256 cells a side": "fr.phase_diagram(fr.Model(), 'theta_2', resolution=256)",
+}
+
+
+def random_value(path, field, chance):
+    if isinstance(field, Choice):
+        return str(chance.choice(list(field.options)))
+    if isinstance(field, Flag):
+        return bool(chance.integers(2))
+    if not isinstance(field, Real):
+        return str(chance.choice(["", "2008", "2008-10-13", "soon"]))
+
+    def number():
+        low, high = field.bounds[0], min(field.bounds[1], LARGEST.get(path, np.inf))
+        value = float(chance.choice([low, high, *chance.uniform(*field.softbounds, 3)]))
+        return round(value) if isinstance(field, Whole) else value
+
+    if isinstance(field, Reals) and not field.shared:
+        return [number() for _ in range(chance.integers(*field.lengths, endpoint=True))]
+    return number()
+
+
+def rough_use(seconds):
+    faults, frames, slowest = [], Counter(), (0, "")
+    handler = logging.Handler()
+    handler.emit = lambda record: faults.append((repr(record.exc_info[1]), viewer.scenario.link()))
+    logging.getLogger("marketscope").addHandler(handler)
+    warnings.simplefilter("error", RuntimeWarning)
+    while not room().compiler.ready(every_warm_up(), lambda: None):
+        time.sleep(0.1)
+    chance, end = np.random.default_rng(1), time.monotonic() + seconds
+    while time.monotonic() < end:
+        page, viewer = PAGES[frames.total() // 12 % len(PAGES)], Viewer(room(), lambda: None)
+        groups = viewer.frame([{"type": "open", "link": Scenario(page).link()}], 0.01)["groups"]
+        paths = [each["path"] for group in groups for each in group["controls"] if "path" in each]
+        for _ in range(12):
+            messages = [{"type": "pin"}] * (chance.random() < 0.1)
+            for path in chance.choice(paths, 2).tolist() if paths else []:
+                value = random_value(path, viewer.scenario.locate(path)[1], chance)
+                messages.append({"type": "set", "path": path, "value": value})
+            for batch in messages, []:
+                start = time.perf_counter()
+                cards = viewer.frame(batch, 0.01)["cards"]
+                assert pack({"cards": cards})
+                slowest = max(slowest, (time.perf_counter() - start, page))
+                time.sleep(0.06)
+            frames[page] += 1
+        figures = [card for card in viewer._cards if isinstance(card, Figure)]
+        if figures:
+            assert card_file(figures[chance.integers(len(figures))], "svg")
+        viewer.rest(release=True)
+    print(f"{frames.total()} settings; slowest frame {slowest[0]:.2f} s on {slowest[1]}")
+    print(f"{len(faults)} faults", *dict(faults).items(), sep="\n")
+
+
+def limits():
+    def cap():
+        resource.setrlimit(resource.RLIMIT_AS, (MEMORY_CAP, MEMORY_CAP))
+
+    imports = "from marketscope import fragmentation as fr, prices, volatility as vo\n"
+    for name, code in AT_THE_LIMITS.items():
+        start, command = time.perf_counter(), [sys.executable, "-c", imports + code]
+        done = subprocess.run(
+            command, preexec_fn=cap, timeout=TIME_CAP, capture_output=True, text=True
+        )
+        outcome = done.stderr.splitlines()[-1] if done.returncode else "done"
+        print(f"{name}: {outcome} ({time.perf_counter() - start:.1f} s)", flush=True)
+
+
+if __name__ == "__main__":
+    rough_use(float(sys.argv[1]) if sys.argv[1:] else 120)
+    limits()
