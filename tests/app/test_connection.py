@@ -56,6 +56,7 @@ def run(test):
 
 
 def simulations():
+    gc.unfreeze()
     gc.collect()
     return [weakref.ref(each) for each in gc.get_objects() if type(each) is fr.Simulation]
 
@@ -79,6 +80,7 @@ async def test_a_slow_viewer_gets_fewer_frames_and_the_newest_request(monkeypatc
 @run
 async def test_hidden_and_closed_tabs_stop_and_let_go(monkeypatch):
     monkeypatch.setattr(loop_module, "RELEASE_AFTER", 0.01)
+    await until(lambda: room().compiler.ready(every_warm_up(), lambda: None))
     hidden, closed = [await Tab(f"?run.traders={n}&v=1").settle() for n in (200_001, 301)]
     watching = await Tab().settle()
     held = [each for each in simulations() if each() and each().traders in (200_001, 301)]

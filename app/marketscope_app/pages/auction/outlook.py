@@ -1,7 +1,7 @@
 """What the theory says of the present parameters, and the same in words."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -35,6 +35,7 @@ class Outlook:
     converged: bool
     method: str
     loyalty: Floats | None = None  # the paper's method gives none
+    unstable: bool = False  # it holds only as long as nothing breaks its symmetry
 
     def landscape(self, trader_class: int) -> fr.Landscape:
         return fr.Landscape(self.model, self.ratios, trader_class)
@@ -67,7 +68,8 @@ class Outlook:
             + (habit if len(who) in (1, len(self.peaks)) else f"each {habit}")
             for habit, who in habits.items()
         ]
-        return f"{REGIMES[self.regime]}: with long memory {'; '.join(clauses)}."
+        warning = " This balance is unstable: a run can tip away from it." * self.unstable
+        return f"{REGIMES[self.regime]}: with long memory {'; '.join(clauses)}.{warning}"
 
 
 def _listed(noun: str, indices: Sequence[int]) -> str:
@@ -88,9 +90,10 @@ def _habit(peaks: Sequence[fr.Peak]) -> str:
 
 def _solve(model: fr.Model, method: str) -> Steps[Outlook | None]:
     def outlook(state: fr.Classification | fr.LongMemoryState) -> Outlook:
-        loyalty = state.loyalty if isinstance(state, fr.LongMemoryState) else None
-        found = (state.ratios, state.peaks, state.regime, state.converged)
-        return Outlook(model, *found, method, loyalty if state.converged else None)
+        found = Outlook(model, state.ratios, state.peaks, state.regime, state.converged, method)
+        if isinstance(state, fr.LongMemoryState) and state.converged:
+            return replace(found, loyalty=state.loyalty, unstable=not state.stable)
+        return found
 
     if method == "homogeneous":
         return iter([(1.0, outlook(fr.classify(model)))])
