@@ -53,8 +53,8 @@ def test_the_heatmap_and_its_contour_lie_where_the_traders_are(axes):
 
 @pytest.mark.parametrize(("theta", "unstable"), [((0.3, 0.7), True), ((0.5, 0.5, 0.5), False)])
 def test_the_sentence_warns_of_a_state_that_a_run_will_leave(theta, unstable):
-    changes = {"markets.theta": theta, "markets.T": 0.2, "run.traders": 4000}
-    view = show(Scenario().edit(changes), 60_000)
+    changes = {"markets.theta": theta, "markets.T": 0.24, "run.traders": 4000}
+    view = show(Scenario().edit(changes), 100_000)
     tipped = max(view.facts[f"share_{m + 1}"] for m in range(len(theta))) > 0.7
     assert ("unstable" in view.headline, tipped) == (unstable, unstable)
 
