@@ -32,6 +32,11 @@ SLIDERS = {
 }
 PAGES = ["markets"] * 7 + ["flow", "herding", "memory"]
 SECONDS_BETWEEN_MOVES = 3
+GREEDY = [
+    "?run.traders=1e6&markets.theta=.1,.2,.3,.4,.5,.6,.7,.8&watch.speed=1e5&v=1",
+    "?page=phases&phases.method=self-consistent&phases.resolution=256&v=1",
+    "?page=memory&sample.days=1e6&horizon.M=10000&horizon.B=0.03&v=1",
+]
 WATCH_FRAMES = """({shell}) => {
     window.record = {arrivals: [], latencies: [], sent: new Map()}
     const [show, send] = [shell.show.bind(shell), shell.link.send.bind(shell.link)]
@@ -112,11 +117,12 @@ async def browser_student(browser, address, number):
     return attend
 
 
-async def lecture(address, server, viewers, browsers, seconds):
+async def lecture(address, server, viewers, browsers, greedy, seconds):
     async with async_playwright() as playwright:
         browser = await playwright.chromium.launch(executable_path=chromium_path(), args=QUIET)
         students = [await browser_student(browser, address, n) for n in range(browsers)]
         students += [await socket_student(address, n) for n in range(browsers, viewers)]
+        others = [await SocketViewer(address).connect(link) for link in GREEDY[:greedy]]
         server.cpu_percent()
         running = asyncio.gather(*(attend(seconds) for attend in students))
         memory = 0
@@ -124,6 +130,8 @@ async def lecture(address, server, viewers, browsers, seconds):
             memory = max(memory, server.memory_info().rss)
             await asyncio.sleep(0.5)
         results, cores = running.result(), server.cpu_percent() / 100
+        for other in others:
+            other.close()
     for name, some in (("browsers", results[:browsers]), ("websockets", results[browsers:])):
         if some:
             rates = [len(arrivals) / seconds for arrivals, _, _ in some]
@@ -159,10 +167,11 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     for name, default in (("viewers", 30), ("browsers", 3), ("seconds", 300), ("rounds", 5)):
         parser.add_argument(f"--{name}", type=int, default=default)
+    parser.add_argument("--greedy", type=int, default=0, help="further viewers at the limits, to 3")
     options = parser.parse_args()
     with tempfile.NamedTemporaryFile("w") as log:
         for part, *sizes in (
-            (lecture, options.browsers, options.seconds),
+            (lecture, options.browsers, options.greedy, options.seconds),
             (coming_and_going, options.rounds),
         ):
             if sizes[-1]:
