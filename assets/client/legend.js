@@ -17,11 +17,11 @@ const MARKERS = {
 export function legendEntries(layers) {
   const entries = new Map()
   for (const layer of layers.filter((each) => each.legend)) {
-    const { kind, name, color, alpha, dash, marker, filled, hatched, colors, limits } = layer
+    const { kind, name, color, alpha, dash, width, marker, filled, hatched, colors, limits } = layer
     if (kind === "Image" && !limits) {
       layer.labels.forEach((name, n) => entries.set(name, { kind: "Area", name, color: colors[n], alpha: 1 }))
     } else if (!entries.has(name)) {
-      entries.set(name, { kind, name, color, alpha, dash, marker, filled, hatched, colors, limits })
+      entries.set(name, { kind, name, color, alpha, dash, width, marker, filled, hatched, colors, limits })
     }
   }
   return [...entries.values()].filter((entry) => entry.name)
@@ -36,7 +36,7 @@ export function legendItem(entry) {
   return el("li", {}, svg("svg", { viewBox: "0 0 20 12", "aria-hidden": true }, swatch(entry)), entry.name)
 }
 
-function swatch({ kind, color, alpha, dash, marker, filled, hatched }) {
+function swatch({ kind, color, alpha, dash, width, marker, filled, hatched }) {
   const paint = cssColor(color)
   const path = (d, style) => svg("path", { d, style })
   if (kind === "Area" && hatched) return path("M2 11L9 1M7 11l7-10M12 11l7-10", `stroke: ${paint}; stroke-width: 1.2`)
@@ -45,5 +45,5 @@ function swatch({ kind, color, alpha, dash, marker, filled, hatched }) {
   if (kind === "Points") {
     return path(MARKERS[marker], `stroke: ${paint}; stroke-width: 1.4; fill: ${filled ? paint : "none"}`)
   }
-  return path("M1 6h18", `stroke: ${paint}; stroke-width: 2.2; stroke-dasharray: ${DASHES[dash] || "none"}`)
+  return path("M1 6h18", `stroke: ${paint}; stroke-width: ${width + 0.3}; stroke-dasharray: ${DASHES[dash] || "none"}`)
 }

@@ -17,7 +17,7 @@ def simulations(points, rounds=4000):
     return Sweep("simulation", {"T": f"0.2:0.3:{points}"}, {"rounds": rounds})
 
 
-def local_workers(points=150):
+def local_workers(points):
     """Starting the workers counts."""
     simulations(2, 1).run(workers=0, progress=False)
     one, two = (
@@ -26,7 +26,7 @@ def local_workers(points=150):
     return Row("Sweep, two workers", f"{points} simulations", two, None, "one worker", one, 1.8)
 
 
-def dask_workers(points=64):
+def dask_workers(points):
     def timed(workers):
         with TemporaryDirectory() as folder, cluster(Path(folder), workers) as (address, _):
             simulations(8, 1).run(scheduler=address, progress=False)
@@ -67,7 +67,9 @@ def command(points):
 
 
 def measure():
-    yield local_workers()
-    yield dask_workers()
+    for points in 150, 450:
+        yield local_workers(points)
+    for points in 64, 192:
+        yield dask_workers(points)
     for points in 10**3, 10**4:
         yield command(points)

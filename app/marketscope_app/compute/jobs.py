@@ -122,7 +122,11 @@ class Scheduler:
             if job is None:
                 wanted.clock = self._clock
                 wanted.clock -= _HEAD_START * wanted.quick
-                wanted.not_before = time.monotonic() + (0 if wanted.quick else self.pace.rest())
+                # A viewer's slow jobs keep out of the way until their slider has come to rest.
+                own = [other for other in self._running.values() if other.watchers == {wake}]
+                for other in own if wanted.quick else [wanted]:
+                    if not other.quick:
+                        other.not_before = time.monotonic() + self.pace.rest()
                 job = self._running[key] = wanted
                 self._changed.notify_all()
             job.watchers.add(wake)

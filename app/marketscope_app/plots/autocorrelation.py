@@ -46,14 +46,15 @@ def acf_figure(memory: Memory, **card: Any) -> Figure:
     """All three ACFs beside their controls, on a linear scale."""
     acfs, lags = memory.acfs, np.arange(1, len(memory.shuffled))
     null, chance = memory.signed_null[1:], stats.null_band(acfs.days)
+    # Jagged lines are a pixel wide, which a browser without a graphics card paints far faster.
     layers = [
         band("Chance", lags, -null, null, color="muted", pin=False),
         Rule(
             "Chance, for |r| and r²", [-chance, chance], vertical=False, dash="dotted", legend=False
         ),
         Line("|r|", lags, acfs.absolute[1:], color="series1"),
-        Line("r²", lags, acfs.squared[1:], color="series2", dash="dashed"),
-        Line("r", lags, acfs.signed[1:], color="ink", width=1),
+        Line("r²", lags, acfs.squared[1:], color="series2", width=1),
+        Line("r", lags, acfs.signed[1:], color="ink", width=1, dash="dotted"),
         Line("Shuffled", lags, memory.shuffled[1:], color="series3", width=1, pin=False),
     ]
     top = next(
@@ -98,7 +99,8 @@ def decay_figure(
     fitted: list[Layer] = []
     for (gamma, symbol), (name, kind, color) in zip(GAMMAS.items(), series, strict=True):
         acf = getattr(memory.acfs, kind)[1:]
-        layers.append(Line(name, lags, np.where(acf > 0, acf, np.nan), color=color, width=1.4))
+        width = 2 if kind == "absolute" else 1
+        layers.append(Line(name, lags, np.where(acf > 0, acf, np.nan), color=color, width=width))
         if ensemble:
             runs = getattr(ensemble, kind)
             low, high = (np.maximum(edge[1:], FLOOR) for edge in (runs.low, runs.high))

@@ -41,7 +41,7 @@ def returns_figure(run: vo.VolatilityRun, timeline: Timeline) -> Figure:
         Axis("Return in %", timeline.held("returns", -reach, reach)),
         [
             Line("Return r", days, returns, color="series1", width=0.8, alpha=0.75),
-            Line("± 2σ", *edges, color="series2", width=1.5),
+            Line("± 2σ", *edges, color="series2", width=1),
         ],
         key="returns",
         title="Returns and volatility",
