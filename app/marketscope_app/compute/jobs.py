@@ -163,6 +163,8 @@ class Scheduler:
         with self._changed:
             job.clock += time.perf_counter() - start
             job.busy = False
+            if job.quick and job.has_result.is_set():  # the rest can wait until that is painted
+                job.quick, job.not_before = False, time.monotonic() + self.pace.rest()
             key = job.progress.key
             if job.progress.state != "running" and self._running.get(key) is job:
                 del self._running[key]

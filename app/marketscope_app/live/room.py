@@ -1,10 +1,13 @@
 """What the viewers of one server share: threads, results and a fair part of the time."""
 
+import os
 import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
+
+from threadpoolctl import threadpool_limits
 
 from marketscope.threads import CORES
 from marketscope_app.compute.compiler import Compiler
@@ -15,13 +18,16 @@ FRAMES_PER_SECOND = 21  # for one viewer
 ROOM_FRAMES_PER_SECOND = 170  # for all together
 LONGEST_RUN = 0.08  # seconds of simulation in one frame
 SIMULATING = 0.2  # the share of the machine for all runs together, when there are many
-LONGEST_WAIT = 0.1  # seconds for which frames may keep a job from its turn
+LONGEST_WAIT = 0.12  # seconds for which a frame and a job may keep each other waiting
 
 
 class Room(Pace):
     def __init__(self) -> None:
         # A thread that returns from a kernel waits this long for the GIL; the default is 5 ms.
         sys.setswitchinterval(0.001)
+        # BLAS threads spin after each call, on the core that another viewer or the browser needs.
+        threadpool_limits(1, "blas")
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # for SciPy's copy, which loads later
         self.present: set[object] = set()
         self.moving: set[object] = set()
         self._framers = ThreadPoolExecutor(CORES, thread_name_prefix="frames")
@@ -55,7 +61,7 @@ class Room(Pace):
         return min(LONGEST_RUN, self.frame_interval() * SIMULATING * CORES / len(self.moving))
 
     def patience(self) -> float:
-        return LONGEST_RUN if len(self.moving) <= CORES and self._calm.is_set() else 0.0
+        return LONGEST_WAIT if len(self.moving) <= CORES and self._calm.is_set() else 0.0
 
     def rest(self) -> float:
         return 3 * self.frame_interval()
