@@ -7,6 +7,7 @@ import numpy as np
 
 from marketscope import prices, stats
 from marketscope.arrays import Floats
+from marketscope.prices.series import following
 from marketscope.volatility.fitting import Comparison, HorizonFit
 from marketscope.volatility.fitting.comparison import MAX_DAYS
 from marketscope_app.plots.cards import Axis, Button, Figure, Table
@@ -77,7 +78,7 @@ def _ticks(series: prices.Series) -> dict[float, str] | None:
             most = 5 if unit == "Y" else 3
             steps = (1, 2, 3, 6, 12) if unit == "M" else (1, 2, 5, 10, 20, 25, 50)
             step = next(step for step in (*steps, count) if count <= most * step)
-            moments = np.arange(first + 1, last + 1)
+            moments = np.arange(following(first), following(last))
             moments = moments[moments.astype(int) % step == 0]
             labels = (str(moment).replace("T", " ") for moment in moments)
             return dict(zip(_along(moments, series).tolist(), labels, strict=True))

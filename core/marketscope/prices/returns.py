@@ -80,7 +80,7 @@ def _moments(dates: Dates, present: Array) -> Array:
     """Days by the file's own clock if none has two times; otherwise exact moments, in UTC."""
     moments = dates.moments[present]
     days, ordered = moments.astype("datetime64[D]"), np.sort(moments)
-    same_day = np.diff(ordered.astype("datetime64[D]")) == np.timedelta64(0)
+    same_day = np.diff(ordered.astype("datetime64[D]")) == np.timedelta64(0, "D")
     if not (same_day & (ordered[1:] != ordered[:-1])).any():
         return days
     moments = moments if dates.offsets is None else moments - dates.offsets[present]

@@ -67,7 +67,7 @@ class Series:
         if start:
             keep &= dates >= period(start)
         if end:
-            keep &= dates < period(end) + 1
+            keep &= dates < following(period(end))
         if not keep.any():
             raise ValueError(
                 f"{self.name!r} has no returns from {start or 'its start'} to {end or 'its end'}; "
@@ -80,7 +80,7 @@ class Series:
         if isinstance(day, int | np.integer):
             return self.rows == day
         when, dates = period(day), self._dates()
-        return (dates >= when) & (dates < when + 1)
+        return (dates >= when) & (dates < following(when))
 
     def without(self, days: Iterable[Day | int]) -> Self:
         """The series less the returns that end on these days, such as that of a split."""
@@ -115,7 +115,13 @@ def period(day: Day) -> np.datetime64:
     try:
         when = np.datetime64(day.strip() if isinstance(day, str) else day)
     except (ValueError, TypeError, OverflowError):
-        when = np.datetime64("NaT")
+        when = np.datetime64("NaT", "D")
     if np.isnat(when) or not 1000 <= when.astype("datetime64[Y]").astype(int) + 1970 <= 9999:
         raise ValueError(f"write a date as 2008, 2008-10 or 2008-10-13, not {str(day)[:40]!r}")
     return when
+
+
+def following(moment: np.datetime64) -> np.datetime64:
+    """The next year, month or day, whichever `moment` is counted in."""
+    unit, _ = np.datetime_data(moment.dtype)
+    return moment + np.timedelta64(1, unit)  # type: ignore[call-overload]
