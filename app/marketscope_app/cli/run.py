@@ -6,8 +6,7 @@ from pathlib import Path
 import click
 
 from marketscope.errors import InputError
-
-_FORMATS = ("png", "svg", "pdf")
+from marketscope_app.export import PICTURE_FORMATS, Provenance, card_file
 
 
 @click.command(epilog="Example: marketscope run scenario.toml --set markets.T=0.2 --out results")
@@ -37,7 +36,7 @@ _FORMATS = ("png", "svg", "pdf")
     multiple=True,
     default=["png"],
     show_default=True,
-    type=click.Choice(_FORMATS, case_sensitive=False),
+    type=click.Choice(PICTURE_FORMATS, case_sensitive=False),
     help="Of the pictures. May be repeated.",
 )
 @click.option("--scans", is_flag=True, help="Also compute the cards that wait for a click.")
@@ -53,7 +52,6 @@ def command(
 ) -> int:
     """Write the data and figures that the dashboard shows for a scenario file or a link."""
     from marketscope.experiments.scenario import Scenario
-    from marketscope_app.export import Provenance, card_file
     from marketscope_app.pages import run_page
     from marketscope_app.plots.cards import Figure, Note
 

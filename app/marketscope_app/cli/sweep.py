@@ -9,6 +9,7 @@ import click
 
 from marketscope.errors import InputError
 from marketscope.threads import CORES
+from marketscope_app.export import PICTURE_FORMATS
 
 if TYPE_CHECKING:
     from marketscope.experiments.sweeps import SweepResults
@@ -59,7 +60,7 @@ def _list_studies(context: click.Context, _: click.Parameter, wanted: bool) -> N
     "suffix",
     default="png",
     show_default=True,
-    type=click.Choice(("png", "svg", "pdf"), case_sensitive=False),
+    type=click.Choice(PICTURE_FORMATS, case_sensitive=False),
     help="Of the plots.",
 )
 @click.option("--overwrite", is_flag=True, help="Replace a different sweep in the folder.")
