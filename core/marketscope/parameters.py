@@ -9,7 +9,7 @@ import numpy as np
 import param
 
 from marketscope.errors import unknown_name
-from marketscope.fields import Field, Reals, Whole
+from marketscope.fields import Field, Reals, Vector, Whole
 
 MAX_SEED = 2**53 - 1  # the largest that survives a trip through a browser
 
@@ -80,7 +80,7 @@ class Parameters(param.Parameterized):
         return next(
             len(getattr(self, name))
             for name, field in self.fields().items()
-            if isinstance(field, Reals) and field.each == each and not field.shared
+            if isinstance(field, Vector) and field.each == each
         )
 
     def edit(self, changes: Mapping[str, Any]) -> Self:

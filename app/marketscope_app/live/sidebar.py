@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from marketscope.experiments.scenario import Scenario
-from marketscope.fields import Choice, Flag, Real, Reals, Whole
+from marketscope.fields import Bounded, Choice, Flag, Reals, Shared, Whole
 from marketscope_app.pages.controls import Control, Group, Menu, Setting
 from marketscope_app.plots.palette import class_color, market_color
 
@@ -37,7 +37,7 @@ def _describe(control: Control, scenario: Scenario) -> dict[str, Any]:
             "options": list(options.items()),
             "value": field.write(value),
         }
-    if not isinstance(field, Real):
+    if not isinstance(field, Bounded):
         return described | {"kind": "Flag" if isinstance(field, Flag) else "Text", "value": value}
     described |= {
         "kind": "Sliders",
@@ -50,7 +50,7 @@ def _describe(control: Control, scenario: Scenario) -> dict[str, Any]:
     }
     if isinstance(field, Reals):
         count = section.count(field.each)
-        described |= {"reciprocal": field.reciprocal, "splits": count if field.shared else 0}
+        described |= {"reciprocal": field.reciprocal, "splits": count if isinstance(field, Shared) else 0}
         if isinstance(value, tuple):
             color = market_color if field.each == "market" else class_color
             described["rows"] = [

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from marketscope.arrays import Floats
-from marketscope.fields import Real, Reals
+from marketscope.fields import Real, Shared, Vector
 from marketscope.parameters import Parameters
 
 MARKETS = (2, 8)
@@ -32,7 +32,7 @@ class Model(Parameters):
     one number for all classes, or one for each. Prices are measured from the mean ask.
     """
 
-    theta = Reals(
+    theta = Vector(
         (0.3, 0.35, 0.7),
         each="market",
         lengths=MARKETS,
@@ -42,11 +42,10 @@ class Model(Parameters):
         doc="Where a market sets its price between the mean ask (0) and the mean bid (1). "
         "Below 0.5 it favours buyers, above 0.5 sellers.",
     )
-    beta = Reals(
+    beta = Shared(
         1 / 0.21,
         each="class",
         lengths=CLASSES,
-        shared=True,
         reciprocal="T",
         bounds=(0, 10_000),
         softbounds=(2.5, 20),
@@ -54,18 +53,17 @@ class Model(Parameters):
         doc="How strongly traders follow their attractions. At β = 0 they choose at random; "
         "the smaller 1/β, the more they stick to what has paid best.",
     )
-    r = Reals(
+    r = Shared(
         0.01,
         each="class",
         lengths=CLASSES,
-        shared=True,
         bounds=(1e-4, 1),
         softbounds=(1e-3, 1),
         log=True,
         label="Forgetting rate r",
         doc="The weight of the latest score in an attraction. Traders remember about 1/r rounds.",
     )
-    p_buy = Reals(
+    p_buy = Vector(
         (0.8, 0.2),
         each="class",
         lengths=CLASSES,
@@ -74,11 +72,10 @@ class Model(Parameters):
         label="Buying preference p_B",
         doc="The chance that a trader of this class comes as a buyer rather than as a seller.",
     )
-    sizes = Reals(
+    sizes = Shared(
         1.0,
         each="class",
         lengths=CLASSES,
-        shared=True,
         bounds=(1e-6, 1e9),
         softbounds=(0.1, 10),
         log=True,

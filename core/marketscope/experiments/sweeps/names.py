@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from marketscope.errors import unknown_name
-from marketscope.fields import Field, Real, Reals, Whole
+from marketscope.fields import Bounded, Field, Vector, Whole
 from marketscope.parameters import Parameters
 
 MOST_VALUES = 10**6
@@ -45,7 +45,7 @@ def read_values(groups: Groups, name: str, given: Any) -> list[Any]:
     if isinstance(given, str) and ":" in given:
         given = _range(name, given, isinstance(field, Whole))
     elif isinstance(given, str):
-        is_vector = isinstance(field, Reals) and entry is None and not field.shared
+        is_vector = isinstance(field, Vector) and entry is None
         given = given.split(";" if is_vector or ";" in given else ",")
         given = [part.strip() for part in given if part.strip()]
     elif not hasattr(given, "__len__"):
@@ -60,13 +60,15 @@ def read_value(groups: Groups, name: str, given: Any) -> Any:
     _, field, entry, inverted = locate(groups, name)
     try:
         value = field.parse(given) if isinstance(given, str) else np.array(given, object).tolist()
+        if not inverted and isinstance(field, Bounded) and entry is not None:
+            return field.clean_number(value)
         if not inverted:
-            return field.clean(value) if entry is None else Real.clean(field, value)  # type: ignore[arg-type]
+            return field.clean(value)
         numbers = np.array(value, dtype=float)
         with np.errstate(all="raise"):
             field.clean((1 / numbers).tolist())
     except (ValueError, TypeError, FloatingPointError):
-        if not (inverted and isinstance(field, Real)):
+        if not (inverted and isinstance(field, Bounded)):
             raise
         wanted = f"a number from {1 / field.bounds[1]:g} up"
         raise ValueError(f"{name} must be {wanted}, not {repr(given)[:80]}") from None
