@@ -9,11 +9,11 @@ import holoviews.plotting.bokeh
 import numpy as np
 from bokeh.palettes import interp_palette
 
-from marketscope.experiments.scenario import Scenario
 from marketscope_app.pages import show
 from marketscope_app.plots.cards import Figure
 from marketscope_app.plots.layers import Area, Arrows, Image, Inset, Layer, Line, Points, Rule, Text
 from marketscope_app.plots.palette import shade
+from marketscope_app.scenario import Scenario
 
 _WIDTH, _HEIGHT = 480, 360
 

@@ -5,8 +5,8 @@ from functools import cache
 from typing import Any
 
 from marketscope.errors import InputError, unknown_name
-from marketscope.experiments.scenario import Scenario, flatten, read_toml
 from marketscope_app.resources import ASSETS
+from marketscope_app.scenario import Scenario, flatten, read_toml
 
 
 @cache

@@ -10,13 +10,13 @@ import pytest
 
 from marketscope import InputError
 from marketscope import fragmentation as fr
-from marketscope.experiments.scenario import PAGES, Scenario
 from marketscope.jit import compiled
 from marketscope_app.live import connection as loop_module
 from marketscope_app.live.connection import Connection
 from marketscope_app.live.room import room
 from marketscope_app.live.uploads import Receiver
 from marketscope_app.pages import every_warm_up
+from marketscope_app.scenario import PAGES, Scenario
 from tests.socket_viewer import unpack
 
 

@@ -6,13 +6,13 @@ from scipy.spatial import KDTree
 
 from marketscope import stats
 from marketscope import volatility as vo
-from marketscope.experiments.scenario import Scenario
 from marketscope_app.live.wire import Changes, pack
 from marketscope_app.pages import run_page, show
 from marketscope_app.pages.base import Event
 from marketscope_app.plots.daily import Timeline
 from marketscope_app.plots.opinion_groups import huddle
 from marketscope_app.presets import apply_preset
+from marketscope_app.scenario import Scenario
 
 
 def scenario(page, changes=None):

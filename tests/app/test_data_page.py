@@ -5,11 +5,11 @@ import pytest
 
 from marketscope import InputError, prices, stats
 from marketscope import volatility as vo
-from marketscope.experiments.scenario import Scenario
 from marketscope_app.compute.bench import Bench
 from marketscope_app.pages.base import Event
 from marketscope_app.pages.data import DataPage
 from marketscope_app.pages.datasets import shelf
+from marketscope_app.scenario import Scenario
 
 FILES = Path(__file__).parents[1] / "prices" / "files"
 

@@ -9,7 +9,6 @@ import pytest
 from PIL import Image as Picture
 
 from marketscope import __version__
-from marketscope.experiments.scenario import Scenario
 from marketscope_app import notebook
 from marketscope_app.cli import main
 from marketscope_app.export import Provenance, card_file
@@ -17,6 +16,7 @@ from marketscope_app.export.text import markdown_html
 from marketscope_app.pages import show
 from marketscope_app.plots.cards import Figure, Table
 from marketscope_app.plots.layers import Line
+from marketscope_app.scenario import Scenario
 
 SCENARIO = Scenario().edit({"run.traders": 400, "run.seed": 77})
 LINE = Figure(key="k", title="$\\oops$", layers=[Line("=1+1", [1, 2], [0.1, -1 / 3])])

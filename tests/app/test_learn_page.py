@@ -6,8 +6,6 @@ from marketscope import fragmentation as fr
 from marketscope.experiments import claims
 from marketscope.experiments.claims import fragmentation
 from marketscope.experiments.claims.claim import check_steps
-from marketscope.experiments.scenario import Scenario
-from marketscope.experiments.sections.learn import Learn
 from marketscope_app.compute.bench import Bench
 from marketscope_app.export import card_file
 from marketscope_app.live.player import Player
@@ -16,6 +14,8 @@ from marketscope_app.pages import show
 from marketscope_app.pages.base import Event
 from marketscope_app.pages.learn import LearnPage
 from marketscope_app.plots.auction_round import ORDERS, VALID, round_figure
+from marketscope_app.scenario import Scenario
+from marketscope_app.sections import Learn
 
 
 class Student:

@@ -9,13 +9,13 @@ from hypothesis import strategies as st
 
 from marketscope import InputError, prices
 from marketscope import fragmentation as fr
-from marketscope.experiments.scenario import Scenario, read_toml
 from marketscope_app.compute.bench import Bench
 from marketscope_app.lessons import FOLDER_VARIABLE, read_lesson, read_shelf
 from marketscope_app.pages import show
 from marketscope_app.pages.learning.rehearsal import rehearse
 from marketscope_app.pages.learning.steps import embedded_type
 from marketscope_app.resources import ASSETS
+from marketscope_app.scenario import Scenario, read_toml
 from tests.experiments.claims.index import INDEX_FILE
 
 FILES = sorted((ASSETS / "lessons").glob("*.toml"))

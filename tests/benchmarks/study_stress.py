@@ -14,7 +14,6 @@ from collections import Counter
 
 import numpy as np
 
-from marketscope.experiments.scenario import PAGES, Scenario
 from marketscope.fields import Choice, Flag, Real, Reals, Whole
 from marketscope_app.export import card_file
 from marketscope_app.live.limits import LARGEST
@@ -23,6 +22,7 @@ from marketscope_app.live.viewer import Viewer
 from marketscope_app.live.wire import pack
 from marketscope_app.pages import every_warm_up
 from marketscope_app.plots.cards import Figure
+from marketscope_app.scenario import PAGES, Scenario
 
 MEMORY_CAP, TIME_CAP = 3 * 10**9, 120
 AT_THE_LIMITS = {

@@ -3,7 +3,7 @@ import io
 import pandas as pd
 import pytest
 
-from marketscope.experiments.scenario import PAGES, Scenario
+from marketscope_app.scenario import PAGES, Scenario
 from tests.browser.driver import Visitor, serving
 
 SMALL = "?run.traders=500&watch.density=false&v=1"

@@ -10,9 +10,9 @@ from typing import Any
 import click
 
 from marketscope import __version__, prices
-from marketscope.experiments.sections.data import Data
-from marketscope.experiments.sections.estimators import Estimators
+from marketscope.experiments.estimators import Estimators
 from marketscope_app.cli._options import field_options
+from marketscope_app.sections import Data
 
 FORMAT_VERSION = 1
 _WORDS = {"hill": "Tail exponent", "gamma1": "γ₁ of |r|", "gamma2": "γ₂ of r²"}

@@ -51,9 +51,9 @@ def command(
     overwrite: bool,
 ) -> int:
     """Write the data and figures that the dashboard shows for a scenario file or a link."""
-    from marketscope.experiments.scenario import Scenario
     from marketscope_app.pages import run_page
     from marketscope_app.plots.cards import Figure, Note
+    from marketscope_app.scenario import Scenario
 
     scenario = Scenario.load(source).edit(dict(map(_split, changes)))
     if not overwrite and out.is_dir() and any(out.iterdir()):

@@ -95,9 +95,9 @@ def command(
     saved as they finish, and the same command carries on where it was stopped. The exit status is
     1 if some runs failed; the table gives their causes.
     """
-    from marketscope.experiments.scenario import Scenario
     from marketscope.experiments.sweeps import Sweep
     from marketscope.experiments.sweeps.table import CSV, PARQUET
+    from marketscope_app.scenario import Scenario
 
     sweep = Sweep(
         study,

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from marketscope import __version__
-from marketscope.experiments.scenario import Scenario
+from marketscope_app.scenario import Scenario
 
 
 @dataclass(frozen=True)

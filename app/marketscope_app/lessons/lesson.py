@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from marketscope.errors import unknown_name
-from marketscope.experiments.scenario import Scenario, flatten
 from marketscope_app.presets import start_from
+from marketscope_app.scenario import Scenario, flatten
 
 Expected = str | tuple[float, float]  # a word, or a closed range
 

@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from marketscope.errors import InputError, unknown_name
-from marketscope.experiments.scenario import MAX_BYTES, PAGES, Scenario, read_toml
-from marketscope.experiments.sections.learn import MAX_CHOICES, MAX_STEPS, Learn
 from marketscope.fields import Reals
 from marketscope_app.lessons.lesson import Expected, Experiment, Lesson, Step
 from marketscope_app.presets import start_from
 from marketscope_app.resources import ASSETS
+from marketscope_app.scenario import MAX_BYTES, PAGES, Scenario, read_toml
+from marketscope_app.sections import MAX_CHOICES, MAX_STEPS, Learn
 
 FORMAT_VERSION = 1
 FOLDER_VARIABLE = "MARKETSCOPE_LESSONS"

@@ -1,7 +1,7 @@
 """What a shared server allows. The library and the command line go as far as the bounds do."""
 
 from marketscope.errors import InputError
-from marketscope.experiments.scenario import Scenario
+from marketscope_app.scenario import Scenario
 
 MAX_VIEWERS = 100
 MAX_MESSAGE_BYTES = 1_500_000  # a piece of an upload

@@ -4,8 +4,8 @@ import math
 import time
 from typing import Literal
 
-from marketscope.experiments.scenario import Scenario
 from marketscope_app.pages.base import Page, Playback
+from marketscope_app.scenario import Scenario
 
 Mode = Literal["paused", "playing", "fast"]
 

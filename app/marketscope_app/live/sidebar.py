@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-from marketscope.experiments.scenario import Scenario
 from marketscope.fields import Bounded, Choice, Flag, Reals, Shared, Whole
 from marketscope_app.pages.controls import Control, Group, Menu, Setting
 from marketscope_app.plots.palette import class_color, market_color
+from marketscope_app.scenario import Scenario
 
 
 def describe_groups(groups: Sequence[Group], scenario: Scenario) -> list[dict[str, Any]]:
@@ -50,7 +50,10 @@ def _describe(control: Control, scenario: Scenario) -> dict[str, Any]:
     }
     if isinstance(field, Reals):
         count = section.count(field.each)
-        described |= {"reciprocal": field.reciprocal, "splits": count if isinstance(field, Shared) else 0}
+        described |= {
+            "reciprocal": field.reciprocal,
+            "splits": count if isinstance(field, Shared) else 0,
+        }
         if isinstance(value, tuple):
             color = market_color if field.each == "market" else class_color
             described["rows"] = [

@@ -7,7 +7,6 @@ from secrets import randbelow
 from typing import Any
 
 from marketscope.errors import InputError
-from marketscope.experiments.scenario import MAX_BYTES, Scenario
 from marketscope.fields import Whole
 from marketscope_app.compute.bench import LiveBench
 from marketscope_app.compute.jobs import explain
@@ -24,6 +23,7 @@ from marketscope_app.pages.controls import Group, Upload
 from marketscope_app.plots.cards import Card, Figure, Note
 from marketscope_app.plots.compare import Pinned
 from marketscope_app.presets import apply_preset
+from marketscope_app.scenario import MAX_BYTES, Scenario
 
 Message = dict[str, Any]
 

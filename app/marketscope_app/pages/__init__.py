@@ -3,10 +3,10 @@
 import importlib
 from collections.abc import Iterator
 
-from marketscope.experiments.scenario import PAGES, Scenario
 from marketscope_app.compute.bench import Bench
 from marketscope_app.compute.compiler import WarmUp
 from marketscope_app.pages.base import Page, View
+from marketscope_app.scenario import PAGES, Scenario
 
 
 def page_type(name: str) -> type[Page]:

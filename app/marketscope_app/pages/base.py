@@ -8,11 +8,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
-from marketscope.experiments.scenario import Scenario
 from marketscope_app.compute.bench import Bench
 from marketscope_app.compute.compiler import WarmUp
 from marketscope_app.pages.controls import Group
 from marketscope_app.plots.cards import Card
+from marketscope_app.scenario import Scenario
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,7 @@ from typing import Any
 
 from marketscope import prices
 from marketscope import volatility as vo
-from marketscope.experiments.scenario import Scenario
-from marketscope.experiments.sections.data import BOTH, Data
-from marketscope.experiments.sections.estimators import Estimators, Sample
+from marketscope.experiments.estimators import Estimators, Sample
 from marketscope.volatility.warm_up import warm_up
 from marketscope_app.compute.bench import Bench
 from marketscope_app.pages.base import Event, Page, View
@@ -19,6 +17,8 @@ from marketscope_app.pages.datasets.script import script
 from marketscope_app.pages.datasets.selection import Selection
 from marketscope_app.pages.datasets.shelf import File, Shelf, read_steps
 from marketscope_app.plots.cards import Button, Card, Note
+from marketscope_app.scenario import Scenario
+from marketscope_app.sections import BOTH, Data
 
 POOL = "pool"  # of all uploads
 _SLIDERS = {

@@ -6,8 +6,6 @@ import numpy as np
 
 from marketscope import fragmentation as fr
 from marketscope.arrays import Floats
-from marketscope.experiments.scenario import Scenario
-from marketscope.experiments.sections.markets import FlowSettings, Watch
 from marketscope.fragmentation.flow.warm_up import warm_up as flow_kernels
 from marketscope.steps import Steps
 from marketscope_app.pages.auction import equations
@@ -27,6 +25,8 @@ from marketscope_app.plots.dropped import track_figure, with_traders
 from marketscope_app.plots.flow import flow_figure, two_market_figures
 from marketscope_app.plots.flow_tables import escape_table, fixed_point_table
 from marketscope_app.plots.plane import Frame, frame_for
+from marketscope_app.scenario import Scenario
+from marketscope_app.sections import FlowSettings, Watch
 
 MOST_TRADERS = 5
 _ROUNDS_PER_CALL = 50_000

@@ -7,9 +7,7 @@ from dataclasses import dataclass, replace
 from marketscope import stats
 from marketscope import volatility as vo
 from marketscope.arrays import Array
-from marketscope.experiments.scenario import Scenario
-from marketscope.experiments.sections.estimators import Estimators, Sample
-from marketscope.experiments.sections.herding import HerdingOptions
+from marketscope.experiments.estimators import Estimators, Sample
 from marketscope.steps import Steps
 from marketscope.volatility import published
 from marketscope_app.pages.base import View
@@ -23,6 +21,8 @@ from marketscope_app.plots.daily import whole_run_figure
 from marketscope_app.plots.layers import Rule
 from marketscope_app.plots.opinion_groups import groups_figure, huddle
 from marketscope_app.plots.tails import hill_figure, measure_tail, tails_figure
+from marketscope_app.scenario import Scenario
+from marketscope_app.sections import HerdingOptions
 
 GLIDE_SECONDS = 0.07  # in which a dot covers 63% of its way
 

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from marketscope.errors import InputError, unknown_name
-from marketscope.experiments.scenario import Scenario
-from marketscope.experiments.sections.learn import UNANSWERED, Learn
 from marketscope_app.lessons import Shelf, read_shelf
 from marketscope_app.pages.base import Event, Page, Playback, View
 from marketscope_app.pages.controls import Control, Group, Menu
@@ -13,6 +11,8 @@ from marketscope_app.pages.learning import home, steps
 from marketscope_app.pages.learning.papers import ClaimsPage
 from marketscope_app.pages.learning.steps import Place
 from marketscope_app.plots.cards import Button, Card, Note
+from marketscope_app.scenario import Scenario
+from marketscope_app.sections import UNANSWERED, Learn
 
 _INVITATION = "Predict, then watch. Each lesson takes about ten minutes."
 _COMPILING = "The models are being compiled, the first time only. This starts by itself."

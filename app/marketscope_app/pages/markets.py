@@ -7,8 +7,6 @@ import numpy as np
 
 from marketscope import fragmentation as fr
 from marketscope.arrays import Floats
-from marketscope.experiments.scenario import Scenario
-from marketscope.experiments.sections.markets import Watch
 from marketscope.fragmentation.auction.warm_up import warm_up as auction_kernels
 from marketscope.fragmentation.flow.warm_up import warm_up as flow_kernels
 from marketscope.fragmentation.phases.warm_up import warm_up as phase_kernels
@@ -31,6 +29,8 @@ from marketscope_app.plots.layers import Layer
 from marketscope_app.plots.loyalty import loyalty_table, states_table
 from marketscope_app.plots.memory_length import memory_length_figure, memory_loyalty_figure
 from marketscope_app.plots.plane import frame_for
+from marketscope_app.scenario import Scenario
+from marketscope_app.sections import Watch
 
 KEPT_WHILE_HIDDEN = 100_000  # traders; a few megabytes
 _WAITING = {

@@ -5,8 +5,7 @@ from dataclasses import dataclass, replace
 
 from marketscope import stats
 from marketscope import volatility as vo
-from marketscope.experiments.scenario import Scenario
-from marketscope.experiments.sections.estimators import MAX_LAG, Estimators, Sample
+from marketscope.experiments.estimators import MAX_LAG, Estimators, Sample
 from marketscope.steps import Steps
 from marketscope_app.compute.jobs import Progress
 from marketscope_app.pages.base import Event, View
@@ -23,6 +22,7 @@ from marketscope_app.plots.autocorrelation import (
 from marketscope_app.plots.cards import Card, Figure, Note, Table
 from marketscope_app.plots.daily import whole_run_figure
 from marketscope_app.plots.tails import Tail, hill_figure, measure_tail, tails_figure
+from marketscope_app.scenario import Scenario
 
 RUNS = 39  # the fewest whose range holds a further run 95% of the time
 EDGE_DS = (1.0, 1.2, 1.4, 1.6)  # where B* is worked out for its curve

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from marketscope import fragmentation as fr
-from marketscope.experiments.scenario import Scenario
 from marketscope.fragmentation.phases.plane import (
     INVERSE_BETA,
     axes_of,
@@ -35,6 +34,7 @@ from marketscope_app.plots.layers import Layer, Rule
 from marketscope_app.plots.phase_diagram import TAGS, phase_figure, phase_layers, you_are_here
 from marketscope_app.plots.phase_maps import share_maps
 from marketscope_app.plots.triangle import triangle_figure
+from marketscope_app.scenario import Scenario
 
 _NARROWEST_ZOOM = 1e-4
 _ESTIMATE = "Only a guess: this is beyond the paper's method."

@@ -6,9 +6,9 @@ from typing import Any, Literal
 
 import numpy as np
 
-from marketscope.experiments.scenario import Scenario
 from marketscope_app.plots.cards import Axis, Card, Figure, Table
 from marketscope_app.plots.layers import Image, Inset, Layer, Line, Points, Text, contours
+from marketscope_app.scenario import Scenario
 
 
 class Pinned:

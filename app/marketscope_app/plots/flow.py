@@ -6,7 +6,6 @@ import numpy as np
 
 from marketscope import fragmentation as fr
 from marketscope.arrays import Floats
-from marketscope.experiments.sections.markets import FlowSettings
 from marketscope_app.plots.cards import Axis, Figure
 from marketscope_app.plots.layers import Image, Layer, Line, Rule, Text, contours, joined
 from marketscope_app.plots.palette import market_color, shade
@@ -18,6 +17,7 @@ from marketscope_app.plots.plane import (
     zone_labels,
     zones,
 )
+from marketscope_app.sections import FlowSettings
 
 _MOST_LABELS = 6
 

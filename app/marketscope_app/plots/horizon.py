@@ -7,7 +7,7 @@ import numpy as np
 from marketscope import stats
 from marketscope import volatility as vo
 from marketscope.arrays import Floats
-from marketscope.experiments.sections.estimators import Estimators
+from marketscope.experiments.estimators import Estimators
 from marketscope.volatility import published
 from marketscope_app.compute.jobs import Progress
 from marketscope_app.plots.autocorrelation import GAMMAS

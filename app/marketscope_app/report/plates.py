@@ -6,8 +6,8 @@ from typing import Any
 
 from marketscope.experiments.claims import YEARS
 from marketscope.experiments.claims.return_studies import LONG_WINDOW, SCAN_DAYS
-from marketscope.experiments.scenario import Scenario
 from marketscope_app.presets import apply_preset
+from marketscope_app.scenario import Scenario
 
 
 @dataclass(frozen=True)

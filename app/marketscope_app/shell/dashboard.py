@@ -9,12 +9,12 @@ import param
 from panel.custom import JSComponent
 
 from marketscope import __version__
-from marketscope.experiments.scenario import MAX_BYTES, PAGES
 from marketscope_app.live.connection import Connection
 from marketscope_app.live.room import room
 from marketscope_app.plots.palette import PALETTES
 from marketscope_app.presets import presets
 from marketscope_app.resources import ASSETS
+from marketscope_app.scenario import MAX_BYTES, PAGES
 from marketscope_app.shell.blank_plot import blank_plots
 from marketscope_app.shell.direct_line import MARK, DirectLine
 

@@ -1,1 +1,1 @@
-"""Scenarios, sweeps and the comparison with the papers."""
+"""Measuring returns, sweeps, and the comparison with the papers."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from marketscope import stats
-from marketscope.experiments.sections.estimators import MAX_LAG, Estimators
+from marketscope.experiments.estimators import MAX_LAG, Estimators
 from marketscope.stats.tail_exponent import FEWEST
 
 FEWEST_RETURNS = 30

@@ -7,8 +7,8 @@ from scipy import stats as distributions
 from marketscope import __version__, stats
 from marketscope import fragmentation as fr
 from marketscope import volatility as vo
-from marketscope.experiments.scenario import Scenario
 from marketscope.experiments.sweeps import STUDIES, Sweep
+from marketscope_app.scenario import Scenario
 
 SMALL = {"traders": 200, "rounds": 100}
 

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 
 from marketscope import fragmentation as fr
-from marketscope.experiments.scenario import Scenario
-from marketscope.experiments.sections.markets import Watch
 from marketscope.fragmentation.model import CLASSES, MARKETS
 from marketscope.fragmentation.phases.warm_up import warm_up as phase_kernels
 from marketscope.steps import Steps
@@ -15,6 +13,8 @@ from marketscope_app.pages.controls import Control, Group, Mark, Setting
 from marketscope_app.plots.cards import Button
 from marketscope_app.plots.palette import class_color
 from marketscope_app.plots.plane import difference
+from marketscope_app.scenario import Scenario
+from marketscope_app.sections import Watch
 
 
 def model_groups(model: fr.Model, thresholds: Sequence[Mark], running: bool) -> list[Group]:

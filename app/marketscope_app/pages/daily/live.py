@@ -6,13 +6,13 @@ from typing import Generic
 import numpy as np
 
 from marketscope import volatility as vo
-from marketscope.experiments.scenario import Scenario
-from marketscope.experiments.sections.estimators import Sample
+from marketscope.experiments.estimators import Sample
 from marketscope.volatility.model import AnyRun
 from marketscope.volatility.warm_up import warm_up
 from marketscope_app.pages.base import Page, Playback
 from marketscope_app.pages.changes import ChangeLog
 from marketscope_app.plots.daily import Timeline
+from marketscope_app.scenario import Scenario
 
 
 class LiveRun(Generic[AnyRun]):

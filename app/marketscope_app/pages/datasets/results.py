@@ -5,7 +5,7 @@ from typing import Any
 
 from marketscope import stats
 from marketscope import volatility as vo
-from marketscope.experiments.sections.estimators import Estimators
+from marketscope.experiments.estimators import Estimators
 from marketscope_app.compute.bench import Bench
 from marketscope_app.compute.jobs import Progress
 from marketscope_app.pages.base import View

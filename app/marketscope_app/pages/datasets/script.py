@@ -4,7 +4,7 @@ from typing import Any
 
 from marketscope import volatility as vo
 from marketscope.experiments.analysis import suit
-from marketscope.experiments.sections.estimators import Estimators
+from marketscope.experiments.estimators import Estimators
 from marketscope_app.pages.daily.live import printing
 from marketscope_app.pages.datasets.selection import Selection, runs_for
 from marketscope_app.pages.datasets.shelf import File

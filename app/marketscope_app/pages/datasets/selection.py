@@ -8,7 +8,7 @@ from typing import Any
 from marketscope import prices, stats
 from marketscope import volatility as vo
 from marketscope.experiments.analysis import FEWEST_RETURNS, Suited, memory_exponents, suit
-from marketscope.experiments.sections.estimators import Estimators
+from marketscope.experiments.estimators import Estimators
 from marketscope.prices.options import counted, listed
 from marketscope.steps import Steps
 from marketscope.volatility.fitting import (

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from marketscope import fragmentation as fr
-from marketscope.experiments.scenario import Scenario
 from marketscope_app.compute.bench import Bench
 from marketscope_app.lessons import Shelf
 from marketscope_app.pages.auction import equations
@@ -11,6 +10,7 @@ from marketscope_app.pages.base import Page, Playback, View
 from marketscope_app.pages.markets import MarketsPage
 from marketscope_app.plots.auction_round import TRADES, round_figure
 from marketscope_app.plots.cards import Button, Card, Note
+from marketscope_app.scenario import Scenario
 
 _SHOWN = {
     "markets.theta": (0.5, 0.5, 0.5),

@@ -3,8 +3,6 @@
 import numpy as np
 
 from marketscope import fragmentation as fr
-from marketscope.experiments.scenario import Scenario
-from marketscope.experiments.sections.learn import OneRound
 from marketscope.fragmentation.payoffs import class_moments
 from marketscope.fragmentation.theory.warm_up import warm_up as theory_kernels
 from marketscope_app.pages.auction import equations
@@ -17,6 +15,8 @@ from marketscope_app.plots.auction_round import (
     round_in_words,
 )
 from marketscope_app.plots.cards import Card, Figure
+from marketscope_app.scenario import Scenario
+from marketscope_app.sections import OneRound
 
 
 class RoundPage(Page):

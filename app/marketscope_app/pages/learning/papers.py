@@ -1,7 +1,6 @@
 """The table of the papers' claims, filling in as they are checked."""
 
 from marketscope.experiments import claims
-from marketscope.experiments.scenario import Scenario
 from marketscope.fragmentation.auction.warm_up import warm_up as auction_kernels
 from marketscope.fragmentation.flow.warm_up import warm_up as flow_kernels
 from marketscope.fragmentation.phases.warm_up import warm_up as phase_kernels
@@ -11,6 +10,7 @@ from marketscope_app.pages.auction.outlook import OUTLOOK_KERNELS
 from marketscope_app.pages.base import Page, View
 from marketscope_app.plots.cards import Note
 from marketscope_app.plots.claims import claim_notes, claim_tables
+from marketscope_app.scenario import Scenario
 
 
 class ClaimsPage(Page):

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from marketscope.errors import unknown_name
-from marketscope.experiments.scenario import Scenario
 from marketscope_app.compute.bench import Bench
 from marketscope_app.lessons import Step, read_lesson
 from marketscope_app.pages.base import View
 from marketscope_app.pages.learning.steps import embedded_type
 from marketscope_app.plots.cards import Figure
+from marketscope_app.scenario import Scenario
 
 
 def rehearse(path: str | Path) -> list[str]:

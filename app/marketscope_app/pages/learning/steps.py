@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from string import ascii_uppercase as LETTERS
 
-from marketscope.experiments.scenario import Scenario
-from marketscope.experiments.sections.learn import SKIPPED
 from marketscope_app.lessons import ROUND, Lesson, Step
 from marketscope_app.pages import page_type
 from marketscope_app.pages.base import Page
 from marketscope_app.pages.controls import Group, Setting
 from marketscope_app.pages.learning.one_round import RoundPage
 from marketscope_app.plots.cards import Button, Card, Figure, Note
+from marketscope_app.scenario import Scenario
+from marketscope_app.sections import SKIPPED
 
 # The width and rows of one to four cards, in the eight columns beside the words.
 _LAYOUTS = [[], [(8, 2)], [(8, 1)] * 2, [(4, 1), (4, 1), (8, 1)], [(4, 1)] * 4]

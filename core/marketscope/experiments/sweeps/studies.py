@@ -10,7 +10,7 @@ from marketscope import fragmentation as fr
 from marketscope import stats
 from marketscope import volatility as vo
 from marketscope.arrays import Floats
-from marketscope.experiments.sections.estimators import Estimators, Sample
+from marketscope.experiments.estimators import Estimators, Sample
 from marketscope.fields import Real, Whole
 from marketscope.fragmentation.phases.thresholds import thresholds
 from marketscope.parameters import Parameters

@@ -1,7 +1,7 @@
 """Which runs a sweep consists of."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,8 +9,6 @@ import numpy as np
 
 from marketscope import __version__
 from marketscope.errors import unknown_name
-from marketscope.experiments.scenario import Scenario
-from marketscope.experiments.sections.herding import HerdingOptions
 from marketscope.experiments.sweeps import names
 from marketscope.experiments.sweeps.results import SweepResults
 from marketscope.experiments.sweeps.runner import run_sweep
@@ -18,7 +16,6 @@ from marketscope.experiments.sweeps.studies import STUDIES, Study
 from marketscope.fields import Whole
 from marketscope.parameters import Parameters, seed_field
 from marketscope.threads import CORES
-from marketscope.volatility import HerdingModel, Velocities
 
 MOST_RUNS = 10**7
 _SEEDS = 10**15  # spreadsheets keep 15 digits
@@ -37,7 +34,8 @@ class Sweep:
     Names are those of `Parameters.edit`, such as `T` or `theta_2`. Values are lists, or text such
     as "0.2,0.25" or "0.1:0.3:21" (first, last, count; add ":log" for even ratios). The names in
     each group of `together` take their values in step instead. Other parameters come from `fixed`,
-    then from `scenario`, then from the defaults; so does `seed`, from which each run gets its own.
+    then from the models in `scenario`, then from the defaults; so does `seed`, from which each run
+    gets its own.
     """
 
     def __init__(
@@ -49,12 +47,12 @@ class Sweep:
         replicates: int = 1,
         seed: int | None = None,
         together: Sequence[Sequence[str]] = (),
-        scenario: Scenario | None = None,
+        scenario: Iterable[Parameters] | None = None,
     ) -> None:
         if study not in STUDIES:
             raise ValueError(unknown_name("study", study, STUDIES))
         self.study: Study = STUDIES[study]
-        self.groups = groups = _starting_values(self.study, scenario or Scenario())
+        self.groups = groups = _starting_values(self.study, scenario or ())
         vary, fixed = dict(vary or {}), dict(fixed or {})
         if "seed" in vary:
             raise ValueError("the seed varies by itself: ask for replicates instead")
@@ -134,11 +132,9 @@ class Sweep:
         raise errors[0]
 
 
-def _starting_values(study: Study, scenario: Scenario) -> list[Parameters]:
-    # The Herding page may work its models out from other sections.
-    herding = scenario[HerdingOptions].models(scenario[HerdingModel], scenario[Velocities])
-    shown = {type(section): section for section in (*scenario.sections.values(), *herding)}
-    return [shown[group].replace() if group in shown else group() for group in study.groups]
+def _starting_values(study: Study, scenario: Iterable[Parameters]) -> list[Parameters]:
+    given = {type(section): section for section in scenario}
+    return [given[group].replace() if group in given else group() for group in study.groups]
 
 
 def _axes(

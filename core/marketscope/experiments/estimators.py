@@ -60,6 +60,3 @@ class Sample(Parameters):
         "Forty years of real prices are 10,000 days.",
     )
     seed = seed_field()
-
-
-SECTIONS = {"estimators": Estimators, "sample": Sample}

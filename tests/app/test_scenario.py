@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from marketscope import InputError
 from marketscope import fragmentation as fr
-from marketscope.experiments.scenario import MAX_BYTES, Scenario
+from marketscope_app.scenario import MAX_BYTES, Scenario
 
 PATHS = list(Scenario().values())
 unit = st.floats(0, 1)

@@ -2,7 +2,7 @@
 
 import tomllib
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -12,9 +12,10 @@ from urllib.parse import parse_qsl, urlencode
 import tomli_w
 
 from marketscope.errors import InputError, unknown_name
-from marketscope.experiments.sections import section_types
 from marketscope.fields import Field
 from marketscope.parameters import Parameters
+from marketscope.volatility import HerdingModel, Velocities
+from marketscope_app.sections import SECTIONS, HerdingOptions
 
 FORMAT_VERSION = 1
 PAGES = ("markets", "flow", "phases", "herding", "memory", "data", "learn")
@@ -24,7 +25,7 @@ Section = TypeVar("Section", bound=Parameters)
 
 
 def _defaults() -> dict[str, Parameters]:
-    return {name: kind() for name, kind in section_types().items()}
+    return {name: kind() for name, kind in SECTIONS.items()}
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +41,11 @@ class Scenario:
 
     def __getitem__(self, kind: type[Section]) -> Section:
         return next(section for section in self.sections.values() if type(section) is kind)
+
+    def __iter__(self) -> Iterator[Parameters]:
+        """The sections, and then the two models that the Herding page works out from several."""
+        yield from self.sections.values()
+        yield from self[HerdingOptions].models(self[HerdingModel], self[Velocities])
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Scenario) and self.link() == other.link()
@@ -138,7 +144,7 @@ class Scenario:
 
 @lru_cache(1024)
 def _query(section: str, key: tuple[Any, ...]) -> str:
-    fields = section_types()[section].fields().items()
+    fields = SECTIONS[section].fields().items()
     pairs = zip(fields, key[1:], strict=True)
     return urlencode({f"{section}.{name}": each.write(x) for (name, each), x in pairs}, safe=",")
 

@@ -1,0 +1,182 @@
+"""The sections of a scenario: the library's models, and the settings that only pages have."""
+
+from marketscope import fragmentation as fr
+from marketscope.experiments.estimators import Estimators, Sample
+from marketscope.fields import Choice, Flag, Text, Whole
+from marketscope.fragmentation.model import CLASSES, MARKETS
+from marketscope.parameters import Parameters
+from marketscope.prices import BUILTIN
+from marketscope.prices.series import period
+from marketscope.volatility import HerdingModel, HorizonModel, OneDayModel, Velocities
+from marketscope.volatility.noise import dof_field, noise_field
+
+BOTH = "both"
+MAX_STEPS, MAX_CHOICES = 30, 6
+UNANSWERED, SKIPPED = -1, 0
+
+
+class Watch(Parameters):
+    """How the population is shown. None of this changes the run."""
+
+    speed = Whole(
+        300,
+        bounds=(1, 100_000),
+        softbounds=(1, 5_000),
+        log=True,
+        label="Rounds a second",
+        doc="How fast the run plays. A busy server plays it slower, with the same result.",
+    )
+    across = Whole(
+        2,
+        bounds=(2, MARKETS[1]),
+        label="Across",
+        doc="The attraction difference on the horizontal axis.",
+    )
+    up = Whole(
+        3, bounds=(2, MARKETS[1]), label="Up", doc="The attraction difference on the vertical axis."
+    )
+    flow = Flag(
+        True,
+        label="Flow and fixed points",
+        doc="Draw where the theory says that a trader drifts, and where the drift stops.",
+    )
+    density = Flag(
+        True,
+        label="Predictions of Eq. 4",
+        doc="Draw the steady state of the Fokker–Planck equation, which the run should approach.",
+    )
+    homogeneous = Flag(
+        False,
+        label="Homogeneous dynamics",
+        doc="Draw f for a population in which each class moves as one point, as in Fig. 7.",
+    )
+
+    def axes(self, markets: int) -> tuple[int, ...]:
+        """The markets m, from 0, of the differences A₀ − Aₘ to plot; absent ones are replaced."""
+        wanted = dict.fromkeys([self.across - 1, self.up - 1, 1, 2])
+        return tuple(market for market in wanted if market < markets)[:2]
+
+
+class FlowSettings(Parameters):
+    trader_class = Whole(
+        1, bounds=CLASSES, label="Class", doc="The class of the trader whose motion is shown."
+    )
+    ratios = Choice(
+        "consistent",
+        options={
+            "consistent": "Self-consistent, long memory",
+            "homogeneous": "Homogeneous, as in the paper",
+        },
+        label="State of the markets",
+        doc="Which population sets the buyers per seller that this trader meets. The two differ "
+        "only under strong fragmentation, which the paper's method can't follow.",
+    )
+    basins = Flag(True, label="Basins", doc="Tint each point by the peak that it drifts to.")
+    nullclines = Flag(
+        True,
+        label="Nullclines",
+        doc="The curves on which one difference stands still. Fixed points are where they cross.",
+    )
+    escapes = Flag(
+        True,
+        label="Escape paths",
+        doc="The likeliest ways in which chance carries a trader from a peak to a saddle.",
+    )
+
+
+class HerdingOptions(Parameters):
+    from_velocities = Flag(
+        False,
+        label="Set p from trading velocities",
+        doc="Work p out from how often shares change hands, as the paper does.",
+    )
+    one_day = Flag(
+        False,
+        label="Show the one-day model",
+        doc="Add Eq. 8's model to the tails and the Hill plot. With normal noise it has no power "
+        "law, yet Hill's estimator finds an exponent.",
+    )
+    noise = noise_field()
+    dof = dof_field()
+
+    def models(
+        self, herding: HerdingModel, velocities: Velocities
+    ) -> tuple[HerdingModel, OneDayModel]:
+        """The herding model with the p that is in force, and its one-day counterpart."""
+        model = herding.replace(p=velocities.p) if self.from_velocities else herding
+        return model, OneDayModel(n0=model.n0, p=model.p, noise=self.noise, dof=self.dof)
+
+
+class Day(Text):
+    """A date, a month or a year; or nothing."""
+
+    __slots__ = ()
+
+    def clean(self, value: object) -> str:
+        # A scenario file gives 2008 as a number and 2008-10-13 as a date.
+        text = super().clean(str(value)).strip()
+        try:
+            return text and str(period(text))
+        except ValueError:
+            raise self.refuse("a date such as 2008, 2008-10 or 2008-10-13", value) from None
+
+
+class Data(Parameters):
+    """Uploads are private, so no scenario holds one."""
+
+    series = Choice(
+        "sp500",
+        options=BUILTIN | {BOTH: "Both indices, pooled"},
+        label="Series",
+        doc="The returns to measure. Pooled series each get zero mean and unit variance first.",
+    )
+    start = Day(
+        "",
+        label="From",
+        doc="The first year, month or day to use: 2008, 2008-10 or 2008-10-13. Empty means all.",
+    )
+    end = Day(
+        "",
+        label="To",
+        doc="The last year, month or day to use, itself included. Empty means all.",
+    )
+    model = Choice(
+        "horizon",
+        options={"horizon": "Horizon model", "herding": "Herding model"},
+        label="Model behind the bands",
+        doc="The bands hold 95% of this model's runs of the same length as the data.",
+    )
+
+
+class Learn(Parameters):
+    lesson = Text("", label="Lesson", doc="The name of a lesson's file, without .toml.")
+    step = Whole(1, bounds=(1, MAX_STEPS), label="Step", doc="The step of the lesson.")
+    answer = Whole(
+        UNANSWERED,
+        bounds=(UNANSWERED, MAX_CHOICES),
+        label="Prediction",
+        doc="The choice that was made, from 1. It is 0 if the question was skipped, and −1 "
+        "while it is open.",
+    )
+    claims = Flag(False, label="Table of claims", doc="Show the papers' claims beside our results.")
+
+
+class OneRound(Parameters):
+    """The auction round that a lesson takes apart."""
+
+    orders = Whole(
+        40,
+        bounds=(2, 400),
+        log=True,
+        label="Orders",
+        doc="How many traders come to the market in this round.",
+    )
+
+
+SECTIONS: dict[str, type[Parameters]] = {
+    **{"data": Data, "estimators": Estimators, "sample": Sample},
+    **{"herding": HerdingModel, "herding_options": HerdingOptions, "velocities": Velocities},
+    **{"learn": Learn, "round": OneRound},
+    **{"markets": fr.Model, "run": fr.Run, "watch": Watch, "flow": FlowSettings},
+    **{"horizon": HorizonModel, "phases": fr.Plane},
+}

@@ -1,5 +1,0 @@
-"""The Memory page's parameters."""
-
-from marketscope.volatility import HorizonModel
-
-SECTIONS = {"horizon": HorizonModel}

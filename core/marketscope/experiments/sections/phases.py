@@ -1,5 +1,0 @@
-"""The settings of the Phases page."""
-
-from marketscope.fragmentation import Plane
-
-SECTIONS = {"phases": Plane}
