@@ -1,7 +1,5 @@
-"""What `panel serve app` runs once, as it starts."""
+"""What `panel serve app` runs once, before it makes its server."""
 
-from marketscope_app.live.room import room
+from marketscope_app.shell.server import prepare
 
-
-def on_server_loaded(server_context: object) -> None:
-    room()
+prepare()

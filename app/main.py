@@ -1,5 +1,5 @@
 """What `panel serve app` runs for each viewer."""
 
-from marketscope_app.shell.dashboard import Dashboard
+from marketscope_app.shell.dashboard import dashboard
 
-Dashboard().servable(title="Marketscope", location=False)
+dashboard().servable(title="Marketscope", location=False)

@@ -9,5 +9,5 @@ def pytest_sessionstart(session):
     if session.config.pluginmanager.has_plugin("dsession"):
         from marketscope_app.pages import every_warm_up
 
-        for warm_up in dict.fromkeys(every_warm_up()):
+        for warm_up in every_warm_up():
             warm_up()

@@ -1,65 +1,79 @@
-"""A viewer without a browser: it speaks the dashboard's protocol over Bokeh's websocket."""
+"""A viewer without a browser: it speaks Bokeh's protocol, and answers frames as the page does."""
 
 import asyncio
 import json
 import re
 import time
+from contextlib import suppress
 from itertools import count
+from urllib.parse import parse_qs
 
+import numpy as np
 from tornado.httpclient import AsyncHTTPClient, HTTPRequest
 from tornado.websocket import websocket_connect
 
-MARK = "~ms~"
 
-
-def unpack(frame):
-    return json.loads(frame[4 : 4 + int.from_bytes(frame[:4], "little")])
+def holds(query, path, value):
+    """Whether an address has `value` at a path such as "markets.theta_2" or "markets.T"."""
+    name, _, entry = re.fullmatch(r"(.*?)(_(\d))?", path).groups()
+    name, value = ("markets.beta", 1 / value) if name == "markets.T" else (name, value)
+    return np.isclose(float(parse_qs(query)[name][0].split(",")[int(entry or 1) - 1]), value)
 
 
 class SocketViewer:
     def __init__(self, address, answers=True):
         self.address, self.answers = address, answers
-        self.state = {}  # the latest value of everything that frames have carried
-        self.arrivals, self.latencies, self.problems = [], [], []
-        self._numbers, self._ids = count(2), count()
-        self._unanswered = {}
+        self.frame, self.latencies, self.problems = 0, [], []
+        self.sliders, self.plots, self.query = {}, 0, ""
+        self._sight, self._ids, self._moves = None, count(), []
 
     async def connect(self, link="", origin=None):
-        page = (await AsyncHTTPClient().fetch(self.address, request_timeout=120)).body.decode()
-        token = re.search(r'"token":"([^"]+)"', page)[1]
+        page = await AsyncHTTPClient().fetch(self.address + link, request_timeout=120)
+        token = re.search(r'"token":"([^"]+)"', page.body.decode())[1]
         origin = origin or "/".join(self.address.split("/")[:3])
-        url = self.address.replace("http", "ws", 1).rstrip("/") + "/ws"
+        url = self.address.replace("http", "ws", 1) + "/ws"
         request = HTTPRequest(url, headers={"Origin": origin}, request_timeout=120)
         self._socket = await websocket_connect(request, subprotocols=["bokeh", token])
         self._socket.protocol.set_nodelay(True)  # as browsers do
         await self._message()
         self._write("PULL-DOC-REQ", {})
-        self._root = json.loads(await self._message())["doc"]["roots"][0]["id"]
-        self._event("document_ready", [])
         self._reader = asyncio.create_task(self._read())
-        self._unanswered[1] = ("open", 0)
-        self._event("data_event", [["model", {"id": self._root}], ["data", link]])
         return self
 
     def close(self):
+        self.tell(visible=False)
         self._reader.cancel()
         self._socket.close()
 
-    def post(self, kind, **details):
-        self._socket.write_message(MARK + json.dumps({"type": kind, **details}))
+    def tell(self, **data):
+        entries = [
+            ["model", {"id": self._sight}],
+            ["data", {"type": "map", "entries": [*data.items()]}],
+        ]
+        self._event("data_event", entries)
 
-    def send(self, kind, **details):
-        number = next(self._numbers)
-        self._unanswered[number] = (kind, time.perf_counter())
-        self.post(kind, number=number, **details)
+    def slide(self, label, path, value):
+        self._moves.append((path, value, time.perf_counter()))
+        model = {"id": self.sliders[label]}
+        event = {"kind": "ModelChanged", "model": model, "attr": "value", "new": value}
+        self._write("PATCH-DOC", {"events": [event]})
 
     async def until(self, condition, seconds=240):
         async with asyncio.timeout(seconds):
             while not condition():
-                await asyncio.sleep(0.01)
+                await asyncio.sleep(0.02)
+
+    async def moving(self):
+        """Returns once a plot has arrived, and a frame after it."""
+        await self.until(lambda: self.plots)
+        before = self.frame
+        await self.until(lambda: self.frame > before)
+        return self
 
     async def settle(self):
-        await self.until(lambda: not self._unanswered and not self.state.get("compiling"))
+        with suppress(TimeoutError):
+            await self.until(lambda: not self._moves, 10)
+        self.problems += [f"no answer to {move[:2]}" for move in self._moves]
 
     def _write(self, kind, content):
         for part in ({"msgid": str(next(self._ids)), "msgtype": kind}, {}, content):
@@ -71,23 +85,48 @@ class SocketViewer:
         self._write("PATCH-DOC", {"events": [sent]})
 
     async def _message(self):
-        """The content of one of Bokeh's messages, which come in three parts."""
-        return [await self._socket.read_message() for _ in range(3)][-1]
+        """The header and the content of a message, which comes in three parts and its buffers."""
+        if (header := await self._socket.read_message()) is None:
+            return None
+        header = json.loads(header)
+        parts = [
+            await self._socket.read_message() for _ in range(2 + 2 * header.get("num_buffers", 0))
+        ]
+        return header, parts[1]
 
     async def _read(self):
-        while (message := await self._socket.read_message()) is not None:
-            if isinstance(message, bytes):
-                self._take(unpack(message[len(MARK) :]))
+        while message := await self._message():
+            header, text = message
+            frames = re.findall(r'"(?:attr":"frame","new|frame)":(\d+)', text)
+            if '"type":"object"' in text:
+                json.loads(text, object_hook=self._note)
+            if header["msgtype"] == "PULL-DOC-REPLY":
+                self._event("document_ready", [])
+            if header["msgtype"] == "ERROR" or "went wrong" in text or "give no result" in text:
+                self.problems.append(text[:200])
+            if query := re.search(r'\["query","([^"]+)"', text):
+                self._answered(query[1])
+            if frames:
+                self.frame = int(frames[-1])
+                if self.answers:
+                    self.tell(painted=self.frame)
+
         self.problems.append("the server closed the connection")
 
-    def _take(self, frame):
-        now = time.perf_counter()
-        self.arrivals.append(now)
-        self.state |= frame
-        self.problems += [item["notice"] for item in frame["outbox"] if "notice" in item]
-        self.problems += ["no result" for card in frame.get("cards", []) if card["key"] == "error"]
-        for number in [n for n in self._unanswered if n <= frame.get("seen", 0)]:
-            kind, sent = self._unanswered.pop(number)
-            self.latencies += [now - sent] * (kind == "set")
-        if self.answers:
-            self.post("painted", frame=frame.get("frame", 0))
+    def _note(self, part):
+        attributes = part.get("attributes", {})
+        self.plots += part.get("name") == "Plot"
+        if part.get("name") == "Slider":
+            self.sliders[attributes["title"]] = part["id"]
+        if attributes.get("class_name") == "Sight":
+            self._sight = part["id"]
+        return part
+
+    def _answered(self, query):
+        """A move is also answered by a later one of the same slider."""
+        self.query, now = query, time.perf_counter()
+        for path, value, sent in reversed(self._moves):
+            if holds(query, path, value):
+                done = [move for move in self._moves if move[0] == path and move[2] <= sent]
+                self.latencies += [now - move[2] for move in done]
+                self._moves = [move for move in self._moves if move not in done]

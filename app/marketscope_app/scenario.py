@@ -1,10 +1,10 @@
 """Everything that decides what the dashboard shows, and its two stored forms: link and file."""
 
+import re
 import tomllib
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self, TypeVar
 from urllib.parse import parse_qsl, urlencode
@@ -21,6 +21,14 @@ FORMAT_VERSION = 1
 PAGES = ("markets", "flow", "phases", "herding", "memory", "data", "learn")
 MAX_BYTES = 64_000
 
+# What mailers and social networks add to a link, and what a sentence puts after one.
+_TRACKER = re.compile(
+    r"(?i)(utm|mc|mtm|pk|vero|oly|ml|sfmc|hsa|gad)_\w+|_{1,2}(hs\w+|ga|gl|ke|kx)|\w+cli?k?id"
+    r"|mkt_tok|igshid|[gw]braid"
+)
+_PUNCTUATION = ".,;:!?)]>'\""
+
+Start = Callable[["Scenario"], "Scenario"]
 Section = TypeVar("Section", bound=Parameters)
 
 
@@ -91,23 +99,34 @@ class Scenario:
         sections = {name: by_type.get(type(old), old) for name, old in self.sections.items()}
         return type(self)(self.page, sections)
 
-    def link(self) -> str:
-        """The query of an address. The version comes last, so a link that was cut short shows."""
-        parts = [_query(name, section.key()) for name, section in self.sections.items()]
-        return "&".join([f"?page={self.page}", *parts, f"v={FORMAT_VERSION}"])
+    def link(self, start: "Scenario | None" = None) -> str:
+        """The query of an address, with every parameter or with those that differ from `start`.
+
+        The version comes last, so that a link which was cut short shows.
+        """
+        known = start.values() if start else {}
+        pairs = {
+            path: field.write(getattr(section, name))
+            for prefix, section in self.sections.items()
+            for name, field in section.fields().items()
+            if known.get(path := f"{prefix}.{name}") != getattr(section, name)
+        }
+        return "?" + urlencode({"page": self.page, **pairs, "v": FORMAT_VERSION}, safe=",")
 
     @classmethod
-    def from_link(cls, link: str) -> Self:
+    def from_link(cls, link: str, start: Start | None = None) -> "Scenario":
+        """`start` gives what the link leaves out, from its page and its place in a lesson."""
         _check_size(len(link), "link")
         changes: dict[str, str] = {}
-        query = link.strip().partition("?")[2].partition("#")[0]
+        query = link.strip().partition("?")[2].partition("#")[0].rstrip(_PUNCTUATION)
         for path, value in parse_qsl(query, keep_blank_values=True):
-            if changes.setdefault(path, value) != value:
+            if not _TRACKER.fullmatch(path) and changes.setdefault(path, value) != value:
                 raise InputError(f"the link gives {path[:80]!r} twice, with different values")
         if changes.keys() - {"page"} and "v" not in changes:
             raise InputError(f"the link doesn't end in v={FORMAT_VERSION}; was it cut short?")
         _check_version(changes.pop("v", FORMAT_VERSION), "v")
-        return cls().edit(changes)
+        place = {k: v for k, v in changes.items() if k == "page" or k.startswith("learn.")}
+        return (start(cls().edit(place)) if start else cls()).edit(changes)
 
     def toml(self) -> str:
         """The text of a scenario file, with each parameter's label beside it."""
@@ -131,22 +150,15 @@ class Scenario:
         return cls().edit(flatten(document))
 
     @classmethod
-    def load(cls, source: str | Path) -> Self:
+    def load(cls, source: str | Path, start: Start | None = None) -> "Scenario":
         """The scenario of a link or of a file."""
         if isinstance(source, str) and (source.startswith("?") or "://" in source):
-            return cls.from_link(source)
+            return cls.from_link(source, start)
         try:
             with Path(source).open("rb") as file:
                 return cls.from_toml(file.read(MAX_BYTES + 1))
         except OSError as error:
             raise InputError(f"can't read {source}: {error.strerror}") from None
-
-
-@lru_cache(1024)
-def _query(section: str, key: tuple[Any, ...]) -> str:
-    fields = SECTIONS[section].fields().items()
-    pairs = zip(fields, key[1:], strict=True)
-    return urlencode({f"{section}.{name}": each.write(x) for (name, each), x in pairs}, safe=",")
 
 
 def read_toml(content: bytes) -> dict[str, Any]:

@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
+from marketscope_app.session.wire import Changes, pack
 
 from marketscope import fragmentation as fr
-from marketscope_app.live.wire import Changes, pack
 from marketscope_app.pages import run_page, show
-from marketscope_app.pages.base import Event
 from marketscope_app.plots.compare import Pinned
 from marketscope_app.presets import apply_preset
 from marketscope_app.scenario import Scenario
+from marketscope_app.session.content import Event
 
 
 def markers(view):

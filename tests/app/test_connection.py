@@ -7,16 +7,16 @@ from base64 import b64encode
 
 import numpy as np
 import pytest
+from marketscope_app.session.connection import Connection
+from marketscope_app.session.uploads import Receiver
 
 from marketscope import InputError
 from marketscope import fragmentation as fr
 from marketscope.jit import compiled
-from marketscope_app.live import connection as loop_module
-from marketscope_app.live.connection import Connection
-from marketscope_app.live.room import room
-from marketscope_app.live.uploads import Receiver
 from marketscope_app.pages import every_warm_up
 from marketscope_app.scenario import PAGES, Scenario
+from marketscope_app.session import connection as loop_module
+from marketscope_app.session.room import room
 from tests.socket_viewer import unpack
 
 

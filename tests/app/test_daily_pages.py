@@ -2,17 +2,17 @@
 
 import numpy as np
 import pytest
+from marketscope_app.session.wire import Changes, pack
 from scipy.spatial import KDTree
 
 from marketscope import stats
 from marketscope import volatility as vo
-from marketscope_app.live.wire import Changes, pack
 from marketscope_app.pages import run_page, show
-from marketscope_app.pages.base import Event
-from marketscope_app.plots.daily import Timeline
-from marketscope_app.plots.opinion_groups import huddle
+from marketscope_app.plots.returns.daily import Timeline
+from marketscope_app.plots.returns.opinion_groups import huddle
 from marketscope_app.presets import apply_preset
 from marketscope_app.scenario import Scenario
+from marketscope_app.session.content import Event
 
 
 def scenario(page, changes=None):

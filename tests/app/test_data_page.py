@@ -6,10 +6,10 @@ import pytest
 from marketscope import InputError, prices, stats
 from marketscope import volatility as vo
 from marketscope_app.compute.bench import Bench
-from marketscope_app.pages.base import Event
-from marketscope_app.pages.data import DataPage
-from marketscope_app.pages.datasets import shelf
+from marketscope_app.pages.data import shelf
+from marketscope_app.pages.data.page import DataPage
 from marketscope_app.scenario import Scenario
+from marketscope_app.session.content import Event
 
 FILES = Path(__file__).parents[1] / "prices" / "files"
 

@@ -6,20 +6,20 @@ import holoviews as hv
 import numpy as np
 import pandas as pd
 import pytest
+from marketscope_app.export.text import markdown_html
+from marketscope_app.plots.layers import Line
 from PIL import Image as Picture
 
 from marketscope import __version__
 from marketscope_app import notebook
 from marketscope_app.cli import main
 from marketscope_app.export import Provenance, card_file
-from marketscope_app.export.text import markdown_html
 from marketscope_app.pages import show
-from marketscope_app.plots.cards import Figure, Table
-from marketscope_app.plots.layers import Line
+from marketscope_app.plots.cards import Plot, Table
 from marketscope_app.scenario import Scenario
 
 SCENARIO = Scenario().edit({"run.traders": 400, "run.seed": 77})
-LINE = Figure(key="k", title="$\\oops$", layers=[Line("=1+1", [1, 2], [0.1, -1 / 3])])
+LINE = Plot(key="k", title="$\\oops$", layers=[Line("=1+1", [1, 2], [0.1, -1 / 3])])
 
 
 def test_a_csv_has_every_digit_and_its_scenario():

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from marketscope_app.session.sidebar import describe_groups
 
 from marketscope import InputError
 from marketscope import fragmentation as fr
@@ -8,14 +9,13 @@ from marketscope.experiments.claims import fragmentation
 from marketscope.experiments.claims.claim import check_steps
 from marketscope_app.compute.bench import Bench
 from marketscope_app.export import card_file
-from marketscope_app.live.player import Player
-from marketscope_app.live.sidebar import describe_groups
 from marketscope_app.pages import show
-from marketscope_app.pages.base import Event
-from marketscope_app.pages.learn import LearnPage
-from marketscope_app.plots.auction_round import ORDERS, VALID, round_figure
+from marketscope_app.pages.learning.page import LearnPage
+from marketscope_app.plots.markets.auction_round import ORDERS, VALID, round_plot
 from marketscope_app.scenario import Scenario
 from marketscope_app.sections import Learn
+from marketscope_app.session.content import Event
+from marketscope_app.session.player import Player
 
 
 class Student:
@@ -164,15 +164,15 @@ def test_the_table_shows_the_librarys_rows(monkeypatch):
 def test_the_figure_of_a_round_shows_each_order_once_on_its_side_of_the_price(theta):
     model = fr.Model(theta=(theta, 0.5))
     round_ = fr.auction_round(model, traders=60, seed=3)
-    figure = round_figure(round_, model)
+    figure = round_plot(round_, model)
     shown = {layer.name: np.asarray(layer.y) for layer in figure.layers if hasattr(layer, "marker")}
     assert sum(map(len, shown.values())) == 60
     assert len(shown["Bid that trades"]) == len(shown["Ask that trades"]) == round_.trades
     for name, prices in shown.items():
         above = name.startswith(("Bid", "Invalid ask"))
         assert ((prices > round_.price) == above).all()
-    assert [layer.name for layer in round_figure(round_, model, ORDERS).layers] == ["Bid", "Ask"]
-    assert "trades" not in str([layer.name for layer in round_figure(round_, model, VALID).layers])
+    assert [layer.name for layer in round_plot(round_, model, ORDERS).layers] == ["Bid", "Ask"]
+    assert "trades" not in str([layer.name for layer in round_plot(round_, model, VALID).layers])
 
 
 @pytest.mark.parametrize("p_buy", [0, 1])

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from marketscope import InputError, prices
 from marketscope import fragmentation as fr
 from marketscope_app.compute.bench import Bench
-from marketscope_app.lessons import FOLDER_VARIABLE, read_lesson, read_shelf
+from marketscope_app.lessons import FOLDER_VARIABLE, read_catalog, read_lesson
 from marketscope_app.pages import show
 from marketscope_app.pages.learning.rehearsal import rehearse
 from marketscope_app.pages.learning.steps import embedded_type
@@ -39,7 +39,7 @@ def test_every_step_is_checked_and_sets_all_that_its_page_depends_on():
         def ready(self, *warm_ups):
             return False
 
-    shelf = read_shelf()
+    shelf = read_catalog()
     assert (len(shelf.lessons), shelf.problems) == (8, ())
     for lesson in shelf.lessons.values():
         for step in lesson.steps:
@@ -52,7 +52,7 @@ def test_every_step_is_checked_and_sets_all_that_its_page_depends_on():
 
 
 def test_the_numbers_that_no_page_reports():
-    escape = read_shelf().lessons["5-escape"]
+    escape = read_catalog().lessons["5-escape"]
     for step, rounds in ((escape.steps[0], 1000), (escape.steps[2], 4_000_000)):
         model = escape.set_up(Scenario(), step)[fr.Model]
         stay = fr.stationary_density(model).loyalty_times[0, 0] / model.r
@@ -114,7 +114,7 @@ def test_a_broken_file_is_named_with_its_field_and_the_rest_still_shows(folder, 
 
 def test_a_missing_folder_is_reported(monkeypatch, tmp_path):
     monkeypatch.setenv(FOLDER_VARIABLE, str(tmp_path / "absent"))
-    shelf = read_shelf()
+    shelf = read_catalog()
     assert len(shelf.lessons) == 8
     assert FOLDER_VARIABLE in shelf.problems[0]
 
@@ -122,7 +122,7 @@ def test_a_missing_folder_is_reported(monkeypatch, tmp_path):
 def test_a_lecturers_file_replaces_its_namesake_and_edits_show(folder):
     for title in ("First", "Second"):
         (folder / FILES[0].name).write_text(EXAMPLE.replace("Two markets", title, 1), "utf-8")
-        lessons = list(read_shelf().lessons.values())
+        lessons = list(read_catalog().lessons.values())
         assert (len(lessons), lessons[0].title) == (8, title)
 
 

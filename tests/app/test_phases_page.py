@@ -1,14 +1,14 @@
 import numpy as np
 import pytest
+from marketscope_app.plots.bifurcation import thresholds_table
+from marketscope_app.plots.layers import Inset
 
 from marketscope import fragmentation as fr
 from marketscope_app.export import card_file
 from marketscope_app.pages import run_page, show
-from marketscope_app.pages.base import Event
-from marketscope_app.plots.bifurcation import thresholds_table
-from marketscope_app.plots.layers import Inset
 from marketscope_app.presets import apply_preset
 from marketscope_app.scenario import Scenario
+from marketscope_app.session.content import Event
 
 APPEARS = "Class 1: a peak appears at market 1"
 

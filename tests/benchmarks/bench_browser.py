@@ -7,15 +7,18 @@ from pathlib import Path
 
 import psutil
 
+from marketscope_app.scenario import PAGES
 from tests.benchmarks.harness import Row
-from tests.browser.driver import Visitor, browsing, serving
+from tests.browser.driver import FIGURES, Visitor, browsing, serving
 
 YARDSTICK = Path(__file__).with_name("one_slider.py")
 BASELINE = "one-slider Panel page"
 
-# The size, its link, the slider, where it starts, its step, and the card and the layer that must be
+# The size, its link, the slider, where it starts, its step, and the card and the series that must be
 # new before the clock stops.
-T, OMEGA, D = ("markets.T", 0.19, 0.002), ("herding.omega", 0.8, 0.02), ("horizon.d", 1.21, 0.01)
+T = ("Intensity of choice β", 0.19, 0.002)
+OMEGA, D = ("Herding exponent ω", 0.8, 0.02), ("Horizon exponent d", 1.21, 0.01)
+LESSON = "page=learn&learn.lesson=1-one-round&learn.step=3&learn.answer=0"
 MOVES = [
     ("Markets, 2,000 traders", "run.traders=2000", *T, "class1", "Drift"),
     ("Markets", "", *T, "class1", "Drift"),
@@ -23,53 +26,36 @@ MOVES = [
     ("Markets, 5 markets", "markets.theta=.3,.35,.7,.6,.2", *T, "class1", "Drift"),
     ("Flow", "page=flow", *T, "flow", "Drift"),
     ("Flow, 2 markets", "page=flow&markets.theta=.3,.7", *T, "flow", "Drift"),
-    ("Phases", "page=phases", *T, "diagram", None),
-    ("Herding", "page=herding", *OMEGA, "tails", None),
-    ("Memory, 10⁴ days", "page=memory&sample.days=1e4", *D, "tails", None),
-    ("Memory", "page=memory", *D, "tails", None),
-    ("Memory, 10⁶ days", "page=memory&sample.days=1e6", *D, "tails", None),
-    ("Data", "page=data", *D, "tails", None),
+    ("Phases", "page=phases", *T, "diagram", "Present parameters"),
+    ("Herding", "page=herding", *OMEGA, "tails", "Returns"),
+    ("Memory, 10⁴ days", "page=memory&sample.days=1e4", *D, "tails", "Returns"),
+    ("Memory", "page=memory", *D, "tails", "Returns"),
+    ("Memory, 10⁶ days", "page=memory&sample.days=1e6", *D, "tails", "Returns"),
+    ("Data", "page=data", *D, "tails", "95% of model runs"),
+    ("Learn", LESSON, "Market bias θ, market 1", 0.2, 0.02, "payoff", "This market"),
 ]
 
-PAINTED = (
-    "const painted = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"
-)
-OUR_MOVE = f"""async ({{shell}}, [path, value, key, name]) => {{
-    {PAINTED}
-    const watched = () => [...shell.grid.cards].filter(([own]) => !key || own === key)
-        .flatMap(([, card]) => card.plot?.layers ?? [])
-        .filter((layer) => !name || layer.name === name)
-    const slider = shell.root.querySelector(`[data-path="${{path}}"][type=range]`)
-    const [before, show, start] = [watched(), shell.show, performance.now()]
-    await new Promise((done) => {{
-        shell.show = (frame) => {{
-            show.call(shell, frame)
-            const redrawn = watched().some((layer) => !before.includes(layer))
-            if (redrawn && shell.link.seen === shell.link.sent) done()
-        }}
-        slider.value = value
-        slider.dispatchEvent(new Event("input"))
-    }})
-    shell.show = show
-    await painted()
-    return (performance.now() - start) / 1000
-}}"""
-COUNT_FRAMES = """{
-    const show = shell.show
-    shell.shown = 0
-    shell.show = (frame) => (shell.shown++, show.call(shell, frame))
-}"""
-THEIR_MOVE = f"""async (value) => {{
-    {PAINTED}
+MOVE = """async ([label, value, key, name]) => {
     const models = [...Bokeh.documents[0].all_models]
-    const [source, start] = [models.find((model) => model.name === "line"), performance.now()]
-    await new Promise((done) => {{
+    const sources = key ? models.find((model) => model.name === key).renderers.map((r) => r.data_source) : models
+    const [source, start] = [sources.find((model) => model.name === name), performance.now()]
+    await new Promise((done) => {
         source.change.connect(done)
-        models.find((model) => model.type === "Slider").value = value
-    }})
-    await painted()
+        models.find((model) => model.type === "Slider" && (!label || model.title === label)).value = value
+    })
+    await new Promise((done) => requestAnimationFrame(() => setTimeout(done)))
     return (performance.now() - start) / 1000
-}}"""
+}"""
+COUNT_FRAMES = """() => new Promise((done) => {
+    let count = 0
+    const figure = FIGURES.find((view) => view.model.name === "class1")
+    figure.repainted.connect(() => count++)
+    setTimeout(() => done(count / 5), 5000)
+})""".replace("FIGURES", FIGURES)
+PICTURE = """() => new Promise(function wait(done) {
+    const canvas = window.Bokeh?.index && [...Bokeh.index.all_views()].some((view) => view.canvas_view?.has_finished())
+    canvas ? requestAnimationFrame(() => done(performance.now() / 1000)) : setTimeout(wait, 30, done)
+})"""
 
 
 def until_idle(process):
@@ -78,88 +64,99 @@ def until_idle(process):
         pass
 
 
+def opening(visitor, query=""):
+    """Seconds from asking for a page until its first plots are painted."""
+    visitor.page.goto(visitor.address + query, wait_until="commit")
+    return visitor.page.evaluate(PICTURE)
+
+
 def start_up(browser, app, **options):
-    """Seconds from the command to a page, and to a picture (for us, one that has moved)."""
+    """Seconds from the command to a picture."""
     start = time.perf_counter()
     with serving(app, **options) as (address, _):
         visitor = Visitor(browser, address)
-        visitor.page.goto(address)
-        visitor.page.locator(".shell" if app == "app" else "canvas").first.wait_for(
-            state="attached"
-        )
-        page = time.perf_counter() - start
-        visitor.page.locator("canvas").first.wait_for(state="attached")
-        if app == "app":
-            first = visitor.shell("shell.clock.textContent")
-            visitor.until(lambda: visitor.shell("shell.clock.textContent") != first)
-        picture = time.perf_counter() - start
+        opening(visitor)
+        taken = time.perf_counter() - start
         visitor.context.close()
-    return page, picture
+    return taken
+
+
+def opening_rows(browser, address, server, yardstick):
+    def first_and_second(address, query):
+        visitor = Visitor(browser, address)
+        until_idle(server)
+        first = opening(visitor, query)
+        visitor.page.goto("about:blank")
+        until_idle(server)
+        second = opening(visitor, query)
+        visitor.context.close()
+        return first, second
+
+    for page in PAGES:
+        first_and_second(address, f"?page={page}")  # warms the server
+        times = [
+            (*first_and_second(address, f"?page={page}"), *first_and_second(yardstick, ""))
+            for _ in range(3)
+        ]
+        first, again, theirs, _ = map(statistics.median, zip(*times, strict=True))
+        note = f"target 1.5 s; {again:.2f} s with the browser's cache"
+        yield Row(
+            "Opening a page", page.title(), first, None, BASELINE, theirs, None, "browser", note
+        )
 
 
 def slider_rows(browser, address, server, yardstick):
-    theirs = Visitor(browser, yardstick).page
-    theirs.goto(yardstick)
-    theirs.locator("canvas").first.wait_for(state="attached")
-    for size, link, path, start, step, key, name in MOVES:
+    theirs = Visitor(browser, yardstick)
+    opening(theirs)
+    for size, link, label, start, step, key, name in MOVES:
         their_times = []
+        until_idle(server)
         for move in range(11):
-            their_times.append(theirs.evaluate(THEIR_MOVE, 1.1 + move / 10))
-            theirs.wait_for_timeout(150)
+            their_times.append(theirs.page.evaluate(MOVE, ["", 1.1 + move / 10, "", "line"]))
+            theirs.page.wait_for_timeout(150)
         visitor, times = Visitor(browser, address).open(f"?{link}&v=1"), []
-        visitor.finish_jobs()
+        visitor.page.wait_for_timeout(3000)
+        visitor.until(lambda v=visitor: not v.page.locator("progress").count())
         for move in range(11):
             visitor.page.wait_for_timeout(400 + 7 * move)
-            where = [path, round(start + move * step, 4), key, name]
-            times.append(visitor.page.locator(".shell").evaluate(OUR_MOVE, where))
+            times.append(
+                visitor.page.evaluate(MOVE, [label, round(start + move * step, 4), key, name])
+            )
         visitor.context.close()
-        medians = (
-            statistics.median(times),
-            server.memory_info().rss,
-            BASELINE,
-            statistics.median(their_times),
+        ours, base, memory = (
+            *map(statistics.median, (times, their_times)),
+            psutil.Process(server.pid).memory_info().rss,
         )
-        yield Row("Slider to painted plot", size, *medians, None if "," in size else 0.5, "browser")
+        target = None if "," in size else 0.5
+        yield Row("Slider to painted plot", size, ours, memory, BASELINE, base, target, "browser")
 
 
 def live_rows(browser, address):
     for traders in (2_000, 20_000, 200_000):
         visitor = Visitor(browser, address).open(f"?run.traders={traders}&v=1")
-        visitor.finish_jobs()
-        visitor.page.wait_for_timeout(1000)
-        visitor.shell(COUNT_FRAMES)
-        visitor.page.wait_for_timeout(5000)
-        rate = visitor.shell("shell.shown") / 5
-        size = f"{traders:,} traders"
+        visitor.page.wait_for_timeout(4000)
+        rate, size = visitor.page.evaluate(COUNT_FRAMES), f"{traders:,} traders"
         yield Row("Live frame", size, 1 / rate, interface="browser", note=f"{rate:.1f} a second")
         if traders == 20_000:
-            visitor.press("Restart")
+            visitor.keys("r")
+            visitor.until(lambda v=visitor: v.rounds < 1000)
             start = time.perf_counter()
-            visitor.page.keyboard.press("f")
+            visitor.keys("f")
             visitor.until(lambda v=visitor: v.rounds >= 20_000)
-            taken = time.perf_counter() - start
-            yield Row(
-                "Fast-forward",
-                "Fig. 5, 20,000 rounds",
-                taken,
-                interface="browser",
-                note="target 5 s",
-            )
+            taken, size = time.perf_counter() - start, "Fig. 5, 20,000 rounds"
+            yield Row("Fast-forward", size, taken, interface="browser", note="target 5 s")
         visitor.context.close()
 
 
 def measure():
     with browsing() as browser:
         with serving() as (address, process), serving(YARDSTICK) as (yardstick, _):
-            until_idle(process)
-            yield from slider_rows(browser, address, psutil.Process(process.pid), yardstick)
+            yield from slider_rows(browser, address, process, yardstick)
             yield from live_rows(browser, address)
-        pairs = [(start_up(browser, "app")[1], start_up(browser, YARDSTICK)[1]) for _ in range(3)]
+            yield from opening_rows(browser, address, process, yardstick)
+        pairs = [(start_up(browser, "app"), start_up(browser, YARDSTICK)) for _ in range(3)]
         ours, theirs = map(statistics.median, zip(*pairs, strict=True))
-        yield Row(
-            "Start to moving picture", "cache warm", ours, None, BASELINE, theirs, 0.5, "browser"
-        )
+        yield Row("Start to picture", "cache warm", ours, None, BASELINE, theirs, 0.5, "browser")
         with tempfile.TemporaryDirectory() as empty:
-            page, picture = start_up(browser, "app", env={"NUMBA_CACHE_DIR": empty})
-        note = f"a page after {page:.1f} s; target 20 s"
-        yield Row("Start to moving picture", "cache cold", picture, interface="browser", note=note)
+            cold = start_up(browser, "app", env={"NUMBA_CACHE_DIR": empty})
+        yield Row("Start to picture", "cache cold", cold, interface="browser", note="target 20 s")

@@ -1,6 +1,7 @@
 """`python -m tests.benchmarks.study_classroom`: a room of viewers against one server on loopback.
 
-First thirty viewers run simulations and move sliders; then five rounds of thirty come and go.
+Thirty viewers arrive within a minute, run simulations and move sliders;
+then five rounds of thirty come and go.
 """
 
 import argparse
@@ -15,116 +16,127 @@ import numpy as np
 import psutil
 from playwright.async_api import async_playwright
 
-from tests.browser.driver import QUIET, chromium_path, serving
-from tests.socket_viewer import SocketViewer
+from marketscope_app.scenario import Scenario
+from tests.browser.driver import FIGURES, QUIET, chromium_path, serving
+from tests.socket_viewer import SocketViewer, holds
 
-# page: path: (lowest, highest, step), as a student would sweep them
+# page: (label, path, lowest, highest, step), as a student would sweep them
+THETA_2 = ("Market bias θ, market 2", "markets.theta_2", 0.3, 0.7, 0.005)
+T = ("Intensity of choice β", "markets.T", 0.15, 0.3, 0.001)
 SLIDERS = {
-    "markets": {
-        "markets.theta_1": (0.2, 0.5, 0.005),
-        "markets.theta_2": (0.3, 0.7, 0.005),
-        "markets.T": (0.15, 0.3, 0.001),
-        "markets.p_buy_1": (0.6, 0.9, 0.01),
-    },
-    "flow": {"markets.theta_2": (0.3, 0.7, 0.005), "markets.T": (0.15, 0.3, 0.001)},
-    "herding": {"herding.omega": (0.8, 1.2, 0.05)},
-    "memory": {"horizon.d": (1.15, 1.5, 0.01), "horizon.B": (0.03, 0.055, 0.001)},
+    "markets": [
+        ("Market bias θ, market 1", "markets.theta_1", 0.2, 0.5, 0.005),
+        *(THETA_2, T),
+        ("Buying preference p_B, class 1", "markets.p_buy_1", 0.6, 0.9, 0.01),
+    ],
+    "flow": [THETA_2, T],
+    "herding": [("Herding exponent ω", "herding.omega", 0.8, 1.2, 0.05)],
+    "memory": [
+        ("Horizon exponent d", "horizon.d", 1.15, 1.5, 0.01),
+        ("Feedback B", "horizon.B", 0.03, 0.055, 0.001),
+    ],
 }
 PAGES = ["markets"] * 7 + ["flow", "herding", "memory"]
-SECONDS_BETWEEN_MOVES = 3
+SECONDS_BETWEEN_MOVES, ARRIVING = 3, 60
+DEFAULTS = Scenario().link()
 GREEDY = [
     "?run.traders=1e6&markets.theta=.1,.2,.3,.4,.5,.6,.7,.8&watch.speed=1e5&v=1",
     "?page=phases&phases.method=self-consistent&phases.resolution=256&v=1",
     "?page=memory&sample.days=1e6&horizon.M=10000&horizon.B=0.03&v=1",
 ]
-WATCH_FRAMES = """({shell}) => {
-    window.record = {arrivals: [], latencies: [], sent: new Map()}
-    const [show, send] = [shell.show.bind(shell), shell.link.send.bind(shell.link)]
-    shell.link.send = (...message) => {
-        const number = send(...message)
-        record.sent.set(number, performance.now())
-        return number
-    }
-    shell.show = (frame) => {
-        show(frame)
-        record.arrivals.push(performance.now() / 1000)
-        for (const [number, time] of record.sent) {
-            if (number > frame.seen) continue
-            record.sent.delete(number)
-            const note = () => record.latencies.push((performance.now() - time) / 1000)
-            requestAnimationFrame(() => setTimeout(note))
-        }
-    }
+WATCH = """() => {
+    const changes = (name, note) => [...Bokeh.documents[0].all_models]
+        .find((each) => each.properties[name]).properties[name].change.connect(note)
+    const painted = (note) => requestAnimationFrame(() => setTimeout(() => note(performance.now() / 1000)))
+    window.record = {arrivals: [], moves: [], queries: []}
+    const sight = [...Bokeh.documents[0].all_models].find((each) => each.properties.frame)
+    changes("frame", () => record.arrivals.push([performance.now() / 1000, sight.frame]))
+    const browser = [...Bokeh.documents[0].all_models].find((each) => each.properties.place)
+    changes("place", () => ((query) => painted((now) => record.queries.push([now, query])))(browser.place.query))
+}"""
+SLIDE = """([label, path, value]) => {
+    record.moves.push([performance.now() / 1000, path, value])
+    const slider = [...Bokeh.documents[0].all_models].find((m) => m.type === "Slider" && m.title === label)
+    slider.value = value
 }"""
 
 
 async def fiddle(page, move, seconds, seed):
-    """Every few seconds, drag a slider through three positions."""
-    chance = random.Random(seed)
+    """Every few seconds, drag a slider through three new positions."""
+    chance, now = random.Random(seed), {}
     with suppress(TimeoutError):
         async with asyncio.timeout(seconds):
             while True:
                 await asyncio.sleep(chance.uniform(0, 2 * SECONDS_BETWEEN_MOVES))
-                path, (low, high, step) = chance.choice(list(SLIDERS[page].items()))
+                label, path, low, high, step = chance.choice(SLIDERS[page])
                 start = chance.randrange(round((high - low) / step) - 2)
-                for position in range(start, start + 3):
-                    await move(path, round(low + position * step, 4))
-                    await asyncio.sleep(0.06)
+                values = [round(low + (start + n) * step, 4) for n in range(3)]
+                if not any(holds(now.get(path, DEFAULTS), path, each) for each in values):
+                    now[path] = Scenario().edit({path: values[-1]}).link()
+                    for value in values:
+                        await move(label, path, value)
+                        await asyncio.sleep(0.06)
 
 
-async def socket_student(address, number):
-    page = PAGES[number % len(PAGES)]
-    seeds = f"run.seed={number}&sample.seed={number}"
-    viewer = await SocketViewer(address).connect(f"?page={page}&{seeds}&v=1")
+async def socket_student(address, number, wait, seconds):
+    """Seconds to a moving picture, frames a second, the waits after moves, and problems."""
+    await asyncio.sleep(wait)
+    page, start = PAGES[number % len(PAGES)], time.perf_counter()
+    link = f"?page={page}&run.seed={number}&sample.seed={number}&v=1"
+    viewer = await (await SocketViewer(address).connect(link)).moving()
+    opened = time.perf_counter() - start
+
+    async def move(*where):
+        viewer.slide(*where)
+
+    first = viewer.frame
+    await fiddle(page, move, seconds - wait, number)
+    rate = (viewer.frame - first) / (seconds - wait)
     await viewer.settle()
-
-    async def move(path, value):
-        viewer.send("set", path=path, value=value)
-
-    async def attend(seconds):
-        viewer.arrivals.clear()
-        await fiddle(page, move, seconds, number)
-        arrivals = list(viewer.arrivals)
-        await viewer.settle()
-        viewer.close()
-        return arrivals, viewer.latencies, viewer.problems
-
-    return attend
+    viewer.close()
+    return opened, rate, viewer.latencies, viewer.problems
 
 
-async def browser_student(browser, address, number):
+async def browser_student(browser, address, number, wait, seconds):
     page = await (await browser.new_context(viewport={"width": 1366, "height": 768})).new_page()
     problems = []
     page.on("console", lambda entry: entry.type == "error" and problems.append(entry.text))
     page.on("pageerror", lambda error: problems.append(str(error)))
+    await asyncio.sleep(wait)
     await page.goto(address, timeout=120_000)
-    await page.locator("canvas").first.wait_for(state="attached", timeout=120_000)
-    await page.locator(".shell").evaluate(WATCH_FRAMES)
-    drag = """({shell}, [path, value]) => {
-        const slider = shell.root.querySelector(`[data-path="${path}"][type=range]`)
-        slider.value = value
-        slider.dispatchEvent(new Event("input"))
-    }"""
-    shell = await page.locator(".shell").element_handle()
-
-    async def attend(seconds):
-        await page.evaluate("record.arrivals = []")
-        await fiddle("markets", lambda *move: shell.evaluate(drag, list(move)), seconds, number)
-        record = await page.evaluate("record")
-        await page.close()
-        return record["arrivals"], record["latencies"], problems
-
-    return attend
+    await page.wait_for_function(f"window.Bokeh && {FIGURES}.length", polling=100, timeout=120_000)
+    await page.evaluate(WATCH)
+    await page.wait_for_function("record.arrivals.length", polling=100)
+    opened = await page.evaluate("record.arrivals[0][0]")
+    await fiddle("markets", lambda *move: page.evaluate(SLIDE, list(move)), seconds - wait, number)
+    rate = await page.evaluate("record.arrivals.at(-1)[1] - record.arrivals[0][1]") / (
+        seconds - wait
+    )
+    await asyncio.sleep(3)
+    record = await page.evaluate("record")
+    await page.close()
+    moves, latencies = record["moves"], []
+    for n, (sent, path, _) in enumerate(moves):
+        later = [value for _, other, value in moves[n : n + 3] if other == path]
+        answers = (
+            at
+            for at, query in record["queries"]
+            if at > sent and any(holds(query, path, value) for value in later)
+        )
+        latencies.append(next(answers, np.inf) - sent)
+    return opened, rate, latencies, problems
 
 
 async def lecture(address, server, viewers, browsers, greedy, seconds):
+    waits = np.random.default_rng(1).uniform(0, min(ARRIVING, seconds / 2), viewers).tolist()
     async with async_playwright() as playwright:
         browser = await playwright.chromium.launch(executable_path=chromium_path(), args=QUIET)
-        students = [await browser_student(browser, address, n) for n in range(browsers)]
-        students += [await socket_student(address, n) for n in range(browsers, viewers)]
         others = [await SocketViewer(address).connect(link) for link in GREEDY[:greedy]]
         server.cpu_percent()
-        running = asyncio.gather(*(attend(seconds) for attend in students))
+        running = asyncio.gather(
+            *(browser_student(browser, address, n, waits[n], seconds) for n in range(browsers)),
+            *(socket_student(address, n, waits[n], seconds) for n in range(browsers, viewers)),
+        )
         memory = 0
         while not running.done():
             memory = max(memory, server.memory_info().rss)
@@ -134,21 +146,22 @@ async def lecture(address, server, viewers, browsers, greedy, seconds):
             other.close()
     for name, some in (("browsers", results[:browsers]), ("websockets", results[browsers:])):
         if some:
-            rates = [len(arrivals) / seconds for arrivals, _, _ in some]
-            waits = 1000 * np.concatenate([latencies for _, latencies, _ in some])
+            opened, rates, latencies, _ = zip(*some, strict=True)
+            waits = 1000 * np.concatenate(latencies)
             print(
-                f"{len(some)} {name}: frames a second least {min(rates):.1f}, median "
+                f"{len(some)} {name}: a moving picture after median {np.median(opened):.1f} s, at "
+                f"most {max(opened):.1f} s; frames a second least {min(rates):.1f}, median "
                 f"{np.median(rates):.1f}; {len(waits)} slider moves answered in median "
                 f"{np.median(waits):.0f} ms, 95% {np.percentile(waits, 95):.0f} ms"
             )
-    problems = [problem for _, _, some in results for problem in some]
+    problems = [problem for *_, some in results for problem in some]
     print(f"server: {cores:.2f} cores, at most {memory / 1e6:.0f} MB; problems: {problems[:5]}")
 
 
 async def coming_and_going(address, server, viewers, rounds):
     for number in range(rounds):
-        students = [await socket_student(address, 100 * number + n) for n in range(viewers)]
-        await asyncio.gather(*(attend(15) for attend in students))
+        numbers = range(100 * number, 100 * number + viewers)
+        await asyncio.gather(*(socket_student(address, n, n % 100 / 2, 30) for n in numbers))
         await asyncio.sleep(45)  # Bokeh notices a closed session within about 35 s
         print(f"after round {number + 1}: {server.memory_info().rss / 1e6:.0f} MB", flush=True)
     server.cpu_percent()
@@ -157,7 +170,8 @@ async def coming_and_going(address, server, viewers, rounds):
 
 
 async def warm(address, server):
-    await (await socket_student(address, 0))(0)
+    for number in range(6, 10):  # each page once
+        await socket_student(address, number, 0, 1)
     deadline = time.monotonic() + 600
     while server.cpu_percent(1) > 5 and time.monotonic() < deadline:  # the kernels are loading
         pass

@@ -13,16 +13,16 @@ import warnings
 from collections import Counter
 
 import numpy as np
+from marketscope_app.session.viewer import Viewer
+from marketscope_app.session.wire import pack
 
 from marketscope.fields import Choice, Flag, Real, Reals, Whole
 from marketscope_app.export import card_file
-from marketscope_app.live.limits import LARGEST
-from marketscope_app.live.room import room
-from marketscope_app.live.viewer import Viewer
-from marketscope_app.live.wire import pack
 from marketscope_app.pages import every_warm_up
-from marketscope_app.plots.cards import Figure
+from marketscope_app.plots.cards import Plot
 from marketscope_app.scenario import PAGES, Scenario
+from marketscope_app.session.limits import LARGEST
+from marketscope_app.session.room import room
 
 MEMORY_CAP, TIME_CAP = 3 * 10**9, 120
 AT_THE_LIMITS = {
@@ -84,7 +84,7 @@ def rough_use(seconds):
                 slowest = max(slowest, (time.perf_counter() - start, page))
                 time.sleep(0.06)
             frames[page] += 1
-        figures = [card for card in viewer._cards if isinstance(card, Figure)]
+        figures = [card for card in viewer._cards if isinstance(card, Plot)]
         if figures:
             assert card_file(figures[chance.integers(len(figures))], "svg")
         viewer.rest(release=True)

@@ -26,5 +26,4 @@ def visitor(browser, server):
     """A fresh tab, which must end with no console error and no outside request."""
     visitor = Visitor(browser, server)
     yield visitor
-    visitor.context.close()
-    assert visitor.problems == []
+    visitor.close()

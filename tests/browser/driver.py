@@ -6,12 +6,17 @@ import socket
 import subprocess
 import sys
 import time
+from collections import defaultdict
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
 from playwright.sync_api import sync_playwright
 
+from marketscope_app.lessons.trail import step_start
+from marketscope_app.scenario import Scenario
+
+FIGURES = '[...Bokeh.index.all_views()].filter((view) => view.model.type === "Plot")'
 ROOT = Path(__file__).parents[2]
 PATIENCE = 240_000  # milliseconds; the first start compiles
 QUIET = [
@@ -92,40 +97,65 @@ class Visitor:
     def open(self, query=""):
         """`query` is a link's, such as "?page=flow&markets.T=0.2&v=1"."""
         self.page.goto(self.address + query)
-        self.page.locator(".card").first.wait_for()
-        self.page.set_default_timeout(PATIENCE / 4)
+        self.page.locator(".card:not(.card-wait)").first.wait_for()
+        self.page.set_default_timeout(PATIENCE / 6)
         return self
 
+    def close(self):
+        self.context.close()
+        assert self.problems == []
+
     def card(self, key):
-        return self.page.locator(f'[data-card="{key}"]')
+        return self.page.locator(f".card.card-{key}")
 
-    def control(self, path, kind=""):
-        """The control for a path such as "markets.theta_1", with its group unfolded."""
-        found = self.page.locator(f'[data-path="{path}"]{kind}').first
-        found.evaluate("control => control.closest('details').open = true")
-        return found
+    def text(self, selector):
+        """What can be read in the panes at or below `selector`."""
+        panes = self.page.locator(f"{selector} :is(p, h2, tr, li)")
+        return "\n".join(panes.all_inner_texts())
 
-    def slide(self, path, position):
-        self.control(path, "[type=range]").fill(str(position))
-        self.settle()
+    def words(self, key):
+        return self.text(f".card.card-{key}")
 
-    def type(self, path, text):
-        box = self.control(path, ":not([type=range])")
-        box.fill(str(text))
-        box.press("Enter")
-        self.settle()
+    def box(self, label):
+        """The box or menu with that label, such as "Market bias θ, market 1"."""
+        return self.page.get_by_label(label, exact=True).locator("visible=true")
 
-    def press(self, name):
-        self.page.get_by_role("button", name=name).first.click()
-        self.settle()
+    def handle(self, label):
+        slider = self.page.locator(".slider").filter(has=self.page.get_by_text(label, exact=True))
+        return slider.get_by_role("slider")
 
-    def shell(self, expression, argument=None):
-        """Evaluates JavaScript in which `shell` is the dashboard."""
-        return self.page.locator(".shell").evaluate(
-            f"({{shell}}, argument) => {expression}", argument
-        )
+    def slide(self, label, position):
+        """Drags a slider's handle with the mouse, to `position` on the slider's own scale."""
+        handle = self.handle(label)
+        handle.hover()
+        bar = handle.evaluate("it => it.closest('.noUi-base').getBoundingClientRect().toJSON()")
+        low, high = (float(handle.get_attribute(f"aria-value{end}")) for end in ("min", "max"))
+        self.page.mouse.down()
+        self.page.mouse.move(bar["x"] + bar["width"] * (position - low) / (high - low), bar["y"])
+        self.page.mouse.up()
 
-    def until(self, condition, seconds=60):
+    def type(self, label, text):
+        self.box(label).fill(str(text))
+        self.box(label).press("Enter")
+        self.box(label).blur()
+
+    def button(self, name):
+        return self.page.get_by_role("button", name=name).first
+
+    def press(self, *names):
+        for name in names:
+            self.button(name).click()
+        return self
+
+    def keys(self, keys):
+        for key in keys:
+            self.page.keyboard.press(key)
+
+    def upload(self, name, content):
+        file = {"name": name, "mimeType": "text/csv", "buffer": content}
+        self.page.locator("input[type=file]").last.set_input_files(file)
+
+    def until(self, condition, seconds=40):
         """Polls `condition()` until it gives something true, and returns that."""
         deadline = time.monotonic() + seconds
         while not (result := condition()):
@@ -133,30 +163,49 @@ class Visitor:
             self.page.wait_for_timeout(40)
         return result
 
-    def settle(self):
-        """Waits until the server has answered all that was sent."""
-        self.until(lambda: self.shell("shell.link.seen === shell.link.sent"))
+    def figure(self, key, expression, argument=None):
+        """Evaluates JavaScript in which `figure` is a card's Bokeh figure, and `view` its view."""
+        self.card(key).scroll_into_view_if_needed()
+        self.card(key).locator("canvas").first.wait_for(state="attached")
+        script = f"""([key, argument]) => {{
+            const view = {FIGURES}.find((each) => each.model.name === key), figure = view.model
+            return {expression}
+        }}"""
+        return self.page.evaluate(script, [key, argument])
 
-    def finish_jobs(self):
-        self.settle()
-        self.until(lambda: not self.page.locator('[data-job="running"]').count(), PATIENCE / 1000)
+    def series(self, key):
+        """The columns of each of a figure's Bokeh sources, with its axes under "x" and "y"."""
+        found = self.figure(
+            key,
+            """figure.renderers.map(({data_source: {name, data}, glyph}) =>
+                [name, {...data, x: data[(glyph.x ?? glyph.xs)?.field], y: data[(glyph.y ?? glyph.ys)?.field]}]
+                    .map((part) => typeof part === "string" ? part : Object.fromEntries(
+                        Object.entries(part).map(([name, column]) => [name, Array.from(column ?? [],
+                            (each) => ArrayBuffer.isView(each) ? Array.from(each) : each)]))))""",
+        )
+        return defaultdict(lambda: defaultdict(list), found)
 
-    def layers(self, key):
-        """The named layers of a figure, as the browser has them, with NumPy arrays for numbers."""
-        self.card(key).locator(".plot").scroll_into_view_if_needed()
-        self.until(lambda: self.shell("!!shell.grid.cards.get(argument).plot.model", key))
-        layers = self.shell("shell.grid.cards.get(argument).plot.layers", key)
-        for layer in layers:
-            for name in {"x", "y", "at", "values"} & layer.keys():
-                layer[name] = np.array(layer[name], dtype=float)
-        return {layer["name"]: layer for layer in reversed(layers)}
+    def values(self, key, name, column="y"):
+        return np.array(self.series(key)[name][column], dtype=float)
 
-    def painted(self, key, source):
-        """The columns of one of a figure's Bokeh sources, such as "multi_line" or "scatter"."""
-        self.layers(key)
-        renderers = "shell.grid.cards.get(argument[0]).plot.model.renderers"
-        found = f"{renderers}.find(each => each.data_source.name === argument[1]).data_source.data"
-        return self.shell(found, [key, source])
+    def ranges(self, key):
+        return self.figure(key, "[figure.x_range, figure.y_range].flatMap((r) => [r.start, r.end])")
+
+    def pixel(self, key, x, y):
+        """Where on the screen a point of a figure lies."""
+        return self.figure(
+            key,
+            """(({left, top}) => [left + view.frame.x_scale.compute(argument[0]),
+                top + view.frame.y_scale.compute(argument[1])])(view.el.getBoundingClientRect())""",
+            [x, y],
+        )
+
+    def drag(self, key, start, end):
+        mouse = self.page.mouse
+        mouse.move(*self.pixel(key, *start))
+        mouse.down()
+        mouse.move(*self.pixel(key, *end), steps=5)
+        mouse.up()
 
     def download(self, start):
         """The name and the bytes of the file that `start()` brings."""
@@ -165,14 +214,20 @@ class Visitor:
         return download.value.suggested_filename, Path(download.value.path()).read_bytes()
 
     @property
+    def scenario(self):
+        """What the address bar holds."""
+        return Scenario.from_link(self.page.url, step_start)
+
+    @property
     def headline(self):
-        return self.page.locator(".headline").inner_text()
+        return self.page.locator(".headline > div").inner_text()
 
     @property
     def rounds(self):
         """The number on the clock: rounds, or days."""
-        return int("0" + "".join(filter(str.isdigit, self.shell("shell.clock.textContent"))))
+        clock = self.page.locator(".clock > div").inner_text()
+        return int("0" + "".join(filter(str.isdigit, clock)))
 
     @property
     def notice(self):
-        return self.page.locator(".notice").inner_text()
+        return self.text(".notice")

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from marketscope import fragmentation as fr
-from marketscope_app.plots.population import BINS
+from marketscope_app.plots.markets.population import BINS
 
 
 def test_the_population_moves_unasked_and_follows_the_sliders(visitor):

@@ -112,9 +112,7 @@ def test_every_page_fits_a_phone_and_large_type_and_explains_itself(browser, ser
             assert not visitor.page.locator("dialog [data-mjx-error]").count()
             visitor.page.keyboard.press("Escape")
         cards = visitor.shell("[...shell.grid.cards.values()].map(card => card.spec)")
-        assert [
-            card["key"] for card in cards if card["kind"] == "Figure" and not card["help"]
-        ] == []
+        assert [card["key"] for card in cards if card["kind"] == "Plot" and not card["help"]] == []
     visitor.context.close()
     assert visitor.problems == []
 

@@ -10,5 +10,5 @@ def command() -> None:
 
     from marketscope_app.pages import every_warm_up
 
-    for warm_up in tqdm(list(dict.fromkeys(every_warm_up())), "Compiling", disable=None):
+    for warm_up in tqdm(every_warm_up(), "Compiling", disable=None):
         warm_up()

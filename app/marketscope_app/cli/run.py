@@ -51,11 +51,12 @@ def command(
     overwrite: bool,
 ) -> int:
     """Write the data and figures that the dashboard shows for a scenario file or a link."""
+    from marketscope_app.lessons.trail import step_start
     from marketscope_app.pages import run_page
-    from marketscope_app.plots.cards import Figure, Note
+    from marketscope_app.plots.cards import Note, Plot
     from marketscope_app.scenario import Scenario
 
-    scenario = Scenario.load(source).edit(dict(map(_split, changes)))
+    scenario = Scenario.load(source, step_start).edit(dict(map(_split, changes)))
     if not overwrite and out.is_dir() and any(out.iterdir()):
         raise InputError(f"{out} is not empty; choose another --out, or add --overwrite")
     page = run_page(scenario, steps, scans)
@@ -69,7 +70,7 @@ def command(
         if isinstance(card, Note):
             files[f"{card.key}.txt"] = f"{card.title}\n\n{card.text}\n".encode()
         elif not card.job or card.job.done:
-            for suffix in ["csv", *(formats if isinstance(card, Figure) else [])]:
+            for suffix in ["csv", *(formats if isinstance(card, Plot) else [])]:
                 files[f"{card.key}.{suffix}"] = card_file(card, suffix, origin)
     out.mkdir(parents=True, exist_ok=True)
     for name, content in files.items():

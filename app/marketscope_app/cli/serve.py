@@ -21,18 +21,16 @@ import click
 @click.option("--show", is_flag=True, help="Open the dashboard in a browser.")
 def command(port: int, address: str, origins: Sequence[str], show: bool) -> None:
     """Serve the dashboard, by default to this computer only."""
-    # Kernels load on their own thread while Panel is imported.
-    from marketscope_app.live.room import room
-
-    room()
     import panel as pn
 
-    from marketscope_app.shell.dashboard import Dashboard
+    from marketscope_app.shell.dashboard import dashboard
+    from marketscope_app.shell.server import prepare
 
+    prepare()
     hosts = [origin.split("://")[-1].rstrip("/") for origin in origins]
     hosts = [host if ":" in host else f"{host}:{port}" for host in hosts] + hosts
     pn.serve(
-        lambda: Dashboard(),
+        {"app": dashboard},
         port=port,
         address=address,
         websocket_origin=[f"localhost:{port}", f"127.0.0.1:{port}", *hosts],

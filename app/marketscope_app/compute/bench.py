@@ -99,6 +99,9 @@ class Bench:
         """`section` for a job that doesn't depend on `names`, so that they don't restart it."""
         return self.memo(type(section).reset, section, *names)
 
+    def switch(self, key: Hashable, on: bool) -> None:
+        """The viewer pressed Compute, or Stop."""
+
     def ready(self, *warm_ups: WarmUp) -> bool:
         """Whether these kernels can be called without waiting for the compiler."""
         return True
@@ -155,7 +158,6 @@ class LiveBench(Bench):
         return self._kept((key, state, _Same(progress), _Same(latest)), seen)
 
     def switch(self, key: Hashable, on: bool) -> None:
-        """The viewer pressed Compute, or Stop."""
         self._clicked[key] = on
 
     def ready(self, *warm_ups: WarmUp) -> bool:

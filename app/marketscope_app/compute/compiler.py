@@ -12,11 +12,18 @@ WarmUp = Callable[[], object]
 class Compiler:
     """Runs each warm-up once. What a viewer is waiting for goes before the rest."""
 
-    def __init__(self, in_advance: Callable[[], Iterable[WarmUp]]) -> None:
+    def __init__(self) -> None:
         self._done: set[WarmUp] = set()
         self._awaited: dict[WarmUp, set[Callable[[], None]]] = {}
+        self._unasked: list[WarmUp] = []
         self._changed = threading.Condition()
-        threading.Thread(target=self._work, args=[in_advance], name="compiler", daemon=True).start()
+        threading.Thread(target=self._work, name="compiler", daemon=True).start()
+
+    def run_ahead(self, warm_ups: Iterable[WarmUp]) -> None:
+        with self._changed:
+            # Modules and kernels stay for good; a collection that walked them would stall frames.
+            self._unasked += [*warm_ups, gc.freeze]
+            self._changed.notify()
 
     def ready(self, warm_ups: Iterable[WarmUp], wake: Callable[[], None]) -> bool:
         """Whether all have run. If not, `wake` is called as each one does."""
@@ -27,21 +34,12 @@ class Compiler:
                 self._changed.notify()
         return not missing
 
-    def _work(self, in_advance: Callable[[], Iterable[WarmUp]]) -> None:
-        for unasked in in_advance():
-            while self._awaited:
-                self._run_awaited()
-            self._run(unasked)
-        # Modules and kernels stay for good; a full collection that walked them would stall frames.
-        gc.freeze()
+    def _work(self) -> None:
         while True:
-            self._run_awaited()
-
-    def _run_awaited(self) -> None:
-        with self._changed:
-            self._changed.wait_for(lambda: self._awaited)
-            warm_up = next(iter(self._awaited))
-        self._run(warm_up)
+            with self._changed:
+                self._changed.wait_for(lambda: self._awaited or self._unasked)
+                warm_up = next(iter(self._awaited), None) or self._unasked.pop(0)
+            self._run(warm_up)
 
     def _run(self, warm_up: WarmUp) -> None:
         try:

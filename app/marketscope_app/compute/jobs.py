@@ -38,7 +38,7 @@ class Progress(Generic[Value]):
         return self.state == "done"
 
 
-def explain(error: Exception) -> str:
+def explain(error: BaseException) -> str:
     """What to tell a viewer. A `ValueError` is written for users; anything else is our fault."""
     if isinstance(error, ValueError):
         return str(error)

@@ -3,14 +3,15 @@
 import csv
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from marketscope_app.plots.cards import Card, Figure, Note, Table
-from marketscope_app.plots.layers import Image, Inset, Layer, Marks, Points, Rule, Text
+from marketscope_app.plots.cards import Card, Note, Plot, Table
+from marketscope_app.plots.columns import KEY, centres
 
+_COLUMNS = ("name", "x", "y", "value")
 # A spreadsheet splits a comment into cells too, and none of them may start like a formula.
 _FORMULA_AHEAD = re.compile(r"""([,;\t][\s"]*)(?=[=+@]|-(?![\d.e-]+[]),&]))""")
 
@@ -18,9 +19,11 @@ _FORMULA_AHEAD = re.compile(r"""([,;\t][\s"]*)(?=[=+@]|-(?![\d.e-]+[]),&]))""")
 def card_csv(card: Card, about: Sequence[str]) -> bytes:
     """Lines that start with # give the origin; `pandas.read_csv(path, comment="#")` skips them."""
     rows: list[Sequence[Any]] = []
-    if isinstance(card, Figure):
-        rows.append(["series", card.x.label or "x", card.y.label or "y", "value"])
-        rows += [row for layer in card.layers for row in _rows(layer)]
+    if isinstance(card, Plot):
+        rows.append(["series", card.x[1], card.y[1], "value"])
+        for name in (name for name, series in card.data.items() if series is not KEY):
+            for columns in card[name] if isinstance(card[name], list) else [card[name]]:
+                rows += _rows(card.aliases.get(name, name), columns)
     elif isinstance(card, Table):
         rows = [card.columns, *card.cells]
     elif isinstance(card, Note):
@@ -31,22 +34,11 @@ def card_csv(card: Card, about: Sequence[str]) -> bytes:
     return text.getvalue().encode("utf-8-sig")
 
 
-def _rows(layer: Layer) -> Iterator[Sequence[Any]]:
-    if isinstance(layer, Image):
-        x, y = np.meshgrid(*layer.centres())
-        for at_x, at_y, value in zip(x.flat, y.flat, layer.values.flat, strict=True):
-            named = layer.labels and not np.isnan(value)
-            yield layer.name, at_x, at_y, layer.labels[int(value)] if named else value
-    elif isinstance(layer, Inset):
-        for marker in (inner for inner in layer.layers if isinstance(inner, Points)):
-            # One marker says something about the inset's place; a crowd is data of its own.
-            single = [(layer.name, layer.x, layer.y, marker.name)]
-            yield from single if len(marker.x) == 1 else _rows(marker)
-    elif isinstance(layer, Rule):
-        for at in layer.at:
-            yield (layer.name, at, "", "") if layer.vertical else (layer.name, "", at, "")
-    elif isinstance(layer, Marks) and not isinstance(layer, Text):
-        yield from ((layer.name, x, y, "") for x, y in zip(layer.x, layer.y, strict=True))
+def _rows(name: str, columns: dict[str, Any]) -> list[Sequence[Any]]:
+    if "box" in columns:
+        columns = columns | dict(zip("xy", np.meshgrid(*centres(columns)), strict=True))
+    cells = np.broadcast_arrays(*(({"name": name} | columns).get(key, "") for key in _COLUMNS))
+    return [] if "text" in columns else list(zip(*(c.ravel().tolist() for c in cells), strict=True))
 
 
 def _inert(cell: Any) -> Any:

@@ -26,12 +26,12 @@ _REQUIRED: Any = object()
 
 
 @dataclass(frozen=True, eq=False)
-class Shelf:
+class LessonCatalog:
     lessons: Mapping[str, Lesson]  # by name
     problems: tuple[str, ...]  # a message for each file that was left out
 
 
-def read_shelf() -> Shelf:
+def read_catalog() -> LessonCatalog:
     """The built-in lessons, then those of the lecturer's folder, which replace their namesakes."""
     lessons, problems = {}, []
     for folder in filter(None, [ASSETS / "lessons", os.environ.get(FOLDER_VARIABLE)]):
@@ -48,7 +48,7 @@ def read_shelf() -> Shelf:
                 lessons[path.stem] = read_lesson(path)
             except InputError as error:
                 problems.append(str(error))
-    return Shelf(lessons, tuple(problems))
+    return LessonCatalog(lessons, tuple(problems))
 
 
 def read_lesson(path: str | Path) -> Lesson:

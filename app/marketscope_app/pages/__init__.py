@@ -1,23 +1,19 @@
-"""The pages. Each name in `scenario.PAGES` has a module here that calls its class `PAGE`."""
-
-import importlib
-from collections.abc import Iterator
+"""The pages, and what they show without a browser."""
 
 from marketscope_app.compute.bench import Bench
 from marketscope_app.compute.compiler import WarmUp
-from marketscope_app.pages.base import Page, View
-from marketscope_app.scenario import PAGES, Scenario
+from marketscope_app.pages.base import Page
+from marketscope_app.pages.catalog import MODEL_PAGES
+from marketscope_app.pages.learning.page import LearnPage
+from marketscope_app.scenario import Scenario
+from marketscope_app.session.content import View
+
+PAGES: dict[str, type[Page]] = {**MODEL_PAGES, LearnPage.key: LearnPage}
 
 
-def page_type(name: str) -> type[Page]:
-    page: type[Page] = importlib.import_module(f"{__name__}.{name}").PAGE
-    return page
-
-
-def every_warm_up() -> Iterator[WarmUp]:
-    """Page after page, each imported only when its turn comes."""
-    for page in map(page_type, PAGES):
-        yield from (*page.kernels, *page.later_kernels)
+def every_warm_up() -> list[WarmUp]:
+    needed = (each for page in PAGES.values() for each in (*page.kernels, *page.later_kernels))
+    return list(dict.fromkeys(needed))
 
 
 def show(scenario: Scenario | None = None, steps: int | None = None, scans: bool = False) -> View:
@@ -31,7 +27,7 @@ def show(scenario: Scenario | None = None, steps: int | None = None, scans: bool
 
 
 def run_page(scenario: Scenario, steps: int | None = None, scans: bool = False) -> Page:
-    page = page_type(scenario.page)(Bench(everything=scans))
+    page = PAGES[scenario.page](Bench(everything=scans))
     if playback := page.playback(scenario):
         page.advance(scenario, playback.settled if steps is None else steps)
     return page

@@ -3,6 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+
+from marketscope.fields import Field, Reals
 from marketscope.parameters import Parameters
 
 MAX_CHANGES = 20_000
@@ -13,7 +16,7 @@ class ChangeLog:
     """Times are the run's own steps. Changes less than `drag` apart to one thing share a mark."""
 
     def __init__(self, drag: float) -> None:
-        self.marks: list[tuple[int, str]] = []  # when, and the parameters' symbols
+        self.marks: list[tuple[int, str]] = []  # when, and to what
         self._drag = drag
         self._changes: list[tuple[int, dict[str, Any]]] = []
 
@@ -25,12 +28,14 @@ class ChangeLog:
             return
         if len(self._changes) <= MAX_CHANGES:
             self._changes.append((now, changed))
-        # A label ends in its parameter's symbol.
-        symbols = ", ".join(str(after.fields()[name].label).split()[-1] for name in changed)
-        marks = self.marks[-_MOST_MARKS:]
-        if marks and marks[-1][1] == symbols and now - marks[-1][0] < self._drag:
+        fields, marks = after.fields(), self.marks[-_MOST_MARKS:]
+        told = [_words(fields[name], getattr(before, name), new) for name, new in changed.items()]
+        if not (told := [words for words in told if words]):
+            return
+        words = told[0] + ", …" * (len(told) > 1)
+        if marks and now - marks[-1][0] < self._drag and _subject(marks[-1][1]) == _subject(words):
             marks.pop()
-        self.marks = [*marks, (now, symbols)]
+        self.marks = [*marks, (now, words)]
 
     def stretches(self, now: int, model: str) -> Iterator[tuple[int, int, list[str]]]:
         """Each start and end between changes, with the Python that then changes `model`."""
@@ -40,3 +45,22 @@ class ChangeLog:
         for end, changed in [*self._changes, (now, {})]:
             yield start, end, [f"{model}.{name} = {value!r}" for name, value in changed.items()]
             start = end
+
+
+def _words(field: Field, old: Any, new: Any) -> str:
+    """Such as "market 2: θ = 0.5"; or nothing, if one value has only been given to each class."""
+    symbol, who = str(field.label).split()[-1].replace("_", ""), ""  # a label ends in its symbol
+    if isinstance(field, Reals):
+        old, values = np.broadcast_arrays(np.atleast_1d(old), new)
+        if not len(entries := np.flatnonzero(old != values)):
+            return ""
+        if isinstance(new, tuple) and len(entries) == 1:
+            who, new = f"{field.each} {entries[0] + 1}: ", values[entries[0]]
+        if field.reciprocal and np.all(new):
+            symbol, new = f"1/{symbol}", 1 / np.array(new)
+    shown = (f"{x:.4g}" if isinstance(x, float) else str(x) for x in np.ravel(new).tolist())
+    return f"{who}{symbol} = {', '.join(shown)}"
+
+
+def _subject(words: str) -> str:
+    return words.partition(" = ")[0]

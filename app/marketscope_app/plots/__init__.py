@@ -1,1 +1,1 @@
-"""Every figure, defined once as data that the browser, files and notebooks can all draw."""
+"""Results as cards. A plot is its data, as named series, and a HoloViews chart of them."""

@@ -1,13 +1,17 @@
-"""What a page is made of: figures, tables and notes on a grid twelve columns wide."""
+"""What a page is made of: plots, tables and notes on a grid twelve columns wide."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
 
 from marketscope_app.compute.jobs import Progress
-from marketscope_app.plots.layers import Image, Layer, Marks
+from marketscope_app.plots.columns import Series, named
+
+Limits = tuple[float, float]
+Datasets = Mapping[str, Any]  # each series as a HoloViews dataset; an absent one is empty
+Chart = Callable[[Datasets], Sequence[Any]]  # gives elements, the lowest first
 
 
 @dataclass(frozen=True)
@@ -38,52 +42,58 @@ class Card:
     job: Progress[Any] | None = None  # shows its progress, its error, and Stop or Compute
 
 
-@dataclass(frozen=True)
-class Axis:
-    label: str = ""
-    limits: tuple[float, float] | None = None  # None fits the data
-    log: bool = False
-    ticks: Mapping[float, str] | None = None
-    visible: bool = True
-
-
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Figure(Card):
-    """Layers on a pair of axes. The page hears of the pointer events that it `listens` to."""
+class Plot(Card):
+    """`chart` makes HoloViews elements of `data`. It runs once; the screen then gets only data.
 
-    x: Axis = field(default_factory=Axis)
-    y: Axis = field(default_factory=Axis)
-    layers: Sequence[Layer] = ()
-    listens: Sequence[Literal["tap", "hover", "zoom"]] = ()
+    `x` and `y` are HoloViews dimensions, as (name, label). The next six are its plot options.
+    """
 
-    def limits(self, along: Literal["x", "y"]) -> tuple[float, float]:
-        axis: Axis = getattr(self, along)
-        if axis.limits:
-            return float(axis.limits[0]), float(axis.limits[1])
-        drawn = [getattr(each, along) for each in self.layers if isinstance(each, Marks | Image)]
-        values = np.concatenate([[], *drawn])
-        values = np.log10(values[values > 0]) if axis.log else values
+    data: Mapping[str, Series]
+    chart: Chart
+    x: tuple[str, str]
+    y: tuple[str, str]
+    xlim: Limits | None = None  # None fits the data
+    ylim: Limits | None = None
+    logx: bool = False
+    logy: bool = False
+    xticks: Mapping[float, str] | None = None
+    yticks: Mapping[float, str] | None = None
+    diagram: bool = False  # square, and without axes
+    aliases: Mapping[str, str] = field(default_factory=dict)  # fuller words for a series' name
+    pins: tuple[str, ...] = ()  # the starts of the names of the series that a pinned run keeps
+    drags: Mapping[str, str] = field(default_factory=dict)  # a rule, and the parameter it sets
+    listens: Sequence[Literal["tap", "hover", "zoom"]] = ()  # what the page hears of
+
+    def __getitem__(self, name: str) -> Any:
+        """The columns of a series."""
+        return named(self.data[name])
+
+    def limits(self, along: str) -> Limits:
+        if given := getattr(self, f"{along}lim"):
+            return float(given[0]), float(given[1])
+        log, parts = getattr(self, f"log{along}"), [self[name] for name in self.data]
+        values = np.concatenate([[], *(p.get(along, []) for p in parts if isinstance(p, dict))])
+        values = np.log10(values[values > 0]) if log else values
         values = values[np.isfinite(values)]
         low, high = (values.min(), values.max()) if values.size else (0.0, 1.0)
         margin = 0.04 * (high - low) or 0.5
         ends = np.array([low - margin, high + margin])
-        return tuple((10**ends if axis.log else ends).tolist())
+        return tuple((10**ends if log else ends).tolist())
 
-    def layer(self, name: str) -> Any:
-        """The first layer of that name."""
-        return {layer.name: layer for layer in reversed(self.layers)}[name]
+    def plus(self, data: Mapping[str, Series]) -> "Plot":
+        return replace(self, data={**self.data, **data})
 
-    def with_layers(self, *layers: Layer) -> "Figure":
-        return replace(self, layers=[*self.layers, *layers])
+    def without(self, *names: str) -> "Plot":
+        """The plot less the series whose names begin with any of these."""
+        kept = (name for name in self.data if not self.aliases.get(name, name).startswith(names))
+        return replace(self, data={name: self.data[name] for name in kept})
 
-    def without(self, *names: str) -> "Figure":
-        """The figure less the layers whose names begin with any of these."""
-        kept = [layer for layer in self.layers if not layer.name.startswith(names)]
-        return replace(self, layers=kept)
 
-    def zoomed(self, x0: float, x1: float, y0: float, y1: float) -> "Figure":
-        x, y = replace(self.x, limits=(x0, x1)), replace(self.y, limits=(y0, y1))
-        return replace(self, x=x, y=y)
+def diagram_axes(name: str) -> dict[str, Any]:
+    """For a plot that is a drawing in the square from −1 to 1."""
+    axes = {"x": (f"{name}_x", "x"), "y": (f"{name}_y", "y"), "xlim": (-1, 1), "ylim": (-1, 1)}
+    return {"diagram": True, **axes}
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

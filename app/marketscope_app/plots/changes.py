@@ -1,22 +1,34 @@
 """Marks on a time axis where parameters were changed."""
 
-import math
 from collections.abc import Sequence
+from typing import Any
 
-from marketscope_app.plots.layers import Layer, Rule, Text
+import holoviews as hv
 
-Changes = Sequence[tuple[float, str]]  # when, and the parameters' symbols
+from marketscope_app.plots.cards import Datasets, Limits
+from marketscope_app.plots.columns import Series, label, labels
+from marketscope_app.plots.figure import BOXED
+from marketscope_app.plots.palette import MUTED
+
+Changes = Sequence[tuple[float, str]]  # when, and to what
+_LETTER = 0.028  # of a narrow plot's width
 
 
-def change_marks(changes: Changes, span: float, top: float) -> list[Layer]:
-    """A line for each change, and a symbol where there is room on an axis `span` long."""
-    if not changes:
-        return []
-    layers: list[Layer] = [Rule("Change", [at for at, _ in changes], dash="dotted", legend=False)]
-    room = math.inf
-    for at, symbols in reversed(changes):
-        if at < room:
-            words = symbols.replace("_", "") + " "
-            layers.append(Text(words, [at], [top], color="muted", align="right", baseline="top"))
-            room = at - 0.06 * span
-    return layers
+def change_marks(changes: Changes, axis: Limits, top: float) -> dict[str, Series]:
+    """A line for each change, with its words where there is room; the latest come first."""
+    (left, room), letter, words = axis, _LETTER * (axis[1] - axis[0]), []
+    for at, text in reversed(changes):
+        width = letter * (len(text) + 1)
+        before = at - width >= left  # or else the words stand after the line
+        if at + width * (not before) <= room or not words:
+            anchor = "right top" if before else "left top"
+            words.append(label(f" {text} ", at, top, MUTED, anchor))
+            room = at - width * before
+    return {"Change": {"x": [at for at, _ in changes]}, "Changed to": labels(*words)}
+
+
+def change_chart(data: Datasets) -> list[Any]:
+    return [
+        hv.VLines(data["Change"]).opts(line_dash="dotted"),
+        hv.Labels(data["Changed to"]).opts(text_font_style="normal", **BOXED),
+    ]

@@ -1,29 +1,34 @@
 """A pinned run, drawn on the same axes as the present one."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, Literal
+from functools import partial
+from typing import Any
 
+import holoviews as hv
 import numpy as np
 
-from marketscope_app.plots.cards import Axis, Card, Figure, Table
-from marketscope_app.plots.layers import Image, Inset, Layer, Line, Points, Text, contours
+from marketscope_app.plots.cards import Card, Chart, Datasets, Plot, Table
+from marketscope_app.plots.columns import KEY, Series, centres, contours
+from marketscope_app.plots.figure import QUIET
+from marketscope_app.plots.palette import MUTED
 from marketscope_app.scenario import Scenario
+
+PINNED, _OUTLINE = "Pinned: ", "Pinned outline"
 
 
 class Pinned:
     def __init__(self, scenario: Scenario, cards: Sequence[Card], summary: str) -> None:
         self._scenario, self._summary = scenario, summary
-        self._figures = {
-            card.key: replace(
-                card, layers=list(_ghosts(card)), x=_held(card, "x"), y=_held(card, "y")
-            )
+        self._plots = {
+            card.key: replace(card, data=_kept(card), xlim=card.limits("x"), ylim=card.limits("y"))
             for card in cards
-            if isinstance(card, Figure)
+            if isinstance(card, Plot) and card.pins
         }
 
     def beside(self, scenario: Scenario, cards: Sequence[Card]) -> list[Card]:
-        """A table of what changed, and then `cards` with the pinned run in each figure."""
+        """A table of what changed, and then `cards` with the pinned run in each plot."""
         before, now = self._scenario.values(), scenario.values()
         changes = [
             [str(scenario.locate(path)[1].label), _written(before[path]), _written(now[path])]
@@ -31,7 +36,7 @@ class Pinned:
             if now[path] != before[path]
         ]
         table = Table(
-            key="comparison",
+            key="pinned",
             title="Compared with the pinned run",
             help="The pinned run is drawn dotted and pale, on the same axes as the present one.",
             caption=f"Pinned: {self._summary}",
@@ -43,54 +48,47 @@ class Pinned:
         return [table, *map(self._overlay, cards)]
 
     def _overlay(self, card: Card) -> Card:
-        old = self._figures.get(card.key)
-        if not (old and old.layers and isinstance(card, Figure)):
+        old = self._plots.get(card.key)
+        if not (old and isinstance(card, Plot) and (old.x, old.y) == (card.x, card.y)):
             return card
-        if (old.x.label, old.y.label) != (card.x.label, card.y.label):
-            return card
-        x, y = (
-            replace(axis, limits=_span(old.limits(along), card.limits(along)))
-            for along, axis in zip(_ALONG, (card.x, card.y), strict=True)
-        )
-        key = Line("Pinned run", [], [], color="muted", dash="dotted")
-        return replace(card, layers=[*card.layers, *old.layers, key], x=x, y=y)
+        both = ([*old.limits(along), *card.limits(along)] for along in "xy")
+        xlim, ylim = ((min(ends), max(ends)) for ends in both)
+        data = {**card.data, **old.data, "Pinned run": KEY}
+        return replace(card, data=data, chart=partial(_chart, card.chart), xlim=xlim, ylim=ylim)
 
 
-_ALONG: tuple[Literal["x", "y"], ...] = ("x", "y")
+def _chart(chart: Chart, data: Datasets) -> list[Any]:
+    """The chart twice over: of the present series, and of the pinned ones under their old names."""
+    kept = {name.removeprefix(PINNED): data[name] for name in data if name.startswith(PINNED)}
+    looks = {hv.Curve: {"line_dash": "dotted", "alpha": 0.7}, hv.Scatter: {"alpha": 0.4}}
+    return [
+        *chart(data),
+        *(
+            each.opts(**looks.get(type(each), {}) | QUIET)
+            for each in chart(defaultdict(list, kept))
+        ),
+        hv.Curve(data[_OUTLINE]).opts(line_dash="dotted", line_width=1.6, **QUIET),
+        hv.Curve(data["Pinned run"]).opts(color=MUTED, line_dash="dotted"),
+    ]
 
 
-def _held(figure: Figure, along: Literal["x", "y"]) -> Axis:
-    axis: Axis = getattr(figure, along)
-    return replace(axis, limits=figure.limits(along))
-
-
-def _span(one: tuple[float, float], other: tuple[float, float]) -> tuple[float, float]:
-    return min(one[0], other[0]), max(one[1], other[1])
-
-
-def _ghosts(figure: Figure) -> Iterator[Layer]:
-    for layer in figure.layers:
-        name = f"Pinned: {layer.name}"
-        if not layer.pin:
+def _kept(plot: Plot) -> dict[str, Series]:
+    kept: dict[str, Series] = {}
+    for name in plot.data:
+        if plot.data[name] is KEY or not name.startswith(plot.pins):
             continue
-        if isinstance(layer, Line | Points):
-            look = {"dash": "dotted", "alpha": 0.7} if isinstance(layer, Line) else {"alpha": 0.3}
+        if isinstance(columns := plot[name], list):
+            kept[PINNED + name] = columns
+        elif "box" in columns:
+            values = np.nan_to_num(columns["value"])
+            kept[_OUTLINE] = contours(*centres(columns), values, [0.055 * values.max()])
+        else:
             # Copies, since a live page may go on writing to its arrays.
-            copied: dict[str, Any] = {"x": np.array(layer.x), "y": np.array(layer.y), **look}
-            yield replace(layer, name=name, legend=False, **copied)
-        elif isinstance(layer, Image) and layer.limits:
-            levels = layer.levels().astype(float)
-            style: dict[str, Any] = {"dash": "dotted", "legend": False, "width": 1.6}
-            yield contours(name, *layer.centres(), levels, [0.35 * levels.max()], **style)
-        elif isinstance(layer, Inset):
-            marks = [inner for inner in layer.layers if not isinstance(inner, Text)]
-            caption = Text("Pinned", [0], [-0.95], color="muted", size=0.85)
-            small = [_shrunk(inner) for inner in marks]
-            yield replace(layer, name=name, x=-0.7, y=0.62, size=0.4, layers=[*small, caption])
-
-
-def _shrunk(layer: Any) -> Any:
-    return replace(layer, size=0.45 * layer.size) if isinstance(layer, Points) else layer
+            kept[PINNED + name] = copy = {key: np.array(each) for key, each in columns.items()}
+            if plot.diagram:  # small, in a corner
+                copy |= {"x": 0.36 * copy["x"] - 0.66, "y": 0.36 * copy["y"] + 0.62}
+                copy |= {"size": 0.45 * copy["size"]} if "size" in copy else {}
+    return kept
 
 
 def _written(value: Any) -> str:

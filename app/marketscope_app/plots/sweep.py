@@ -1,24 +1,26 @@
 """The results of a sweep against its first varied parameter."""
 
+from collections.abc import Iterable
 from itertools import product
 from typing import Any
 
+import holoviews as hv
 import numpy as np
 
 from marketscope.arrays import Array, Floats
-from marketscope.experiments.sweeps import Sweep, SweepResults
-from marketscope.experiments.sweeps.table import label
-from marketscope_app.plots.cards import Axis, Figure
-from marketscope_app.plots.layers import Image, Layer, Line, Points, joined
-from marketscope_app.plots.palette import market_color
+from marketscope.experiments.sweeps import Sweep, SweepResults, table
+from marketscope_app.plots.cards import Datasets, Plot
+from marketscope_app.plots.columns import KEY, Series, grid, strokes
+from marketscope_app.plots.figure import QUIET
+from marketscope_app.plots.palette import MARKETS, ramp
 
 MOST_CURVES = 8
 MOST_TICKS = 9
-_MARKERS: Any = ("circle", "square", "diamond", "triangle", "star", "x", "cross", "circle")
-_RAMP = ("#440154", "#3b528b", "#21918c", "#5ec962", "#fde725")  # viridis
+_MARKERS = ("circle", "square", "diamond", "triangle", "star", "x", "cross", "circle")
+_VIRIDIS = ramp(["#440154", "#3b528b", "#21918c", "#5ec962", "#fde725"])
 
 
-def sweep_figures(results: SweepResults, name: str | None = None) -> list[Figure]:
+def sweep_figures(results: SweepResults, name: str | None = None) -> list[Plot]:
     """Plots of one result, or of a family such as "share"; by default the study's main one.
 
     Other varied parameters give a curve each, or a map if they have many values.
@@ -38,62 +40,77 @@ def sweep_figures(results: SweepResults, name: str | None = None) -> list[Figure
     ]
 
 
-def _curves(sweep: Sweep, name: str, summaries: dict[str, Any]) -> Figure:
+def _curves(sweep: Sweep, name: str, summaries: dict[str, Any]) -> Plot:
     x, axis = _across(sweep)
-    order, layers = np.argsort(x), list[Layer]()
-    for index, (title, summary) in enumerate(summaries.items()):
+    order, data = np.argsort(x), dict[str, Series]()
+    for title, summary in summaries.items():
         value, low, high = (summary[each].to_numpy()[order] for each in ("value", "low", "high"))
-        look: dict[str, Any] = {"color": market_color(index)}
+        data[title] = x[order], value
         if sweep.replicates > 1:
-            bars = joined(np.stack([np.c_[x[order], low], np.c_[x[order], high]], axis=1))
-            layers.append(Line(f"{title}, 95% interval", *bars, width=1.5, legend=False, **look))
-        if not axis.ticks:
-            layers.append(Line(title, x[order], value, width=1.2, legend=False, **look))
-        size = 6 if len(x) <= 60 else 2.5
-        layers.append(Points(title, x[order], value, marker=_MARKERS[index], size=size, **look))
-    intervals = ", with 95% intervals" * (sweep.replicates > 1)
-    return _figure(sweep, name, list(summaries.values()), intervals, axis, Axis(name), layers)
+            data[f"{title}, 95% interval"] = strokes(x[order], low, high)
+
+    def chart(data: Datasets) -> list[Any]:
+        drawn, size = [], 6 if len(x) <= 60 else 2.5
+        for title, color, marker in zip(summaries, MARKETS, _MARKERS, strict=False):
+            lines = [f"{title}, 95% interval", *[title] * ("xticks" not in axis)]
+            drawn += [hv.Curve(data[n]).opts(color=color, line_width=1.3, **QUIET) for n in lines]
+            drawn.append(hv.Scatter(data[title]).opts(color=color, marker=marker, size=size))
+        return drawn
+
+    words = _words(sweep, name, summaries.values(), ", with 95% intervals")
+    return Plot(data=data, chart=chart, y=(f"{name}_result", name), **axis, **words)
 
 
-def _map(sweep: Sweep, name: str, summary: Any) -> Figure:
+def _map(sweep: Sweep, name: str, summary: Any) -> Plot:
     """A cell for each point, however unevenly the values are spaced."""
-    columns, values = sweep.shape[0] if sweep.shape else 1, summary["value"]
+    columns, values, words = sweep.shape[0] if sweep.shape else 1, summary["value"], []
     if values.dtype.kind == "f":
         low, high = np.nan_to_num([values.min(), values.max()]).tolist()
-        look: dict[str, Any] = {"colors": _RAMP, "limits": (low, high if high > low else low + 1)}
+        look = {"cmap": _VIRIDIS, "clim": (low, high if high > low else low + 1)}
     else:
         codes, words = values.factorize(sort=True)
         values = np.where(codes < 0, np.nan, codes)
-        colors = [market_color(index % MOST_CURVES) for index in range(max(len(words), 1))]
-        look = {"colors": colors, "labels": list(words)}
+        colors = [MARKETS[index % MOST_CURVES] for index in range(max(len(words), 1))]
+        look = {"cmap": colors, "clim": (-0.5, len(colors) - 0.5), **QUIET}
+
+    def chart(data: Datasets) -> list[Any]:
+        keys = zip(words, look["cmap"], strict=False)
+        squares = (hv.Scatter(data[w]).opts(color=color, marker="square") for w, color in keys)
+        return [hv.Image(data[name]).opts(**look), *squares]
+
     cells: Array = np.asarray(values).reshape(columns, -1).T
-    x, y = (-0.5, columns - 0.5), (-0.5, len(cells) - 0.5)
     first, *others = [axis[0] for axis in sweep.axes] or [""]
-    across = Axis(first, x, ticks=_ticks([_short(each) for each in sweep.vary.get(first, [""])]))
-    up = Axis(", ".join(others), y, ticks=_ticks(_row_names(sweep, False)), visible=bool(others))
-    return _figure(sweep, name, [summary], "", across, up, [Image(name, cells, x, y, **look)])
+    xlim, ylim = (-0.5, columns - 0.5), (-0.5, len(cells) - 0.5)
+    return Plot(
+        data={**dict.fromkeys(words, KEY), name: grid(cells, xlim, ylim)},
+        chart=chart,
+        x=(f"{first}_index", first or "x"),
+        y=("_".join([*others, "row"]), ", ".join(others) or " "),
+        xlim=xlim,
+        ylim=ylim,
+        xticks=_ticks([_short(each) for each in sweep.vary.get(first, [""])]),
+        yticks=_ticks(_row_names(sweep, False)),
+        **_words(sweep, name, [summary], ""),
+    )
 
 
-def _figure(
-    sweep: Sweep, name: str, summaries: list[Any], extra: str, x: Axis, y: Axis, layers: list[Layer]
-) -> Figure:
+def _words(sweep: Sweep, name: str, summaries: Iterable[Any], extra: str) -> dict[str, Any]:
     notes = [f"Means of {sweep.replicates:,} runs{extra}."] if sweep.replicates > 1 else []
     if missing := sum(int((sweep.replicates - each["runs"]).sum()) for each in summaries):
         notes.append(f"Left out as failed, unconverged or without a finite value: {missing:,}.")
-    title, caption = f"{sweep.study.name}: {name}", " ".join(notes)
-    return Figure(key=name, title=title, caption=caption, x=x, y=y, layers=layers)
+    return {"key": name, "title": f"{sweep.study.name}: {name}", "caption": " ".join(notes)}
 
 
-def _across(sweep: Sweep) -> tuple[Floats, Axis]:
-    name = sweep.axes[0][0] if sweep.axes else ""
+def _across(sweep: Sweep) -> tuple[Floats, dict[str, Any]]:
+    name = sweep.axes[0][0] if sweep.axes else "point"
     values = sweep.vary.get(name, [""])
     if not all(type(value) in (int, float) for value in values):
-        ticks = _ticks([_short(value) for value in values])
-        return np.arange(float(len(values))), Axis(name, (-0.5, len(values) - 0.5), ticks=ticks)
+        axis = {"xlim": (-0.5, len(values) - 0.5), "xticks": _ticks([*map(_short, values)])}
+        return np.arange(float(len(values))), {"x": (f"{name}_index", name), **axis}
     x = np.array(values, dtype=float)
     # Values that crowd at the low end of a wide range were meant for a logarithmic axis.
     log = x.min() > 0 and x.max() >= 10 * x.min() and np.median(x) < 0.35 * x.max()
-    return x, Axis(name, log=bool(log))
+    return x, {"x": (name, name), "logx": bool(log)}
 
 
 def _row_names(sweep: Sweep, named: bool = True) -> list[str]:
@@ -110,4 +127,4 @@ def _ticks(names: list[str]) -> dict[float, str]:
 
 
 def _short(value: Any) -> str:
-    return f"{value:.5g}" if isinstance(value, float) else str(label(value))
+    return f"{value:.5g}" if isinstance(value, float) else str(table.label(value))

@@ -15,11 +15,11 @@ from marketscope.prices.options import listed
 from marketscope.steps import Steps
 from marketscope_app.export import Provenance, card_file
 from marketscope_app.pages import run_page
-from marketscope_app.pages.base import Event, View
-from marketscope_app.plots.cards import Figure
+from marketscope_app.plots.cards import Plot
 from marketscope_app.plots.claims import MARKS
 from marketscope_app.report.plates import Plate, Source, plates
 from marketscope_app.resources import ASSETS
+from marketscope_app.session.content import Event, View
 
 _CLAIMS_SHARE = 0.4  # of the work
 _FOR_THE_SCREEN = ("Trader", "Trail", "Present parameters")
@@ -111,7 +111,7 @@ def _view(source: Source, index: Index | None) -> View:
     if index and scenario.page == "data":
         page.act(scenario, Event("upload", (index.name, index.content)))
         for option, value in index.options.values().items():
-            page.act(scenario, Event(option, value))
+            page.act(scenario, Event(f"retry {option}", value))
     return page.draw(scenario)
 
 
@@ -123,7 +123,7 @@ def _pictures(source: Source, view: View, columns: int) -> Iterator[Picture]:
     for key in source.cards:
         card = cards.get(key)
         error = card.job.error if card and card.job else ""
-        if isinstance(card, Figure) and not error:
+        if isinstance(card, Plot) and not error:
             # The narrower a picture is printed, the larger its type must be.
             width, rows = (12, card.rows) if columns == 1 else (4, 1)
             card = replace(card.without(*_FOR_THE_SCREEN), width=width, rows=rows)

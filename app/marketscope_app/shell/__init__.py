@@ -1,1 +1,1 @@
-"""The Panel component that carries the dashboard, and the Bokeh plot that it draws with."""
+"""The frame around the pages, as Panel serves it."""

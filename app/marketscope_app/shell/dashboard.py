@@ -1,62 +1,149 @@
-"""The page that Panel serves to each viewer."""
+"""The dashboard that each viewer gets: a header, and the page in view."""
 
-import json
 from base64 import b64encode
-from typing import Any, ClassVar
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+from urllib.parse import urlencode
 
 import panel as pn
-import param
-from panel.custom import JSComponent
 
 from marketscope import __version__
-from marketscope_app.live.connection import Connection
-from marketscope_app.live.room import room
-from marketscope_app.plots.palette import PALETTES
-from marketscope_app.presets import presets
+from marketscope_app.pages import PAGES
 from marketscope_app.resources import ASSETS
-from marketscope_app.scenario import MAX_BYTES, PAGES
-from marketscope_app.shell.blank_plot import blank_plots
-from marketscope_app.shell.direct_line import MARK, DirectLine
+from marketscope_app.screen.sidebar import TRANSPORT
+from marketscope_app.session.feed import Feed
+from marketscope_app.session.limits import MAX_VIEWERS
+from marketscope_app.session.room import room
+from marketscope_app.session.session import Frame, Session
+from marketscope_app.shell.browser import Browser
+from marketscope_app.shell.dialogs import Dialogs
+from marketscope_app.widgets.files import DropDown
+from marketscope_app.widgets.look import button, change, sheet, styled
+
+BEAT = 2000  # milliseconds; browser.js waits for three
+_TEMPLATE = (ASSETS / "shell.html").read_text("utf-8")
+_LOGO = "data:image/svg+xml;base64," + b64encode((ASSETS / "logo.svg").read_bytes()).decode()
 
 
-def _data_url(content: bytes, media_type: str) -> str:
-    return f"data:{media_type};base64,{b64encode(content).decode()}"
+def dashboard() -> Any:
+    """What to serve to a viewer."""
+    pn.extension("filedropper", "katex", "modal")
+    if len(room().present) >= MAX_VIEWERS:
+        return pn.pane.Str(
+            f"This server is full: it takes {MAX_VIEWERS} viewers. Reload in a minute."
+        )
+    given = pn.state.session_args.items()
+    return Shell("?" + urlencode([(name, each) for name, all_ in given for each in all_])).template
 
 
-# `panel serve app` serves no folder of ours, so the browser's modules travel with the component.
-_MODULES = {
-    f"marketscope/{path.stem}": _data_url(path.read_bytes(), "text/javascript")
-    for path in (ASSETS / "client").glob("*.js")
-}
-_SETUP = {
-    "version": __version__,
-    "mark": MARK,
-    "pages": PAGES,
-    "palettes": PALETTES,
-    "presets": [[name, each["page"], each["title"]] for name, each in presets().items()],
-    "scenarioLimit": MAX_BYTES,
-    "logo": _data_url((ASSETS / "logo.svg").read_bytes(), "image/svg+xml"),
-    "plots": blank_plots(),
-}
+class Shell:
+    def __init__(self, link: str) -> None:
+        feed = self._feed = Feed(PAGES, link)
+        browser, dialogs = self._browser, self._dialogs = Browser(margin=0), Dialogs(feed)
+        self._keys: dict[str, Callable[[], object]] = {
+            **{
+                str(n): partial(feed.request, Session.turn_to, name)
+                for n, name in enumerate(PAGES, 1)
+            },
+            **{
+                key: partial(feed.request, Session.transport, do)
+                for do, (_, key) in TRANSPORT.items()
+            },
+            **{"C": partial(feed.request, Session.pin), "E": dialogs.equations},
+            "L": lambda: browser.param.update(large=not browser.large),
+            "D": lambda: browser.param.update(dark=not browser.dark),
+        }
+        self._tabs = {
+            name: button(name.capitalize(), self._keys[str(n)], "tab")
+            for n, name in enumerate(PAGES, 1)
+        }
+        self._share = DropDown("Share", "tool", self._ways_to_share)
+        equations, large, theme = (
+            button(label, self._keys[key], f"quiet {look}", face, description=f"{label} ({key})")
+            for label, key, face, look in (
+                ("Equations", "E", "equations", "tool"),
+                ("Large type", "L", "large", "bare"),
+                ("Light or dark", "D", "theme", "bare"),
+            )
+        )
+        self._stage, self._loaded = pn.Column(sizing_mode="stretch_both", margin=0), False
+        self._page: Any = None
+        self._layout: Any = None
+        self._told: object = None
+        items = {
+            "nav": pn.Row(*self._tabs.values(), **styled("", "nav")),
+            "tools": pn.Row(equations, self._share, large, theme, **styled("", "tools")),
+            **{"stage": self._stage, "dialog": dialogs.modal, "browser": browser},
+        }
+        self.template = pn.Template(_TEMPLATE, items=items)
+        known = {"logo": _LOGO, "version": __version__, "styles": sheet("theme") + sheet("shell")}
+        for name, value in (known | {"app_favicon": _LOGO, "apple_icon": _LOGO}).items():
+            self.template.add_variable(name, value)
+        browser.on_msg(self._heard)
+        browser.param.watch(self._restyle, ["dark", "type_scale", "touch"])
+        pn.state.curdoc.add_periodic_callback(
+            lambda: browser.param.update(beat=browser.beat + 1), BEAT
+        )
+        feed.views["dashboard"] = self._show
+        pn.state.onload(self._on_load)
+        feed.start()
 
+    def _on_load(self) -> None:
+        self._loaded = True
+        self._feed.painted(self._feed.sent)
+        self._feed.wake()
 
-class Dashboard(JSComponent):
-    """Brings the browser its code, and joins it to a `Connection` of its own."""
+    def _show(self, frame: Frame) -> None:
+        """A page is put together off stage, even while the browser loads, and goes on whole."""
+        feed, page = self._feed, frame.page
+        if page is not self._page:
+            self._page, self._layout = page, pn.panel(page)
+        if not feed.complete and self._layout not in self._stage.objects:
+            feed.painted(feed.sent)
+        elif self._loaded and self._layout not in self._stage.objects:
+            self._stage.objects = [self._layout]
+            feed.await_paint()
+        if self._loaded and self._told != (told := (frame.address, frame.entry, frame.memento)):
+            self._told = told
+            for name, tab in self._tabs.items():
+                change(tab, styles={"--current": str(int(name == page.key))})
+            title = f"{page.key.capitalize()} · Marketscope"
+            place = {"title": title, "query": frame.address, "entry": frame.entry}
+            change(self._browser, place=place, memento=frame.memento)
 
-    setup = param.String(json.dumps(_SETUP))
+    def _heard(self, event: Any) -> None:
+        told = event.data
+        if "key" in told and told["key"] in self._keys and not self._dialogs.modal.open:
+            self._keys[told["key"]]()
+        if told.get("key") == "ESCAPE":
+            self._share.close()
+        if "back" in told:
+            self._feed.request(Session.open, told["back"], subject="back")
+        if "memento" in told:
+            self._feed.request(Session.resume, told["memento"], told["reconnected"])
 
-    _esm = 'export { render } from "marketscope/shell"'
-    _importmap: ClassVar = {"imports": _MODULES}
-    _stylesheets: ClassVar = [
-        path.read_text("utf-8") for path in sorted(ASSETS.glob("styles/*.css"))
-    ]
+    def _restyle(self, *events: Any) -> None:
+        feed, browser = self._feed, self._browser
+        feed.dark, feed.type_scale, feed.touch = browser.dark, browser.type_scale, browser.touch
+        feed.wake()
 
-    def __init__(self) -> None:
-        pn.extension()  # with none named, Panel leaves its other widgets' scripts out of the page
-        super().__init__(margin=0)
+    def _ways_to_share(self) -> list[Any]:
+        dialogs = self._dialogs
 
-    def _handle_msg(self, data: Any) -> None:
-        """The browser's one message through Panel: its link. The rest take the direct line."""
-        line = DirectLine(pn.state.curdoc)
-        connection = Connection(room(), line.send, str(data))
-        line.listen(connection.receive, connection.close)
+        def link() -> None:
+            query = self._browser.place["query"]
+            dialogs.text("Link to this scenario", self._browser.address + query)
+
+        async def scenario_file() -> bytes:
+            return await self._feed.ask(lambda session: session.scenario.toml().encode())
+
+        def entry(label: str, run: Callable[[], Any]) -> pn.widgets.Button:
+            return button(label, lambda: (self._share.close(), pn.state.execute(run)), "entry")
+
+        return [
+            entry("Link to this scenario", link),
+            entry("Python for these numbers", dialogs.script),
+            self._share.download("Save scenario file", "scenario.toml", scenario_file),
+            entry("Load scenario file", dialogs.load),
+        ]

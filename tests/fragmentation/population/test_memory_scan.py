@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
+from marketscope_app.plots.memory_length import memory_length_figure, memory_loyalty_figure
 
 from marketscope import fragmentation as fr
-from marketscope_app.plots.memory_length import memory_length_figure, memory_loyalty_figure
 
 
 @pytest.fixture(scope="module")

@@ -13,7 +13,7 @@ from marketscope.steps import Steps
 from marketscope_app.compute.bench import Bench
 from marketscope_app.compute.jobs import Progress, at_end
 from marketscope_app.plots.cards import Card, Note
-from marketscope_app.plots.triangle import triangle_figure
+from marketscope_app.plots.markets.triangle import triangle_plot
 
 OUTLOOK_KERNELS = (theory_kernels, population_kernels)
 UNRESOLVED = "Unresolved: the theory did not converge here."
@@ -119,6 +119,6 @@ def usable(progress: Progress[Outlook | None] | None, model: fr.Model) -> Outloo
 def triangle_card(outlook: Outlook | None, error: str = "", width: int = 4) -> Card:
     if outlook and outlook.converged:
         caption = str(fr.count_groups(outlook.model, outlook.peaks))
-        return triangle_figure(outlook.peaks, outlook.model.markets, caption, width)
+        return triangle_plot(outlook.peaks, outlook.model.markets, caption, width)
     text = UNRESOLVED if outlook else "Working out the theory…"
     return Note(key="triangle", title="Who is loyal where", text=error or text, width=width)

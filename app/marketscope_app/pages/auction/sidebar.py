@@ -8,13 +8,15 @@ from marketscope.fragmentation.phases.warm_up import warm_up as phase_kernels
 from marketscope.steps import Steps
 from marketscope_app.compute.bench import Bench
 from marketscope_app.compute.jobs import at_end
-from marketscope_app.pages.base import Event
-from marketscope_app.pages.controls import Control, Group, Mark, Setting
 from marketscope_app.plots.cards import Button
-from marketscope_app.plots.palette import class_color
-from marketscope_app.plots.plane import difference
+from marketscope_app.plots.markets.plane import difference
+from marketscope_app.plots.palette import CLASSES as CLASS_COLORS
+from marketscope_app.plots.palette import WARN
 from marketscope_app.scenario import Scenario
 from marketscope_app.sections import Watch
+from marketscope_app.session.content import Event
+from marketscope_app.session.controls import Control, Group, Setting
+from marketscope_app.widgets.slider import Mark
 
 
 def model_groups(model: fr.Model, thresholds: Sequence[Mark], running: bool) -> list[Group]:
@@ -59,7 +61,7 @@ def _marks(thresholds: fr.Thresholds) -> list[Mark]:
         Mark(
             each.beta,
             f"1/β = {each.inverse_beta:.4f}: {each.name}",
-            "warn" if each.kind == "strong" else class_color(each.trader_class),
+            WARN if each.kind == "strong" else CLASS_COLORS[each.trader_class],
         )
         for each in thresholds
         if not each.past_onset
@@ -70,12 +72,10 @@ def axis_menus(model: fr.Model, watch: Watch) -> list[Control]:
     """With four markets or more, which two differences to plot."""
     if model.markets <= 3:
         return []
-    axes = watch.axes(model.markets)
+    axes, names = watch.axes(model.markets), {m: difference(m)[1] for m in range(1, model.markets)}
     return [
-        Setting(
-            path, options={str(m + 1): difference(m) for m in range(1, model.markets) if m != taken}
-        )
-        for path, taken in (("watch.across", axes[1]), ("watch.up", axes[0]))
+        Setting(path, options={m + 1: names[m] for m in names if m != other}, value=own + 1)
+        for path, (own, other) in (("watch.across", axes), ("watch.up", axes[::-1]))
     ]
 
 

@@ -9,10 +9,11 @@ from marketscope import volatility as vo
 from marketscope.experiments.estimators import Sample
 from marketscope.volatility.model import AnyRun
 from marketscope.volatility.warm_up import warm_up
-from marketscope_app.pages.base import Page, Playback
+from marketscope_app.pages.base import Page
 from marketscope_app.pages.changes import ChangeLog
-from marketscope_app.plots.daily import Timeline
+from marketscope_app.plots.returns.daily import Timeline
 from marketscope_app.scenario import Scenario
+from marketscope_app.session.content import Playback
 
 
 class LiveRun(Generic[AnyRun]):

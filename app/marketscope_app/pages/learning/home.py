@@ -4,13 +4,14 @@ from dataclasses import replace
 
 from marketscope import fragmentation as fr
 from marketscope_app.compute.bench import Bench
-from marketscope_app.lessons import Shelf
+from marketscope_app.lessons.reader import LessonCatalog
 from marketscope_app.pages.auction import equations
-from marketscope_app.pages.base import Page, Playback, View
-from marketscope_app.pages.markets import MarketsPage
-from marketscope_app.plots.auction_round import TRADES, round_figure
+from marketscope_app.pages.base import Page
+from marketscope_app.pages.markets.page import MarketsPage
 from marketscope_app.plots.cards import Button, Card, Note
+from marketscope_app.plots.markets.auction_round import TRADES, round_plot
 from marketscope_app.scenario import Scenario
+from marketscope_app.session.content import Playback, View
 
 _SHOWN = {
     "markets.theta": (0.5, 0.5, 0.5),
@@ -55,7 +56,7 @@ class Welcome(Page):
         count, stage = divmod(self._rounds // _ROUNDS_PER_STAGE + TRADES, _STAGES)
         model, seed = shown[fr.Model], (shown[fr.Run].seed + count) % 1_000_000
         round_ = memo(fr.auction_round, model, 0, 30, seed)
-        cards: list[Card] = [memo(round_figure, round_, model, min(stage, TRADES))]
+        cards: list[Card] = [memo(round_plot, round_, model, min(stage, TRADES))]
         if self.bench.ready(*self._markets.kernels):
             crowd = self._markets.draw(shown).card("class1")
             caption = "The markets are all alike, and so are the traders."
@@ -73,7 +74,7 @@ class Welcome(Page):
         return self._shown
 
 
-def lesson_cards(shelf: Shelf) -> list[Card]:
+def lesson_cards(catalog: LessonCatalog) -> list[Card]:
     return [
         Note(
             key=f"pick-{number}",
@@ -83,7 +84,7 @@ def lesson_cards(shelf: Shelf) -> list[Card]:
             width=3,
             rows=0,
         )
-        for number, lesson in enumerate(shelf.lessons.values(), 1)
+        for number, lesson in enumerate(catalog.lessons.values(), 1)
     ]
 
 

@@ -6,17 +6,18 @@ from marketscope import fragmentation as fr
 from marketscope.fragmentation.payoffs import class_moments
 from marketscope.fragmentation.theory.warm_up import warm_up as theory_kernels
 from marketscope_app.pages.auction import equations
-from marketscope_app.pages.base import Page, Playback, View
-from marketscope_app.pages.controls import Group
-from marketscope_app.plots.auction_round import (
+from marketscope_app.pages.base import Page
+from marketscope_app.plots.cards import Card, Plot
+from marketscope_app.plots.markets.auction_round import (
     TRADES,
-    payoff_figure,
-    round_figure,
+    payoff_plot,
     round_in_words,
+    round_plot,
 )
-from marketscope_app.plots.cards import Card, Figure
 from marketscope_app.scenario import Scenario
 from marketscope_app.sections import OneRound
+from marketscope_app.session.content import Playback, View
+from marketscope_app.session.controls import Group
 
 
 class RoundPage(Page):
@@ -24,6 +25,10 @@ class RoundPage(Page):
     equations = equations.RULES
 
     _stage = 0
+
+    @classmethod
+    def card_keys(cls, scenario: Scenario) -> list[str]:
+        return ["round", "payoff"]
 
     def controls(self, scenario: Scenario) -> list[Group]:
         return [Group("Round", ["markets.theta", "markets.p_buy", "round.orders", "run.seed"])]
@@ -40,13 +45,13 @@ class RoundPage(Page):
     def draw(self, scenario: Scenario) -> View:
         model, memo = scenario[fr.Model], self.bench.memo
         round_ = memo(fr.auction_round, model, 0, scenario[OneRound].orders, scenario[fr.Run].seed)
-        cards: list[Card] = [memo(round_figure, round_, model, self._stage)]
+        cards: list[Card] = [memo(round_plot, round_, model, self._stage)]
         facts: dict[str, float] = {"trades": round_.trades}
         for name, orders in (("bids", round_.bids), ("asks", round_.asks)):
             facts |= {name: len(orders.prices), f"valid_{name}": int(orders.valid.sum())}
         if self.bench.ready(theory_kernels):
-            figure, found = memo(_payoffs, model)
-            cards, facts = [*cards, figure], facts | found
+            plot, found = memo(_payoffs, model)
+            cards, facts = [*cards, plot], facts | found
         return View(round_in_words(round_, self._stage), cards, facts)
 
     def script(self, scenario: Scenario) -> str:
@@ -57,7 +62,7 @@ model = fr.{scenario[fr.Model]!r}
 print(fr.auction_round(model, market=0, {size}))"""
 
 
-def _payoffs(model: fr.Model) -> tuple[Figure, dict[str, float]]:
+def _payoffs(model: fr.Model) -> tuple[Plot, dict[str, float]]:
     """What a buyer and a seller earn if all of the model's traders come to its first market."""
     buyers = float(model.arrays().shares @ model.p_buy)
     ratio = buyers / (1 - buyers) if buyers < 1 else np.inf
@@ -70,4 +75,4 @@ def _payoffs(model: fr.Model) -> tuple[Figure, dict[str, float]]:
         "seller_score": float(np.interp(model.theta[0], thetas, scores[1])),
         "best_theta_for_buyers": float(thetas[scores[0].argmax()]),
     }
-    return payoff_figure(thetas, scores, model.theta[0], ratio), facts
+    return payoff_plot(thetas, scores, model.theta[0], ratio), facts

@@ -7,10 +7,11 @@ from marketscope.fragmentation.phases.warm_up import warm_up as phase_kernels
 from marketscope.volatility.warm_up import warm_up as volatility_kernels
 from marketscope_app.pages.auction import equations
 from marketscope_app.pages.auction.outlook import OUTLOOK_KERNELS
-from marketscope_app.pages.base import Page, View
+from marketscope_app.pages.base import Page
 from marketscope_app.plots.cards import Note
 from marketscope_app.plots.claims import claim_notes, claim_tables
 from marketscope_app.scenario import Scenario
+from marketscope_app.session.content import View
 
 
 class ClaimsPage(Page):

@@ -1,15 +1,40 @@
-"""Runs a lesson without a browser, to see whether what it says does happen."""
+"""Checks lessons against the pages: at a glance, or by running them without a browser."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 
-from marketscope.errors import unknown_name
+from marketscope.errors import InputError, unknown_name
 from marketscope_app.compute.bench import Bench
-from marketscope_app.lessons import Step, read_lesson
-from marketscope_app.pages.base import View
+from marketscope_app.lessons.lesson import Lesson, Step
+from marketscope_app.lessons.reader import LessonCatalog, read_lesson
 from marketscope_app.pages.learning.steps import embedded_type
-from marketscope_app.plots.cards import Figure
+from marketscope_app.plots.cards import Plot
 from marketscope_app.scenario import Scenario
+from marketscope_app.session.content import View
+from marketscope_app.session.limits import check_limits
+
+
+def slips(catalog: LessonCatalog) -> list[str]:
+    """A message for each card that a step's page lacks, and each value past the server's limits."""
+    return [each for lesson in catalog.lessons.values() for each in _slips(lesson)]
+
+
+@lru_cache(256)
+def _slips(lesson: Lesson) -> list[str]:
+    found = []
+    for number, step in enumerate(lesson.steps, 1):
+        place = f"{lesson.name}.toml: step {number}"
+        keys = embedded_type(step).card_keys(lesson.set_up(Scenario(), step))
+        found += [
+            f"{place}, show: {unknown_name('card', k, keys)}" for k in step.show if k not in keys
+        ]
+        try:
+            for tried in (step.start, *step.tries):
+                check_limits(lesson.set_up(Scenario(), step, tried))
+        except InputError as error:
+            found.append(f"{place}, set: {error}")
+    return found
 
 
 def rehearse(path: str | Path) -> list[str]:
@@ -30,8 +55,8 @@ def rehearse(path: str | Path) -> list[str]:
 def _absent(step: Step, view: View) -> Iterator[str]:
     cards = {card.key: card for card in view.cards}
     yield from (unknown_name("card", key, cards) for key in step.show if key not in cards)
-    figures = [card for key in step.show if isinstance(card := cards.get(key), Figure)]
-    layers = [layer.name for figure in figures for layer in figure.layers]
+    plots = [card for key in step.show if isinstance(card := cards.get(key), Plot)]
+    layers = [plot.aliases.get(name, name) for plot in plots for name in plot.data]
     for name in step.hide:
         if not any(layer.startswith(name) for layer in layers):
             yield unknown_name("layer", name, layers)

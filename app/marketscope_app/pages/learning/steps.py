@@ -4,14 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from string import ascii_uppercase as LETTERS
 
-from marketscope_app.lessons import ROUND, Lesson, Step
-from marketscope_app.pages import page_type
+from marketscope_app.lessons.lesson import Lesson, Step
+from marketscope_app.lessons.reader import ROUND
 from marketscope_app.pages.base import Page
-from marketscope_app.pages.controls import Group, Setting
+from marketscope_app.pages.catalog import MODEL_PAGES
 from marketscope_app.pages.learning.one_round import RoundPage
-from marketscope_app.plots.cards import Button, Card, Figure, Note
+from marketscope_app.plots.cards import Button, Card, Note, Plot
 from marketscope_app.scenario import Scenario
 from marketscope_app.sections import SKIPPED
+from marketscope_app.session.controls import Group, Setting
 
 # The width and rows of one to four cards, in the eight columns beside the words.
 _LAYOUTS = [[], [(8, 2)], [(8, 1)] * 2, [(4, 1), (4, 1), (8, 1)], [(4, 1)] * 4]
@@ -39,7 +40,7 @@ class Place:
 
 
 def embedded_type(step: Step) -> type[Page]:
-    return RoundPage if step.page == ROUND else page_type(step.page)
+    return RoundPage if step.page == ROUND else MODEL_PAGES[step.page]
 
 
 def question_card(step: Step) -> Note:
@@ -90,7 +91,7 @@ def picked_cards(step: Step, cards: Sequence[Card], why_not: str) -> list[Card]:
     for key, (width, rows) in zip(step.show, _LAYOUTS[len(step.show)], strict=True):
         absent = f"The page has no card “{key}” at the moment.\n{why_not}"
         card = by_key.get(key) or Note(key=key, title="Nothing to show yet", text=absent)
-        card = card.without(*step.hide) if isinstance(card, Figure) else card
+        card = card.without(*step.hide) if isinstance(card, Plot) else card
         picked.append(replace(card, width=width, rows=rows, stretch=1.0))
     return picked
 

@@ -1,0 +1,60 @@
+"""What a viewer must be told about their file, with the buttons that answer it."""
+
+from marketscope import prices
+from marketscope_app.pages.data.selection import Overview
+from marketscope_app.pages.data.uploads import File
+from marketscope_app.plots.cards import Button, Note
+
+MOST_BUTTONS = 8
+MOST_LINES = 6
+
+
+def sentence(text: str) -> str:
+    return f"{text[:1].upper()}{text[1:]}{'' if text.endswith(('.', '?')) else '.'}"
+
+
+def warning(key: str, title: str, text: str, buttons: list[Button] | None = None) -> Note:
+    return Note(
+        key=key, title=title, text=text, buttons=buttons or [], tone="warn", width=12, rows=0
+    )
+
+
+def refusal_note(file: File) -> Note:
+    dismiss = Button("Dismiss", "dismiss")
+    error = file.refusal
+    if not isinstance(error, prices.Ambiguous):
+        text = f"{sentence(str(error))} What is shown below has not changed."
+        return warning("refusal", f"{file.name} was not loaded", text, [dismiss])
+    offered = list(error.choices.items())[:MOST_BUTTONS]
+    buttons = [
+        Button(words, "retry " + error.option, value, primary=True) for value, words in offered
+    ]
+    more = " The sidebar lists the rest." if len(error.choices) > MOST_BUTTONS else ""
+    text = f"{sentence(error.cause)} Which is right?{more}"
+    return warning("refusal", f"One question about {file.name}", text, [*buttons, dismiss])
+
+
+def warnings_note(overview: Overview) -> Note | None:
+    """Warnings and suspicious days of the series in use, or None if there are none."""
+    several = len(overview.whole) > 1
+    lines, days, buttons = [], [], []
+    for series in overview.used:
+        whose = f"{series.name}, " if several else ""
+        for suspect in series.suspects:
+            lines.append(sentence(f"{suspect}") if not several else f"{whose}{suspect}.")
+            days.append([series.name, suspect.day])
+            when = f"row {suspect.day}" if isinstance(suspect.day, int) else suspect.day
+            buttons.append(Button(f"Leave out {whose}{when}", "leave_out", days[-1:], primary=True))
+    if len(days) > 1:
+        every = Button(f"Leave out all {len(days):,}", "leave_out", days, primary=True)
+        buttons = [every, *buttons[: MOST_LINES - 1]]
+    warned = dict.fromkeys(
+        (f"{series.name}: " if several else "") + text
+        for series in overview.used
+        for text in series.warnings
+    )
+    lines = [*lines[: max(MOST_LINES - len(warned), 3)], *warned][:MOST_LINES]
+    if hidden := len(days) + len(warned) - len(lines):
+        lines.append(f"And {hidden:,} more.")
+    title = "Suspicious days can ruin tails and fits" if days else "Before you trust these results"
+    return warning("warnings", title, "\n".join(lines), buttons) if lines else None

@@ -1,0 +1,217 @@
+"""The Data page: real returns beside the models, and the horizon model fitted to them."""
+
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+from marketscope import prices
+from marketscope import volatility as vo
+from marketscope.experiments.estimators import Estimators, Sample
+from marketscope.volatility.warm_up import warm_up
+from marketscope_app.pages.base import Page
+from marketscope_app.pages.daily.equations import HORIZON
+from marketscope_app.pages.data import notices
+from marketscope_app.pages.data.results import results
+from marketscope_app.pages.data.script import script
+from marketscope_app.pages.data.selection import Selection
+from marketscope_app.pages.data.uploads import File, Uploads, read_steps
+from marketscope_app.plots.cards import Button, Card, Note
+from marketscope_app.scenario import Scenario
+from marketscope_app.sections import BOTH, Data
+from marketscope_app.session.content import Event, View
+from marketscope_app.session.controls import Control, Group, Menu, Upload
+
+POOL = "pool"  # of all uploads
+_SLIDERS = {
+    "horizon": ["horizon.d", "horizon.B", "horizon.A", "horizon.M"],
+    "herding": ["herding.omega", "herding.n0", "herding.p"],
+}
+_UPLOAD = Upload(
+    "Your own prices",
+    "upload",
+    prices.MAX_BYTES,
+    help="CSV, text or a workbook of up to 50 MB, as you downloaded it. Only you see it, and it "
+    "is never written to disk. Add more files to pool them.",
+)
+
+
+class DataPage(Page):
+    key = "data"
+    kernels = (warm_up,)
+    equations = (
+        ("A return is the change of the log price.", r"r_t = \ln(P_t / P_{t-1})"),
+        *HORIZON[:3],
+        (
+            "The fit maximises the log-likelihood of the n days after the first M.",
+            r"\ln L = -\sum_t \left(\ln \sigma_t + \frac{r_t^2}{2\sigma_t^2}\right) "
+            r"- \frac{n}{2} \ln 2\pi",
+        ),
+        (
+            "GARCH(1,1) forgets exponentially. FIGARCH weighs past r² by a power of the lag.",
+            r"\sigma_{t+1}^2 = \omega + \alpha\,r_t^2 + \beta\,\sigma_t^2",
+        ),
+        ("BIC charges a model for its k parameters.", r"\text{BIC} = k \ln n - 2 \ln L"),
+    )
+
+    _chosen = ""  # an upload's key, or POOL; empty for the scenario's built-in series
+    _left_out: tuple[tuple[str, str | int], ...] = ()
+    _built_in = ""  # the scenario's series, as it was last seen
+
+    @cached_property
+    def _uploads(self) -> Uploads:
+        return Uploads()
+
+    @classmethod
+    def card_keys(cls, scenario: Scenario) -> list[str]:
+        return [
+            "returns",
+            "tails",
+            "decay",
+            "exponents",
+            "fit",
+            "comparison",
+            "acf",
+            "hill",
+            "understood",
+        ]
+
+    def uploads(self) -> list[str]:
+        return list(self._uploads.files)
+
+    def controls(self, scenario: Scenario) -> list[Group]:
+        self._take_in(scenario)
+        data, entries = scenario[Data], self._uploads.entries
+        field = Data.param["series"]
+        options = field.options | {key: entry.label for key, entry in entries.items()}
+        if len(entries) > 1:
+            options[POOL] = f"All {len(entries):,} of yours, pooled"
+        source: list[Control] = [
+            Menu(field, "series", options, self._chosen or data.series),
+            _UPLOAD,
+        ]
+        if self._chosen not in entries or entries[self._chosen].series.dates is not None:
+            source += ["data.start", "data.end"]
+        groups = [Group("Prices", source)]
+        if (refused := self._uploads.waiting) and refused.refusal:
+            again = _reading_menus(refused, "retry")
+            groups.append(Group(f"Try {refused.name} again", again, folded=True))
+        if file := self._file():
+            reading = [*_reading_menus(file, "read"), Button("Remove this file", "remove")]
+            groups.append(Group("How the file is read", reading, folded=True))
+        noise = ["horizon.noise", *["horizon.dof"] * (scenario[vo.HorizonModel].noise == "student")]
+        measurement = [f"estimators.{name}" for name in Estimators.fields()]
+        return [
+            *groups,
+            Group(
+                "Model", ["data.model", *_SLIDERS[data.model], *noise * (data.model == "horizon")]
+            ),
+            Group("Measurement", [*measurement, "sample.seed"], folded=True),
+        ]
+
+    def draw(self, scenario: Scenario) -> View:
+        self._take_in(scenario)
+        view = results(self.bench, *self._arguments(scenario))
+        on_top: list[Card] = []
+        if (file := self._uploads.waiting) and file.refusal:
+            on_top = [notices.refusal_note(file)]
+        elif file:
+            job = self.bench.job(read_steps, file)
+            on_top = [
+                Note(
+                    key="reading", title=f"Reading {file.name}…", text="", job=job, width=12, rows=0
+                )
+            ]
+        return replace(view, cards=[*on_top, *view.cards])
+
+    def script(self, scenario: Scenario) -> str:
+        return script(*self._arguments(scenario))
+
+    def act(self, scenario: Scenario, event: Event) -> Scenario | None:
+        action, value, uploads, file = event.action, event.value, self._uploads, self._file()
+        verb, _, option = action.partition(" ")
+        if action == "upload":
+            uploads.offer(*value)
+        elif target := {"read": file, "retry": uploads.waiting}.get(verb):
+            uploads.waiting = target.read_with(option, value)
+        elif action == "dismiss":
+            uploads.waiting = None
+        elif action == "remove" and file:
+            uploads.remove(file.name)
+            self._chosen = next(iter(uploads.entries), "")
+        elif action == "series":
+            uploaded = value in uploads.entries or (value == POOL and uploads.entries)
+            chosen = None if uploaded else scenario.edit({"data.series": value})
+            self._chosen = value if uploaded else ""
+            uploads.waiting = None
+            return chosen
+        elif action == "leave_out":
+            offered = {
+                (e.label, s.day) for e in uploads.entries.values() for s in e.series.suspects
+            }
+            asked = (day for day in map(tuple, value) if day in offered)
+            self._left_out = tuple(dict.fromkeys([*self._left_out, *asked]))
+        elif action == "put_back":
+            self._left_out = ()
+        elif action == "all_days":
+            return scenario.edit({"data.start": "", "data.end": ""})
+        elif action == "use_fit":
+            fitted = {f"horizon.{name}": number for name, number in value.items()}
+            return scenario.edit(fitted | {"horizon.noise": "normal", "data.model": "horizon"})
+        return None
+
+    def _take_in(self, scenario: Scenario) -> None:
+        """Show a series that was asked for, or a file once it is read. A refusal changes nothing."""
+        if self._built_in not in ("", series := scenario[Data].series):
+            self._chosen = ""
+        self._built_in = series
+        uploads = self._uploads
+        if not uploads.waiting or uploads.waiting.refusal:
+            return
+        file = self.bench.job(read_steps, uploads.waiting, quick=True).value
+        if file and file.refusal:
+            uploads.waiting = file
+        elif file:
+            replaced = {e.label for e in uploads.entries.values() if e.file.name == file.name}
+            self._left_out = tuple(day for day in self._left_out if day[0] not in replaced)
+            first = uploads.accept(file)
+            kept = uploads.entries.get(self._chosen)
+            if not kept or kept.file is not file:
+                self._chosen = first
+
+    def _file(self) -> File | None:
+        """The upload on show."""
+        entry = self._uploads.entries.get(self._chosen)
+        return entry.file if entry else None
+
+    def _arguments(
+        self, scenario: Scenario
+    ) -> tuple[Selection, Estimators, vo.ReturnModel[Any], int]:
+        data, entries = scenario[Data], self._uploads.entries
+        if self._chosen:
+            chosen = tuple(entries.values()) if self._chosen == POOL else (entries[self._chosen],)
+            labels = {entry.label for entry in chosen}
+            left_out = tuple(day for day in self._left_out if day[0] in labels)
+            selection = Selection(chosen, data.start, data.end, left_out)
+        else:
+            names = tuple(prices.BUILTIN) if data.series == BOTH else (data.series,)
+            selection = Selection(names, data.start, data.end)
+        model = scenario[vo.HorizonModel] if data.model == "horizon" else scenario[vo.HerdingModel]
+        return selection, scenario[Estimators], model, scenario[Sample].seed
+
+
+def _reading_menus(file: File, verb: str) -> list[Control]:
+    choices: dict[str, dict[str, str]] = {}
+    for series in list(file.series.values())[:1]:
+        choices |= series.choices
+    if isinstance(file.refusal, prices.Ambiguous):
+        choices[file.refusal.option] = file.refusal.choices
+    menus: list[Control] = []
+    for name, field in prices.ReadOptions.fields().items():
+        value = file.options.get(name, field.default)
+        options = getattr(field, "options", None)
+        options = options or {"": "As the file shows"} | choices.get(
+            name, {value: value} if value else {}
+        )
+        if len(options) > 1:
+            menus.append(Menu(field, f"{verb} {name}", options, value))
+    return menus

@@ -1,0 +1,184 @@
+"""The Flow page: the landscape in which one trader moves."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from marketscope import fragmentation as fr
+from marketscope.arrays import Floats
+from marketscope.fragmentation.flow.warm_up import warm_up as flow_kernels
+from marketscope.steps import Steps
+from marketscope_app.pages.auction import equations
+from marketscope_app.pages.auction.outlook import (
+    OUTLOOK_KERNELS,
+    Outlook,
+    triangle_card,
+    usable,
+    watch_outlook,
+)
+from marketscope_app.pages.auction.sidebar import axis_menus, model_groups, resize, threshold_marks
+from marketscope_app.pages.base import Page
+from marketscope_app.pages.flow.dropped import DroppedTrader
+from marketscope_app.plots.cards import Button, Card, Note, Plot, Table
+from marketscope_app.plots.markets.dropped import track_plot, with_traders
+from marketscope_app.plots.markets.flow import flow_plot, two_market_plots
+from marketscope_app.plots.markets.flow_tables import escape_table, fixed_point_table
+from marketscope_app.plots.markets.plane import Frame, frame_for
+from marketscope_app.scenario import Scenario
+from marketscope_app.sections import FlowSettings, Watch
+from marketscope_app.session.content import Event, Playback, View
+from marketscope_app.session.controls import Group, Setting
+
+MOST_TRADERS = 5
+_ROUNDS_PER_CALL = 50_000
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    land: fr.Landscape
+    frame: Frame
+    plots: list[Plot]
+    tables: tuple[Table, Table]
+
+
+class FlowPage(Page):
+    key = "flow"
+    kernels = (*OUTLOOK_KERNELS, flow_kernels)
+    equations = (*equations.DRIFT, *equations.ESCAPE)
+
+    _traders: tuple[DroppedTrader, ...] = ()
+    _setting: tuple[object, ...] = ()
+    _picture: Picture | None = None
+
+    @classmethod
+    def card_keys(cls, scenario: Scenario) -> list[str]:
+        potential = ["potential"] * (scenario[fr.Model].markets == 2)
+        return ["flow", "triangle", "fixed-points", "trader", "escapes", *potential]
+
+    def controls(self, scenario: Scenario) -> list[Group]:
+        model = scenario[fr.Model]
+        classes = {c + 1: f"Class {c + 1}" for c in range(model.classes)}
+        main, *rest = model_groups(model, threshold_marks(self.bench, model), running=False)
+        trader = [
+            Setting("flow.trader_class", options=classes, value=_trader_class(scenario) + 1),
+            *axis_menus(model, scenario[Watch]),
+            Button("Drop at centre", "drop", help="Drop a trader who has no preference yet."),
+            Button("Clear traders", "clear", help="Take away all but the latest trader."),
+        ]
+        layers = ["flow.basins", "flow.nullclines", "flow.escapes"] * (model.markets > 2)
+        view = Group("View", ["flow.ratios", *layers, "watch.speed", "run.seed"], folded=True)
+        return [main, Group("Single traders", trader), *rest, view]
+
+    def act(self, scenario: Scenario, event: Event) -> Scenario | None:
+        picture = self._picture
+        if event.action in ("tap", "drop") and picture and self._traders:
+            start = np.zeros(len(picture.land.ratios) - 1)
+            if event.action == "tap" and len(start) == 1:
+                start[0] = event.value[0]
+            elif event.action == "tap":
+                start = fr.FlowPlane(picture.land, picture.frame.axes).lift(event.value)
+            dropped = DroppedTrader(start, self._traders[-1].seed + 1)
+            self._traders = (*self._traders, dropped)[-MOST_TRADERS:]
+        if event.action == "clear":
+            self._traders = self._traders[-1:]
+        return resize(scenario, event)
+
+    def playback(self, scenario: Scenario) -> Playback:
+        return Playback(scenario[Watch].speed, "run.seed", settled=20_000)
+
+    def advance(self, scenario: Scenario, steps: int) -> None:
+        outlook = watch_outlook(self.bench, scenario[fr.Model], scenario[FlowSettings].ratios).value
+        if not (outlook and outlook.converged):
+            return
+        for trader in self._placed(scenario):
+            for done in range(0, steps, _ROUNDS_PER_CALL):
+                rounds = min(steps - done, _ROUNDS_PER_CALL)
+                trader.advance(scenario[fr.Model], outlook.ratios, _trader_class(scenario), rounds)
+
+    def restart(self) -> None:
+        self._setting = ()
+
+    def draw(self, scenario: Scenario) -> View:
+        model, settings = scenario[fr.Model], scenario[FlowSettings]
+        solving = watch_outlook(self.bench, model, settings.ratios)
+        outlook = usable(solving, model)
+        triangle = self.bench.memo(triangle_card, outlook, solving.error, 5)
+        if not (outlook and outlook.converged):
+            return View(outlook.sentence() if outlook else "Working out the theory…", [triangle])
+        frame = self.bench.memo(frame_for, model, scenario[Watch].axes(model.markets), False)
+        drawing = self.bench.job(
+            _draw, outlook, _trader_class(scenario), frame, settings, quick=True
+        )
+        picture = self._picture = drawing.latest
+        if not picture or len(picture.land.ratios) != model.markets:
+            waiting = Note(
+                key="flow", title="Finding the escape paths…", text="", width=7, job=drawing
+            )
+            return View(outlook.sentence(), [waiting, triangle])
+
+        tracks = [trader.track for trader in self._placed(scenario)]
+        first, *second = (with_traders(each, tracks, picture.frame) for each in picture.plots)
+        points, escapes = picture.tables
+        cards: list[Card] = [replace(first, job=drawing), triangle, *second]
+        cards += [escapes if second else points, track_plot(tracks[-1], picture.frame)]
+        cards.append(points if second else escapes)
+        facts = self.bench.memo(_facts, outlook, picture.land) | _visits(tracks[-1].past)
+        headline = self.bench.memo(Outlook.sentence, outlook)
+        return View(headline, cards, facts, f"Round {tracks[-1].rounds:,}")
+
+    def script(self, scenario: Scenario) -> str:
+        solver = (
+            "classify" if scenario[FlowSettings].ratios == "homogeneous" else "long_memory_state"
+        )
+        trader_class, latest = _trader_class(scenario), self._placed(scenario)[-1]
+        return f"""from marketscope import fragmentation as fr
+
+model = fr.{scenario[fr.Model]!r}
+state = fr.{solver}(model)
+land = fr.Landscape(model, state.ratios, trader_class={trader_class})
+print(state.peaks, land.fixed_points, land.escape_paths, sep="\\n")
+
+trader = fr.LoneTrader({latest.start.tolist()}, seed={latest.seed})
+path = trader.advance(model, state.ratios, {trader_class}, rounds={latest.track.rounds})"""
+
+    def _placed(self, scenario: Scenario) -> tuple[DroppedTrader, ...]:
+        """The dropped traders. After a change of parameters they start again where they fell."""
+        model, seed = scenario[fr.Model], scenario[fr.Run].seed
+        setting = (model.key(), seed, _trader_class(scenario), scenario[FlowSettings].ratios)
+        if setting != self._setting:
+            starts = [each.start for each in self._traders if len(each.start) == model.markets - 1]
+            starts = starts or [np.zeros(model.markets - 1)]
+            self._traders = tuple(DroppedTrader(start, seed + n) for n, start in enumerate(starts))
+            self._setting = setting
+        return self._traders
+
+
+def _trader_class(scenario: Scenario) -> int:
+    return int(min(scenario[FlowSettings].trader_class, scenario[fr.Model].classes)) - 1
+
+
+def _draw(outlook: Outlook, trader_class: int, frame: Frame, shown: FlowSettings) -> Steps[Picture]:
+    land, peaks = outlook.landscape(trader_class), outlook.peaks[trader_class]
+    if len(frame.axes) == 1:
+        plots = two_market_plots(land, peaks, frame)
+    else:
+        plots = [flow_plot(land, peaks, frame, shown)]
+    yield 1.0, Picture(land, frame, plots, (fixed_point_table(land, peaks), escape_table(land)))
+
+
+def _facts(outlook: Outlook, land: fr.Landscape) -> dict[str, float | str]:
+    actions = [path.action for path in land.escape_paths]
+    return {
+        **outlook.facts(),
+        "fixed_points": len(land.fixed_points),
+        "saddles": len(land.saddles),
+        "least_action": min(actions, default=np.inf),
+    }
+
+
+def _visits(past: Floats) -> dict[str, float | str]:
+    """How many markets the latest trader has clearly preferred at some time."""
+    attractions = np.column_stack([np.zeros(len(past)), -past])
+    ranked = np.sort(attractions, axis=1)
+    clear = ranked[:, -1] - ranked[:, -2] > 0.3
+    return {"markets_visited": len(set(attractions[clear].argmax(axis=1).tolist()))}

@@ -1,0 +1,225 @@
+"""The Herding page: traders who merge into groups, and the fat tails that follow."""
+
+import math
+import time
+from dataclasses import dataclass, replace
+
+from marketscope import stats
+from marketscope import volatility as vo
+from marketscope.arrays import Array
+from marketscope.experiments.estimators import Estimators, Sample
+from marketscope.steps import Steps
+from marketscope.volatility import published
+from marketscope_app.pages.daily import equations
+from marketscope_app.pages.daily.live import DailyPage, LiveRun, printing, simulated
+from marketscope_app.plots.cards import Card, Note, Plot, Table
+from marketscope_app.plots.returns import herding as plots
+from marketscope_app.plots.returns.autocorrelation import acf_plot, measure_memory
+from marketscope_app.plots.returns.daily import whole_run_plot
+from marketscope_app.plots.returns.opinion_groups import groups_plot, huddle
+from marketscope_app.plots.returns.tails import hill_plot, measure_tail, tails_plot
+from marketscope_app.scenario import Scenario
+from marketscope_app.sections import HerdingOptions
+from marketscope_app.session.content import View
+from marketscope_app.session.controls import Control, Group, Setting
+
+GLIDE_SECONDS = 0.07  # in which a dot covers 63% of its way
+
+
+@dataclass(frozen=True)
+class Tails:
+    """What the first screen shows of a measured run."""
+
+    cards: list[Card]
+    headline: str
+    facts: dict[str, float]
+
+
+@dataclass(frozen=True)
+class Further:
+    """The rest, which is worked out afterwards."""
+
+    cards: list[Card]
+    table: Table
+    facts: dict[str, float]
+
+
+Measured = tuple[Tails, Further | None]
+_UNMEASURED = Tails([Note(key="unmeasured", title="Fat tails", text="Measuring…")], "", {})
+
+
+class HerdingPage(DailyPage[vo.HerdingRun]):
+    key = "herding"
+    span = 60
+    days_per_second = 2.0
+    equations = equations.HERDING
+
+    _dots: tuple[float, Array] | None = None  # when and where they were last drawn
+    _further: Further | None = None  # stays on show until the next is ready
+
+    @classmethod
+    def card_keys(cls, scenario: Scenario) -> list[str]:
+        return [
+            "traders",
+            "returns",
+            "groups",
+            "tails",
+            "trades",
+            "hill",
+            "variance",
+            "acf",
+            "sample",
+            "omega",
+            "table2",
+            "paper",
+        ]
+
+    def controls(self, scenario: Scenario) -> list[Group]:
+        options = scenario[HerdingOptions]
+        activity: list[Control] = ["herding.p"]
+        if options.from_velocities:
+            share = Setting("velocities.institutional", note=f"p = {self.model(scenario).p:.3g}")
+            activity = ["velocities.V", "velocities.V_f", share]
+        one_day = ["herding_options.one_day", "herding_options.noise"]
+        one_day += ["herding_options.dof"] * (options.noise == "student")
+        return [
+            Group(
+                "Traders",
+                ["herding.omega", "herding.n0", *activity, "herding_options.from_velocities"],
+            ),
+            Group("Measurement", ["estimators.tail", "sample.days"]),
+            Group("One-day model", one_day, folded=not options.one_day),
+            Group("More", ["herding.b", Setting("sample.seed", restarts=True)], folded=True),
+        ]
+
+    def model(self, scenario: Scenario) -> vo.HerdingModel:
+        return self._models(scenario)[0]
+
+    def draw(self, scenario: Scenario) -> View:
+        (model, one_day), sample = self._models(scenario), scenario[Sample]
+        live, tail, bench = self.live(scenario), scenario[Estimators].tail, self.bench
+        shown = scenario[HerdingOptions].one_day
+        job = bench.job(_measure, model, one_day, shown, sample, tail, quick=True)
+        omegas = bench.job(_scan_omega, bench.ignoring(model, "omega"), sample, tail, on_click=True)
+        velocities = scenario[vo.Velocities]
+        sizes = bench.job(
+            _scan_traders,
+            bench.ignoring(model, "n0", "p"),
+            velocities,
+            sample,
+            tail,
+            on_click=True,
+        )
+        tails, further = job.latest or (_UNMEASURED, None)
+        further = self._further = further or (self._further if job.latest else None)
+        cards = [
+            self._traders(live),
+            plots.returns_plot(live.recent, live.timeline),
+            plots.group_count_plot(live.recent, live.timeline, live.process.model.values()["n0"]),
+            replace(tails.cards[0], job=job),
+            *tails.cards[1:],
+            *(further.cards if further else []),
+            bench.memo(plots.omega_plot, omegas),
+            bench.memo(plots.traders_plot, sizes),
+            *([further.table] if further else []),
+        ]
+        facts = tails.facts | (further.facts if further else {})
+        return View(tails.headline, cards, facts, f"Day {live.timeline.today:,}")
+
+    def script(self, scenario: Scenario) -> str:
+        (model, one_day), sample = self._models(scenario), scenario[Sample]
+        tail, size = scenario[Estimators].tail, f"days={sample.days}, seed={sample.seed}"
+        lines = [
+            *self.live(scenario).script(),
+            f"model = vo.{model!r}",
+            f"run = model.simulate({size})",
+            "link = vo.variance_link(run.returns)",
+            *printing(f"stats.hill(run.returns, {tail})", f"stats.hill(run.trades, {tail})"),
+        ]
+        if scenario[HerdingOptions].one_day:
+            lines += printing(f"stats.hill(vo.{one_day!r}.simulate({size}).returns, {tail})")
+        return "\n".join(
+            [
+                *lines,
+                f"# vo.scan_omega(model, tail={tail}, {size})",
+                f"# vo.scan_traders(model, vo.{scenario[vo.Velocities]!r}, tail={tail}, {size})",
+            ]
+        )
+
+    def _models(self, scenario: Scenario) -> tuple[vo.HerdingModel, vo.OneDayModel]:
+        sections = scenario[HerdingOptions], scenario[vo.HerdingModel], scenario[vo.Velocities]
+        return self.bench.memo(HerdingOptions.models, *sections)
+
+    def _traders(self, live: LiveRun[vo.HerdingRun]) -> Plot:
+        run, model = live.recent, live.process.model
+        assert isinstance(model, vo.HerdingModel)
+        places, actions = self.bench.memo(_huddle, model, run)
+        now = time.perf_counter()
+        if self.playing and self._dots and len(self._dots[1]) == len(places):
+            left = (self._dots[1] - places) * math.exp((self._dots[0] - now) / GLIDE_SECONDS)
+            if abs(left).max() > 0.01:
+                places = places + left
+        self._dots = now, places
+        groups = f"{run.groups[-1]:,} group" + "s" * bool(run.groups[-1] > 1)
+        caption = f"Yesterday's move of {abs(run.returns[-2]):,} leaves {groups}."
+        return self.bench.memo(groups_plot, places, actions, model.n0, caption)
+
+
+def _huddle(model: vo.HerdingModel, run: vo.HerdingRun) -> tuple[Array, Array]:
+    return huddle(*model.traders(run, -1))
+
+
+def _measure(
+    model: vo.HerdingModel, one_day: vo.OneDayModel, show_one_day: bool, sample: Sample, tail: float
+) -> Steps[Measured | None]:
+    run = yield from simulated(model, sample)
+    series = {"returns": run.returns.astype(float), "trades": run.trades.astype(float)}
+    if show_one_day:
+        series["one_day"] = one_day.simulate(sample.days, sample.seed).returns
+    tails = _tails(model, series, tail)
+    yield 0.9, (tails, None)
+    cards: list[Card] = [plots.variance_plot(vo.variance_link(series["returns"]), model, one_day)]
+    facts = {}
+    if abs(run.returns).min() < abs(run.returns).max():
+        memory = measure_memory(series["returns"], 100)
+        cards.append(acf_plot(memory, title="How long herding is remembered"))
+        facts = {f"acf_{lag}": float(memory.acfs.absolute[lag]) for lag in (1, 2, 10)}
+    cards.append(whole_run_plot(run.returns, plots.RETURN))
+    yield 1.0, (tails, Further(cards, plots.paper_table(series), facts))
+
+
+def _tails(model: vo.HerdingModel, series: dict[str, Array], tail: float) -> Tails:
+    tails = {name: measure_tail(plots.NAMES[name], values, tail) for name, values in series.items()}
+    returns, trades = tails["returns"], tails["trades"]
+    shuffled = measure_tail("Shuffled", stats.shuffled(series["returns"]), tail)
+    paper = {"Paper": {"y": [published.MODEL_TAILS["returns"][0]]}}
+    cards: list[Card] = [
+        tails_plot(
+            [each for each in tails.values() if each is not trades],
+            shuffled=shuffled,
+            title="Tail of returns",
+            width=4,
+        ),
+        tails_plot([trades], symbol="Trades N", key="trades", title="Tail of trades", width=4),
+        hill_plot([*tails.values()], tail, width=4).plus(paper),
+    ]
+    facts = {f"hill_{name}": each.fit.exponent for name, each in tails.items() if each.fit}
+    facts |= {"p": model.p, "sd": returns.sd, "mean_trades": trades.mean}
+    headline = f"Returns have no tail exponent here: {returns.problem}."
+    if returns.fit:
+        facts["largest_move"] = largest = float(returns.distribution.x[-1] / returns.sd)
+        headline = (
+            f"Returns have a tail exponent of {returns.fit.exponent:.2f}; the largest is "
+            f"{largest:.0f} standard deviations."
+        )
+    return Tails(cards, headline, facts)
+
+
+def _scan_omega(model: vo.HerdingModel, sample: Sample, tail: float) -> Steps[vo.Scan]:
+    return vo.scan_omega_steps(model, tail=tail, **sample.values())
+
+
+def _scan_traders(
+    model: vo.HerdingModel, velocities: vo.Velocities, sample: Sample, tail: float
+) -> Steps[vo.Scan]:
+    return vo.scan_traders_steps(model, velocities, tail=tail, **sample.values())

@@ -1,0 +1,169 @@
+"""The Learn page: lessons that borrow the other pages' cards, and the papers' claims."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from marketscope.errors import InputError, unknown_name
+from marketscope_app.lessons.reader import LessonCatalog, read_catalog
+from marketscope_app.lessons.trail import step_start
+from marketscope_app.pages.base import Page
+from marketscope_app.pages.learning import home, steps
+from marketscope_app.pages.learning.papers import ClaimsPage
+from marketscope_app.pages.learning.rehearsal import slips
+from marketscope_app.pages.learning.steps import Place
+from marketscope_app.plots.cards import Button, Card, Note
+from marketscope_app.scenario import Scenario
+from marketscope_app.sections import UNANSWERED, Learn
+from marketscope_app.session.content import Event, Playback, View
+from marketscope_app.session.controls import Control, Group, Menu
+
+_INVITATION = "Predict, then watch. Each lesson takes about ten minutes."
+_COMPILING = "The models are being compiled, the first time only. This starts by itself."
+_LESSONS = Button("All lessons", "learn lesson", "")
+
+
+class LearnPage(Page):
+    """All that moves is the work of a guest: another page, which shares this one's bench."""
+
+    key = "learn"
+    _guest: tuple[object, Page] | None = None  # with what it was invited for
+
+    @property
+    def equations(self) -> Sequence[tuple[str, str]]:  # type: ignore[override]
+        return self._guest[1].equations if self._guest else ()
+
+    def controls(self, scenario: Scenario) -> list[Group]:
+        place, learn = self._place(scenario), scenario[Learn]
+        titles = enumerate(self._catalog().lessons.values(), 1)
+        options = {"": "Choose a lesson…"} | {each.name: f"{n}. {each.title}" for n, each in titles}
+        lessons = Menu(
+            Learn.param["lesson"], "learn lesson", options, place.lesson.name if place else ""
+        )
+        if not place:
+            other = _LESSONS if learn.claims else replace(home.CLAIMS, primary=True)
+            return [Group("Lessons", [lessons]), Group("The two papers", [other])]
+        titled = {n: f"{n}. {step.title}" for n, step in enumerate(place.lesson.steps, 1)}
+        moves: list[Control] = [
+            lessons,
+            Menu(Learn.param["step"], "learn step", titled, place.number),
+            Button("Back", "learn step", place.number - 1, enabled=place.number > 1),
+            _LESSONS,
+        ]
+        if not (guest := self._running(scenario)):
+            return [Group("Lesson", moves)]
+        own: list[Control] = [
+            *steps.picked_settings(place.step, scenario, guest.controls(scenario)),
+            Button("Reset", "learn reset", help="Back to this step's parameters."),
+            Button(f"Open {place.full_page.capitalize()}", "learn open", help="The whole page."),
+        ]
+        return [Group("Try it yourself", own), Group("Lesson", moves)]
+
+    def act(self, scenario: Scenario, event: Event) -> Scenario | None:
+        place = self._place(scenario)
+        match event.action, place:
+            case "learn claims", _:
+                return scenario.with_sections(Learn(claims=True))
+            case "learn lesson", _:
+                return self._go(scenario.with_sections(Learn(lesson=event.value)))
+            case "learn step", Place():
+                return self._go(
+                    scenario.edit({"learn.step": event.value, "learn.answer": UNANSWERED})
+                )
+            case "learn answer", Place():
+                return self._go(scenario.edit({"learn.answer": event.value}))
+            case "learn reset", Place():
+                return self._go(step_start(scenario))
+            case "learn try", Place(step=step) if event.value in range(len(step.tries)):
+                self.restart()
+                return place.lesson.set_up(scenario, step, step.tries[int(event.value)])
+            case "learn open", Place():
+                return scenario.edit({"page": place.full_page})
+        guest = self._running(scenario)
+        return guest.act(scenario, event) if guest else None
+
+    def playback(self, scenario: Scenario) -> Playback | None:
+        guest = self._running(scenario)
+        return guest.playback(scenario) if guest else None
+
+    def advance(self, scenario: Scenario, steps: int) -> None:
+        if guest := self._running(scenario):
+            guest.advance(scenario, steps)
+
+    def restart(self) -> None:
+        if self._guest:
+            self._guest[1].restart()
+
+    def hide(self) -> None:
+        if self._guest:
+            self._guest[1].hide()
+
+    def script(self, scenario: Scenario) -> str:
+        guest = self._running(scenario)
+        return guest.script(scenario) if guest else "# There are no numbers on show yet."
+
+    def draw(self, scenario: Scenario) -> View:
+        place, learn, memo = self._place(scenario), scenario[Learn], self.bench.memo
+        guest = self._running(scenario)
+        if place and learn.answer == UNANSWERED:
+            return View(str(place), [memo(steps.question_card, place.step)])
+        if place:
+            view = self._guest_view(guest, scenario)
+            words = memo(steps.answer_card, place, learn.answer)
+            cards = [words, *steps.picked_cards(place.step, view.cards, view.headline)]
+            return View(str(place), cards, view.facts, view.clock)
+        if not guest:
+            return View(
+                _COMPILING, [Note(key="wait", title="One moment", text="", width=12, rows=0)]
+            )
+        view = guest.draw(scenario)
+        if learn.claims:
+            return view
+        catalog = self._catalog()
+        warnings: list[Card] = []
+        if problems := (*self._astray(learn), *catalog.problems, *memo(slips, catalog)):
+            warnings = [home.problem_card("Some lessons need mending", problems)]
+        return View(_INVITATION, [*warnings, *view.cards, *memo(home.lesson_cards, catalog)])
+
+    def _guest_view(self, guest: Page | None, scenario: Scenario) -> View:
+        """If the guest has no result, the lesson's words and buttons still have to show."""
+        try:
+            return guest.draw(scenario) if guest else View(_COMPILING, [])
+        except ValueError as error:
+            return View(str(error), [])
+
+    def _catalog(self) -> LessonCatalog:
+        return self.bench.memo(read_catalog)
+
+    def _place(self, scenario: Scenario) -> Place | None:
+        learn = scenario[Learn]
+        if learn.claims or not learn.lesson or self._astray(learn):
+            return None
+        return Place(self._catalog().lessons[learn.lesson], learn.step)
+
+    def _astray(self, learn: Learn) -> list[str]:
+        """What is wrong with a link's lesson or step, if anything."""
+        lessons = self._catalog().lessons
+        if learn.lesson and learn.lesson not in lessons:
+            return [f"learn.lesson: {unknown_name('lesson', learn.lesson, lessons)}"]
+        if learn.lesson and learn.step > (count := len(lessons[learn.lesson].steps)):
+            return [f"learn.step: that lesson has steps 1 to {count}, not {learn.step}"]
+        return []
+
+    def _go(self, scenario: Scenario) -> Scenario:
+        """Run from the start. The session gives another step its parameters."""
+        for problem in self._astray(scenario[Learn]):
+            raise InputError(problem)
+        self.restart()
+        return scenario
+
+    def _running(self, scenario: Scenario) -> Page | None:
+        """The guest, unless a question is open or its kernels are still to be compiled."""
+        place, learn = self._place(scenario), scenario[Learn]
+        kind = ClaimsPage if learn.claims else home.Welcome
+        occasion = place.step if place else kind
+        if not self._guest or self._guest[0] is not occasion:
+            self._guest = occasion, (steps.embedded_type(place.step) if place else kind)(self.bench)
+        guest = self._guest[1]
+        guest.playing = self.playing
+        ready = self.bench.ready(*guest.kernels)
+        return guest if ready and not (place and learn.answer == UNANSWERED) else None

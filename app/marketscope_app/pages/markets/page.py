@@ -1,0 +1,218 @@
+"""The Markets page: a live population, with the theory drawn over it."""
+
+import time
+from dataclasses import replace
+
+import numpy as np
+
+from marketscope import fragmentation as fr
+from marketscope.arrays import Floats
+from marketscope.fragmentation.auction.warm_up import warm_up as auction_kernels
+from marketscope.fragmentation.flow.warm_up import warm_up as flow_kernels
+from marketscope.fragmentation.phases.warm_up import warm_up as phase_kernels
+from marketscope_app.compute.jobs import Progress
+from marketscope_app.pages.auction import equations
+from marketscope_app.pages.auction.outlook import (
+    OUTLOOK_KERNELS,
+    Outlook,
+    triangle_card,
+    usable,
+    watch_outlook,
+)
+from marketscope_app.pages.auction.sidebar import axis_menus, model_groups, resize, threshold_marks
+from marketscope_app.pages.base import Page
+from marketscope_app.pages.markets import predictions
+from marketscope_app.pages.markets.run import SteeredRun
+from marketscope_app.plots.cards import Card, Plot, Table
+from marketscope_app.plots.markets import population, trends
+from marketscope_app.plots.markets.loyalty import loyalty_table, states_table
+from marketscope_app.plots.markets.memory_length import memory_length_plot, memory_loyalty_plot
+from marketscope_app.plots.markets.plane import frame_for
+from marketscope_app.scenario import Scenario
+from marketscope_app.sections import Watch
+from marketscope_app.session.content import Event, Playback, View
+from marketscope_app.session.controls import Group
+
+KEPT_WHILE_HIDDEN = 100_000  # traders; a few megabytes
+_WAITING = {
+    False: "The traders are learning. The theory joins them as soon as it is compiled.",
+    True: "The traders are learning.",
+}
+
+
+class MarketsPage(Page):
+    key = "markets"
+    kernels = (auction_kernels,)
+    later_kernels = (*OUTLOOK_KERNELS, flow_kernels, phase_kernels)
+    equations = (*equations.RULES, *equations.DRIFT, *equations.DENSITY)
+
+    _run: SteeredRun | None = None
+    _frames = _grown = 0
+
+    @classmethod
+    def card_keys(cls, scenario: Scenario) -> list[str]:
+        classes = [f"class{c + 1}" for c in range(scenario[fr.Model].classes)]
+        studies = ["states", "memory-length", "memory-loyalty"]
+        return [*classes, "triangle", "shares", "ratios", "loyalty", *studies]
+
+    def controls(self, scenario: Scenario) -> list[Group]:
+        model, watch = scenario[fr.Model], scenario[Watch]
+        shown = ["watch.speed", "watch.flow", "watch.density", "watch.homogeneous"]
+        view = Group("View", [*axis_menus(model, watch), *shown], folded=model.markets <= 3)
+        ready = self.bench.ready(*self.later_kernels)
+        marks = threshold_marks(self.bench, model) if ready else []
+        return [*model_groups(model, marks, running=True), view]
+
+    def act(self, scenario: Scenario, event: Event) -> Scenario | None:
+        return resize(scenario, event)
+
+    def playback(self, scenario: Scenario) -> Playback:
+        return Playback(scenario[Watch].speed, "run.seed", settled=20_000)
+
+    def advance(self, scenario: Scenario, steps: int) -> None:
+        self._steered(scenario).simulation.advance(steps)
+
+    def restart(self) -> None:
+        self._run = None
+
+    def hide(self) -> None:
+        if self._run and self._run.simulation.traders > KEPT_WHILE_HIDDEN:
+            self.restart()
+
+    def draw(self, scenario: Scenario) -> View:
+        model, run = scenario[fr.Model], self._steered(scenario)
+        bench, simulation = self.bench, run.simulation
+        theory = bench.ready(*OUTLOOK_KERNELS, flow_kernels)
+        solving = watch_outlook(bench, model) if theory else None
+        outlook = usable(solving, model)
+        solvable = theory and _solvable(scenario)
+        density = (
+            bench.job(predictions.solve_density, model, simulation.traders)
+            if solvable
+            else Progress(None, "done")
+        )
+        solved = density.value if density.value and density.value.converged else None
+
+        loyalty = simulation.loyalty()
+        populations, undecided = self._populations(scenario, loyalty, outlook, solved)
+        cards: list[Card] = [
+            *populations,
+            bench.memo(triangle_card, outlook, solving.error if solving else ""),
+            *self._trends(scenario, solved, theory),
+            replace(self._loyalty_table(simulation, outlook, density.value), job=density),
+        ]
+        if theory:
+            cards += self._studies(scenario)
+        facts = bench.memo(Outlook.facts, outlook) if outlook else {}
+        facts = facts | {f"loyalty_{c + 1}_{m + 1}": x for (c, m), x in np.ndenumerate(loyalty)}
+        facts |= {f"undecided_{c}": share for c, share in enumerate(undecided, 1)}
+        for shares in simulation.history.shares[-1:]:
+            facts |= {f"share_{m}": share for m, share in enumerate(shares, 1)}
+        headline = bench.memo(Outlook.sentence, outlook) if outlook else _WAITING[theory]
+        return View(headline, cards, facts, f"Round {simulation.rounds:,}")
+
+    def _populations(
+        self,
+        scenario: Scenario,
+        loyalty: Floats,
+        outlook: Outlook | None,
+        density: fr.StationaryDensity | None,
+    ) -> tuple[list[Plot], Floats]:
+        """A plot for each class, and the share of each class in the middle of its plot."""
+        model, watch, memo = scenario[fr.Model], scenario[Watch], self.bench.memo
+        frame = memo(frame_for, model, watch.axes(model.markets))
+        overlays = [
+            population.awaited_theory(frame, watch.flow, _solvable(scenario))
+        ] * model.classes
+        if watch.flow and outlook and outlook.converged:
+            flows = memo(predictions.flow_overlays, outlook, frame)
+            overlays = [own | flow for own, flow in zip(overlays, flows, strict=True)]
+        if density:
+            lines = memo(predictions.density_overlays, density, frame)
+            overlays = [own | {"Eq. 4": line} for own, line in zip(overlays, lines, strict=True)]
+        simulation = self._steered(scenario).simulation
+        histogram = simulation.histogram((-frame.limit, frame.limit), population.BINS, frame.axes)
+        per_class = zip(histogram.counts, histogram.outside, loyalty, overlays, strict=True)
+        aliases = {"Eq. 4": density.label} if density else {}
+        plots = [
+            population.population_plot(model, trader_class, frame, *own, aliases)
+            for trader_class, own in enumerate(per_class)
+        ]
+        middle = (slice(3 * population.BINS // 8, 5 * population.BINS // 8),) * len(frame.axes)
+        return plots, np.array([c[middle].sum() for c in histogram.counts]) / simulation.class_sizes
+
+    def _trends(
+        self, scenario: Scenario, density: fr.StationaryDensity | None, theory: bool
+    ) -> list[Plot]:
+        bench, run = self.bench, self._steered(scenario)
+        rounds = run.simulation.rounds
+        end = trends.horizon(rounds)
+        dynamics = None
+        if theory and scenario[Watch].homogeneous:
+            dynamics = bench.job(predictions.homogeneous_lines, scenario[fr.Model], end, quick=True)
+        # While the run plays, every fourth frame looks whether the lines have grown a few pixels.
+        self._frames += 1
+        self._grown = self._grown if self._frames % 4 else rounds * 160 // end
+        moment = (self.playing, self._grown if self.playing else rounds)
+        shares, ratios = bench.snapshot((moment, end, run, scenario[fr.Model]), _trend_plots, run)
+        if _solvable(scenario):
+            steady = bench.memo(predictions.steady_lines, density, end) if density else ([], [])
+            shares, ratios = shares.plus({"Eq. 4": steady[0]}), ratios.plus({"Eq. 4": steady[1]})
+        if dynamics:
+            ratios = replace(
+                ratios.plus({"Homogeneous dynamics": dynamics.value or []}), job=dynamics
+            )
+        return [shares, ratios]
+
+    def _loyalty_table(
+        self,
+        simulation: fr.Simulation,
+        outlook: Outlook | None,
+        density: fr.StationaryDensity | None,
+    ) -> Table:
+        # Numbers that changed with every frame couldn't be read.
+        moment = (self.playing, int(time.monotonic()) if self.playing else simulation.rounds)
+        arguments = simulation, density, outlook.loyalty if outlook else None
+        return self.bench.snapshot((moment, arguments), loyalty_table, *arguments)
+
+    def _studies(self, scenario: Scenario) -> list[Card]:
+        model = self.bench.ignoring(scenario[fr.Model], "r")
+        search = self.bench.job(predictions.search_states, model, on_click=True)
+        scan = self.bench.job(fr.scan_memory_steps, model, on_click=True)
+        return self.bench.memo(_study_cards, search, scan)
+
+    def script(self, scenario: Scenario) -> str:
+        return "\n".join(
+            [
+                "from marketscope import fragmentation as fr",
+                "",
+                *self._steered(scenario).script(),
+                "print(sim.loyalty())  # also sim.attractions and sim.history",
+            ]
+        )
+
+    def _steered(self, scenario: Scenario) -> SteeredRun:
+        model, settings = scenario[fr.Model], scenario[fr.Run]
+        if not (self._run and self._run.steer(model, settings)):
+            self._run = None  # so that two large populations never exist at once
+            self._run = SteeredRun(model, settings)
+        return self._run
+
+
+def _study_cards(search: Progress[Table], scan: Progress[fr.MemoryScan]) -> list[Card]:
+    return [
+        replace(search.value or states_table([]), job=search),
+        replace(memory_length_plot(scan.value), job=scan),
+        replace(memory_loyalty_plot(scan.value), job=scan),
+    ]
+
+
+def _solvable(scenario: Scenario) -> bool:
+    return bool(scenario[Watch].density and scenario[fr.Model].markets <= 3)
+
+
+def _trend_plots(run: SteeredRun) -> tuple[Plot, Plot]:
+    trend, marks = run.simulation.history.trend(250), run.changes.marks
+    end = trends.horizon(run.simulation.rounds)
+    shares = trends.shares_plot(trend.rounds, trend.shares, end, marks)
+    return shares, trends.ratios_plot(trend.rounds, trend.ratios, end, marks)

@@ -1,0 +1,241 @@
+"""The Memory page: traders who watch many horizons, and the long memory that follows."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from marketscope import stats
+from marketscope import volatility as vo
+from marketscope.experiments.estimators import MAX_LAG, Estimators, Sample
+from marketscope.steps import Steps
+from marketscope_app.compute.jobs import Progress
+from marketscope_app.pages.daily import equations
+from marketscope_app.pages.daily.live import DailyPage, printing, simulated
+from marketscope_app.plots.cards import Card, Note, Plot, Table
+from marketscope_app.plots.palette import WARN
+from marketscope_app.plots.returns import horizon as plots
+from marketscope_app.plots.returns.autocorrelation import (
+    Memory,
+    acf_plot,
+    decay_plot,
+    measure_memory,
+)
+from marketscope_app.plots.returns.daily import whole_run_plot
+from marketscope_app.plots.returns.tails import Tail, hill_plot, measure_tail, tails_plot
+from marketscope_app.scenario import Scenario
+from marketscope_app.session.content import Event, View
+from marketscope_app.session.controls import Group, Setting
+from marketscope_app.widgets.slider import Mark
+
+RUNS = 39  # the fewest whose range holds a further run 95% of the time
+EDGE_DS = (1.0, 1.2, 1.4, 1.6)  # where B* is worked out for its curve
+
+Edge = Mapping[float, float] | None
+
+
+@dataclass(frozen=True, eq=False)
+class Measured:
+    tail: Tail
+    memory: Memory
+    tails: Plot
+    acf: Plot
+    hill: Plot
+    whole: Plot
+
+
+class MemoryPage(DailyPage[vo.VolatilityRun]):
+    key = "memory"
+    span = 500
+    days_per_second = 40.0
+    equations = equations.HORIZON
+
+    @classmethod
+    def card_keys(cls, scenario: Scenario) -> list[str]:
+        return [
+            "price",
+            "returns",
+            "stability",
+            "tails",
+            "acf",
+            "decay",
+            "gammas",
+            "hill",
+            "paper",
+            "sample",
+        ]
+
+    def controls(self, scenario: Scenario) -> list[Group]:
+        model = self.model(scenario)
+        limit = self._jobs(scenario)[2]
+        marks = [Mark(limit, f"Stability limit B* = {limit:.3g}", WARN)] if limit else []
+        feedback = Setting("horizon.B", marks, note=f"B* = {limit:.3g}" if limit else "B* = …")
+        noise = ["horizon.noise", *["horizon.dof"] * (model.noise == "student")]
+        window = ["estimators.first_lag", "estimators.last_lag", "estimators.log_lags"]
+        seed = Setting("sample.seed", restarts=True)
+        return [
+            Group("Horizons", ["horizon.d", feedback, "horizon.A", "horizon.M", *noise]),
+            Group("Measurement", ["sample.days", "estimators.tail"]),
+            Group("More", [*window, seed], folded=True),
+        ]
+
+    def model(self, scenario: Scenario) -> vo.HorizonModel:
+        return scenario[vo.HorizonModel]
+
+    def act(self, scenario: Scenario, event: Event) -> Scenario | None:
+        if (event.action, event.card) != ("tap", "stability"):
+            return None
+        d, B = (max(float(value), 0) for value in event.value)
+        return scenario.edit({"horizon.d": round(d, 2), "horizon.B": round(B, 3)})
+
+    def draw(self, scenario: Scenario) -> View:
+        model, sample, settings = self.model(scenario), scenario[Sample], scenario[Estimators]
+        live, bench = self.live(scenario), self.bench
+        job, edge, limit = self._jobs(scenario)
+        stability = bench.memo(plots.stability_plot, model, limit, edge.latest)
+        cards: list[Card] = [
+            plots.price_plot(live.recent, live.timeline, live.total_return),
+            plots.returns_plot(live.recent, live.timeline),
+            replace(stability, job=edge),
+        ]
+        facts: dict[str, float] = {"limit": limit} if limit else {}
+        if measured := job.latest:
+            # Intervals wait their turn, so that they never hold up the picture.
+            runs = bench.job(_ensemble, model, sample, settings.tail) if job.done else None
+            bands = runs.value if runs and runs.done else None
+            tails, decay, table, found = bench.memo(_report, measured, bands, settings)
+            cards += [replace(tails, job=job), measured.acf, replace(decay, job=runs)]
+            further: list[Card] = [table, measured.whole]
+            facts |= found
+        else:
+            text = f"There is nothing to measure: {job.error}." if job.error else "Measuring…"
+            cards.append(
+                Note(
+                    key="unmeasured",
+                    title="Tails and memory",
+                    text=text,
+                    width=12,
+                    rows=0 if job.error else 1,
+                    tone="warn" if job.error else "plain",
+                )
+            )
+            further = []
+        others = bench.ignoring(model, "d")
+        scan = bench.job(_scan, others, sample, settings.window, settings.log_lags, on_click=True)
+        cards += [
+            bench.memo(plots.gammas_plot, scan, settings.window),
+            *([measured.hill] if measured else []),
+            *further,
+        ]
+        problem = live.problem or job.error
+        headline = f"{problem[0].upper()}{problem[1:]}." if problem else _headline(model, facts)
+        facts["exploded"] = float(bool(problem))
+        return View(headline, cards, facts, f"Day {live.timeline.today:,}")
+
+    def script(self, scenario: Scenario) -> str:
+        sample, settings = scenario[Sample], scenario[Estimators]
+        size = f"days={sample.days}, seed={sample.seed}"
+        fit = f"window={settings.window}, log_lags={settings.log_lags}"
+        return "\n".join(
+            [
+                *self.live(scenario).script(),
+                f"model = vo.{self.model(scenario)!r}",
+                "print(model.stability_limit())",
+                f"run = model.simulate({size})",
+                f"acfs = stats.return_acfs(run.returns, max_lag={MAX_LAG})",
+                *printing(
+                    f"stats.hill(run.returns, tail={settings.tail})",
+                    f"stats.decay(acfs.absolute, {fit})",
+                    f"stats.decay(acfs.squared, {fit})",
+                ),
+                f"# vo.ensemble_bands(model, {size}, runs={RUNS}, tail={settings.tail}, {fit})",
+                f"# vo.scan_d(model, {size}, {fit})",
+            ]
+        )
+
+    def _jobs(
+        self, scenario: Scenario
+    ) -> tuple[Progress[Measured | None], Progress[Edge], float | None]:
+        """The measured run, B* at a few d, and the present B*; asked for in order of urgency."""
+        model, bench = self.model(scenario), self.bench
+        measured = bench.job(
+            _measure, model, scenario[Sample], scenario[Estimators].tail, quick=True
+        )
+        limit = bench.job(_limit, bench.ignoring(model, "A", "B"))
+        edge = bench.job(_edge, bench.ignoring(model, "A", "B", "d"))
+        if not limit.value and edge.value and EDGE_DS[0] <= model.d <= EDGE_DS[-1]:
+            return measured, edge, float(bench.memo(plots.limit_between, edge.value, model.d))
+        return measured, edge, limit.latest
+
+
+def _limit(model: vo.HorizonModel) -> Steps[float]:
+    yield 1.0, model.stability_limit().value
+
+
+def _edge(model: vo.HorizonModel) -> Steps[Edge]:
+    limits = {}
+    for d in EDGE_DS:
+        limits[d] = model.replace(d=d).stability_limit().value
+        yield len(limits) / len(EDGE_DS), limits if d == EDGE_DS[-1] else None
+
+
+def _measure(model: vo.HorizonModel, sample: Sample, tail: float) -> Steps[Measured | None]:
+    returns = (yield from simulated(model, sample)).returns
+    measured, memory = measure_tail("Returns", returns, tail), measure_memory(returns, MAX_LAG)
+    shuffled = measure_tail("Shuffled", stats.shuffled(returns), tail)
+    yield (
+        1.0,
+        Measured(
+            measured,
+            memory,
+            tails_plot([measured], shuffled=shuffled, width=4),
+            acf_plot(memory, width=4),
+            hill_plot([measured], tail),
+            whole_run_plot(100 * returns, plots.RETURN),
+        ),
+    )
+
+
+def _ensemble(model: vo.HorizonModel, sample: Sample, tail: float) -> Steps[vo.EnsembleBands]:
+    return vo.ensemble_bands_steps(model, runs=RUNS, max_lag=MAX_LAG, tail=tail, **sample.values())
+
+
+def _scan(
+    model: vo.HorizonModel, sample: Sample, window: tuple[int, int], log_lags: bool
+) -> Steps[vo.Scan]:
+    return vo.scan_d_steps(model, window=window, log_lags=log_lags, **sample.values())
+
+
+def _report(
+    measured: Measured, bands: vo.EnsembleBands | None, settings: Estimators
+) -> tuple[Plot, Plot, Table, dict[str, float]]:
+    """The cards that quote the ensemble or depend on the lag window, and their numbers."""
+    window, memory, days = settings.window, measured.memory, measured.tail.days
+    found = {name: fit.exponent for name, fit in memory.fits(window, settings.log_lags).items()}
+    found |= {"hill": measured.tail.fit.exponent} if measured.tail.fit else {}
+    ranges = bands.gammas(window, settings.log_lags) if bands else {}
+    ranges |= (
+        {name: each for name, each in bands.exponents.items() if name == "hill"} if bands else {}
+    )
+    decay = decay_plot(memory, settings, bands)
+    table = plots.paper_table(found, ranges if bands else None, RUNS, days, settings)
+    found |= {f"acf_{lag}": float(memory.acfs.absolute[lag]) for lag in (1, 10, 100)}
+    found |= {"sd": measured.tail.sd, "chance": stats.null_band(days)}
+    tails = measured.tails
+    if "hill" in found:
+        spread = (
+            "; runs give {1:.2f} to {2:.2f}".format(*ranges["hill"]) if "hill" in ranges else ""
+        )
+        tails = replace(tails, caption=f"ξ = {found['hill']:.2f}{spread}")
+    return tails, replace(decay, caption=f"{decay.caption}, from {days:,} days"), table, found
+
+
+def _headline(model: vo.HorizonModel, facts: dict[str, float]) -> str:
+    if facts.get("limit", model.B) < model.B:
+        return f"B is above its limit B* = {facts['limit']:.3g}: in time the run will explode."
+    if "acf_100" not in facts:
+        return "Traders react to price changes over many horizons."
+    if facts["acf_100"] < 2 * facts["chance"]:
+        return "After 100 days, no memory of a turbulent day can be told from chance."
+    return (
+        f"Turbulence lingers: |r| is correlated {facts['acf_1']:.2f} after a day, "
+        f"and {facts['acf_100']:.2f} after 100 days."
+    )

@@ -1,0 +1,281 @@
+"""The Phases page: peak structure over a plane of parameters, and along 1/β."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from marketscope import fragmentation as fr
+from marketscope.fragmentation.phases.plane import (
+    INVERSE_BETA,
+    axes_of,
+    inverse_beta_of,
+    with_inverse_beta,
+)
+from marketscope.fragmentation.phases.warm_up import warm_up as phase_kernels
+from marketscope.fragmentation.population.warm_up import warm_up as population_kernels
+from marketscope.steps import Steps
+from marketscope_app.compute.jobs import Progress, at_end
+from marketscope_app.pages.auction import equations
+from marketscope_app.pages.auction.outlook import (
+    OUTLOOK_KERNELS,
+    REGIMES,
+    UNRESOLVED,
+    Outlook,
+    triangle_card,
+    usable,
+    watch_outlook,
+)
+from marketscope_app.pages.auction.sidebar import model_groups, resize, threshold_marks
+from marketscope_app.pages.base import Page
+from marketscope_app.plots.cards import Button, Card, Note, Plot
+from marketscope_app.plots.columns import Series
+from marketscope_app.plots.markets.triangle import triangle_plot
+from marketscope_app.plots.phases.bifurcation import bifurcation_plots, thresholds_table
+from marketscope_app.plots.phases.diagram import TAGS, phase_plot, phase_series, you_are_here
+from marketscope_app.plots.phases.maps import share_maps
+from marketscope_app.scenario import Scenario
+from marketscope_app.session.content import Event, View
+from marketscope_app.session.controls import Group, Setting
+
+_NARROWEST_ZOOM = 1e-4
+_ESTIMATE = "Only a guess: this is beyond the paper's method."
+_WAITING = "Each region of the diagram has its own pattern of loyal groups."
+_BUTTONS = (
+    Button("Open in Markets", "open", "markets", "Watch a population with these parameters."),
+    Button("Open in Flow", "open", "flow", "See one trader's drift with these parameters."),
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Drawing:
+    """A diagram with its pictures, which are made once for all who watch it."""
+
+    diagram: fr.PhaseDiagram
+    data: dict[str, Series]
+    maps: list[Plot]
+
+
+@dataclass(frozen=True, eq=False)
+class Slice:
+    """What changes along 1/β for the present parameters."""
+
+    thresholds: fr.Thresholds
+    plots: list[Plot]
+
+
+class PhasesPage(Page):
+    key = "phases"
+    kernels = (phase_kernels,)
+    equations = (*equations.DRIFT, *equations.ESCAPE)
+
+    _pointer: tuple[float, float] | None = None
+    _zoom: tuple[object, fr.Plane] | None = None  # the edges it started from, and where it is now
+
+    @classmethod
+    def card_keys(cls, scenario: Scenario) -> list[str]:
+        model = scenario[fr.Model]
+        keys = [f"share-{m + 1}" for m in range(model.markets)]
+        keys += [
+            f"{kind}-{c + 1}" for c in range(model.classes) for kind in ("bifurcation", "depths")
+        ]
+        return ["diagram", "triangle", "thresholds", "concentration", *keys]
+
+    def controls(self, scenario: Scenario) -> list[Group]:
+        model = scenario[fr.Model]
+        edges = [f"phases.{name}" for name in ("left", "right", "bottom", "top", "resolution")]
+        along = Setting("phases.along", options=axes_of(model), value=self._plane(scenario).along)
+        return [
+            Group("Diagram", [along, "phases.method"]),
+            *model_groups(model, threshold_marks(self.bench, model), running=False),
+            Group("Range", edges, folded=True),
+        ]
+
+    def adjust(self, before: Scenario, after: Scenario) -> Scenario:
+        old, new, model = before[fr.Plane], after[fr.Plane], after[fr.Model]
+        if new.along != old.along:
+            return after.with_sections(_along(new, new.along, model))
+        return after
+
+    def act(self, scenario: Scenario, event: Event) -> Scenario | None:
+        model, plane = scenario[fr.Model], self._plane(scenario)
+        if event.action == "hover":
+            self._pointer = event.value and tuple(event.value)
+        elif event.action == "zoom":
+            self._zoom = event.value and (_edges(scenario[fr.Plane]), _zoomed(plane, *event.value))
+        elif event.action == "tap":
+            return scenario.with_sections(plane.model_at(model, *_rounded(plane, *event.value)))
+        elif event.action == "open":
+            return scenario.edit({"page": event.value})
+        elif resized := resize(scenario, event):
+            return resized.with_sections(_fitted(scenario[fr.Plane], resized[fr.Model]))
+        return None
+
+    def draw(self, scenario: Scenario) -> View:
+        bench, model, plane = self.bench, scenario[fr.Model], self._plane(scenario)
+        here = bench.memo(you_are_here, model, plane)
+        drawing, job, caption = None, None, "Compiling the self-consistent solver…"
+        if plane.method == "paper" or bench.ready(population_kernels):
+            job = bench.job(_drawings, bench.memo(_without_plane, model, plane), plane)
+            drawing, caption = _current(job, plane), _remark(model, plane)
+        plot = bench.memo(phase_plot, plane, model.classes).plus(drawing.data if drawing else {})
+        plot = replace(plot.plus(here), job=job, caption=caption)
+        whole = scenario[fr.Plane]
+        along = bench.job(_slices, bench.memo(_without_beta, model), whole.bottom, whole.top)
+        thresholds = along.latest.thresholds if along.latest else None
+        solving = watch_outlook(bench, model) if bench.ready(*OUTLOOK_KERNELS) else None
+        outlook = usable(solving, model)
+        cards: list[Card] = [
+            plot,
+            self._pointed_at(drawing) or bench.memo(_present_triangle, outlook),
+            replace(bench.memo(thresholds_table, thresholds), job=along),
+            *(each.plus(here) for each in (drawing.maps if drawing else ())),
+            *(_marked(each, model) for each in (along.latest.plots if along.latest else ())),
+        ]
+        headline = bench.memo(Outlook.sentence, outlook) if outlook else _WAITING
+        return View(headline, cards, bench.memo(_facts, outlook, thresholds, drawing))
+
+    def script(self, scenario: Scenario) -> str:
+        plane, whole = self._plane(scenario), scenario[fr.Plane]
+        options = ", ".join(f"{name}={value!r}" for name, value in plane.values().items())
+        return "\n".join(
+            [
+                "from marketscope import fragmentation as fr",
+                "",
+                f"model = fr.{scenario[fr.Model]!r}",
+                f"diagram = fr.phase_diagram(model, {options})",
+                "print(diagram)  # see diagram.regions, diagram.boundaries and diagram.shares()",
+                f"print(fr.thresholds(model, span={(whole.bottom, whole.top)}))",
+            ]
+        )
+
+    def hide(self) -> None:
+        self._pointer = self._zoom = None
+
+    def _plane(self, scenario: Scenario) -> fr.Plane:
+        """The plane on show: the scenario's, or the part that the viewer has zoomed in on."""
+        plane = self.bench.memo(_fitted, scenario[fr.Plane], scenario[fr.Model])
+        if self._zoom and self._zoom[0] != _edges(scenario[fr.Plane]):
+            self._zoom = None
+        return self.bench.memo(_within, plane, self._zoom[1]) if self._zoom else plane
+
+    def _pointed_at(self, drawing: Drawing | None) -> Card | None:
+        if not (drawing and self._pointer):
+            return None
+        diagram, (x, y) = drawing.diagram, self._pointer
+        if (pointed := diagram.structure_at(x, y)) is None:
+            return None
+        card = self.bench.memo(_triangle_of, pointed, diagram.model.markets, diagram.plane.method)
+        return replace(card, title=f"At {x:.4g}, 1/β = {y:.4g}", buttons=_BUTTONS)
+
+
+def _drawings(model: fr.Model, plane: fr.Plane) -> Steps[Drawing | None]:
+    drawing = None
+    for done, diagram in fr.phase_diagram_steps(model, plane):
+        if diagram.xs and not (drawing and drawing.diagram is diagram):
+            drawing = Drawing(diagram, phase_series(diagram), share_maps(diagram))
+        yield done, drawing
+
+
+def _slices(model: fr.Model, bottom: float, top: float) -> Steps[Slice | None]:
+    return at_end(
+        fr.bifurcations_steps(model, (bottom, top)),
+        lambda found: Slice(found.thresholds, bifurcation_plots(found, model.classes)),
+    )
+
+
+def _current(job: Progress[Drawing | None], plane: fr.Plane) -> Drawing | None:
+    """The last drawing stays until the next has a picture, unless its axis is another."""
+    return job.latest if job.latest and job.latest.diagram.plane.along == plane.along else None
+
+
+def _without_beta(model: fr.Model) -> fr.Model:
+    """One model for all that differ only in what the result doesn't depend on."""
+    return with_inverse_beta(model if isinstance(model.r, tuple) else model.reset("r"), 1.0)
+
+
+def _without_plane(model: fr.Model, plane: fr.Plane) -> fr.Model:
+    return plane.model_at(_without_beta(model), 0.5, 1.0)
+
+
+def _fitted(plane: fr.Plane, model: fr.Model) -> fr.Plane:
+    """The plane, along the last market's bias if its own market or class has been removed."""
+    return (
+        plane if plane.along in axes_of(model) else _along(plane, f"theta_{model.markets}", model)
+    )
+
+
+def _along(plane: fr.Plane, along: str, model: fr.Model) -> fr.Plane:
+    """The whole range of another parameter, and enough of 1/β to hold the present point."""
+    now = float(np.clip(inverse_beta_of(model), *INVERSE_BETA))
+    bottom = plane.bottom if plane.bottom < now else max(0.8 * now, INVERSE_BETA[0])
+    top = plane.top if now < plane.top else min(1.2 * now, INVERSE_BETA[1])
+    return plane.replace(along=along, left=0, right=1, bottom=bottom, top=top)
+
+
+def _edges(plane: fr.Plane) -> tuple[object, ...]:
+    return plane.along, plane.left, plane.right, plane.bottom, plane.top
+
+
+def _within(plane: fr.Plane, zoom: fr.Plane) -> fr.Plane:
+    return plane.replace(left=zoom.left, right=zoom.right, bottom=zoom.bottom, top=zoom.top)
+
+
+def _zoomed(plane: fr.Plane, x0: float, x1: float, y0: float, y1: float) -> fr.Plane:
+    """The nearest plane that makes sense."""
+    ends = []
+    for (start, end), (low, high) in (((x0, x1), (0, 1)), ((y0, y1), INVERSE_BETA)):
+        start = min(max(start, low), high - _NARROWEST_ZOOM)
+        ends += [round(start, 6), round(min(max(end, start + _NARROWEST_ZOOM), high), 6)]
+    return plane.replace(**dict(zip(("left", "right", "bottom", "top"), ends, strict=True)))
+
+
+def _rounded(plane: fr.Plane, x: float, y: float) -> tuple[float, float]:
+    """A click, without the digits that are finer than the pointer."""
+    across, up = (
+        round(min(max(value, low), high), int(np.ceil(np.log10(500 / (high - low)))))
+        for value, low, high in ((x, plane.left, plane.right), (y, plane.bottom, plane.top))
+    )
+    return across, max(up, INVERSE_BETA[0])
+
+
+def _remark(model: fr.Model, plane: fr.Plane) -> str:
+    if plane.value_of(model) is None:
+        return "The present parameters lack this symmetry, so they aren't on the diagram."
+    if isinstance(model.beta, tuple):
+        return "1/β is that of the class with the largest β; the others keep their proportions."
+    return TAGS
+
+
+def _marked(plot: Plot, model: fr.Model) -> Plot:
+    if not np.isfinite(at := inverse_beta_of(model)):
+        return plot
+    drags = {} if isinstance(model.beta, tuple) else {"Present 1/β": "markets.T"}
+    return replace(plot.plus({"Present 1/β": {"x": [at]}}), drags=drags)
+
+
+def _triangle_of(structure: fr.Structure, markets: int, method: str) -> Card:
+    if not structure.peaks:
+        return Note(key="triangle", title="", text=UNRESOLVED, width=4)
+    beyond = method == "paper" and structure.regime == "strong"
+    return triangle_plot(
+        structure.peaks, markets, _ESTIMATE if beyond else REGIMES[structure.regime]
+    )
+
+
+def _present_triangle(outlook: Outlook | None) -> Card:
+    card = triangle_card(outlook)
+    caption = "Self-consistent, as on the other pages." * isinstance(card, Plot)
+    return replace(card, title="At the present parameters", caption=caption, buttons=_BUTTONS)
+
+
+def _facts(
+    outlook: Outlook | None, thresholds: fr.Thresholds | None, drawing: Drawing | None
+) -> dict[str, float | str]:
+    facts: dict[str, float | str] = {"regime": outlook.regime} if outlook else {}
+    if thresholds is not None:
+        onsets = {"weak_onset": thresholds.weak_onset, "strong_onset": thresholds.strong_onset}
+        facts |= {name: "none" if at is None else at for name, at in onsets.items()}
+    if drawing:
+        regimes = ("unfragmented", "weak", "strong", "unresolved")
+        facts |= {f"{regime}_area": drawing.diagram.area(regime) for regime in regimes}
+    return facts

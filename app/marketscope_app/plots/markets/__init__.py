@@ -1,0 +1,1 @@
+"""Plots and tables of traders who choose among markets."""

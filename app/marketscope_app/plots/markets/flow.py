@@ -1,0 +1,194 @@
+"""One trader's landscape: the flow in a plane or, for two markets, the drift and the potential."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import holoviews as hv
+import numpy as np
+
+from marketscope import fragmentation as fr
+from marketscope.arrays import Floats
+from marketscope_app.plots.cards import Datasets, Plot
+from marketscope_app.plots.columns import Label, Series, contours, grid, joined, label, labels
+from marketscope_app.plots.figure import BOXED, QUIET
+from marketscope_app.plots.markets.dropped import trader_chart
+from marketscope_app.plots.markets.plane import (
+    FIXED_POINTS,
+    Frame,
+    difference,
+    fixed_points,
+    no_fixed_points,
+    streamlines,
+    zone_chart,
+    zone_labels,
+    zones,
+)
+from marketscope_app.plots.palette import ACCENT, FAINT, MARKETS, MUTED
+from marketscope_app.sections import FlowSettings
+
+_MOST_LABELS = 6
+# Two peaks may favour one market; the second gets a paler tint.
+_BASINS = [color + alpha for alpha in ("33", "1a") for color in (MUTED, *MARKETS)]
+
+
+def flow_plot(
+    land: fr.Landscape, peaks: Sequence[fr.Peak], frame: Frame, shown: FlowSettings
+) -> Plot:
+    plane = fr.FlowPlane(land, frame.axes, frame.limit)
+    in_plane = [point for point in land.fixed_points if _in_plane(point, frame)]
+    places = plane.project(
+        [point.position for point in in_plane] or np.empty((0, len(land.ratios)))
+    )
+    data = {
+        **({"Basin of market": _basins(plane)} if shown.basins else {"Zones": zones(frame)}),
+        "Drift": streamlines(plane, 22),
+        **(_nullclines(plane, frame) if shown.nullclines else {}),
+        **(_escapes(land, frame) if shown.escapes else {}),
+        **no_fixed_points(frame) | fixed_points(in_plane, peaks, places, 12),
+        "Zone names": zone_labels(frame),
+    }
+    many = len(land.ratios) > 3
+    return Plot(
+        key="flow",
+        title=f"Where a trader of class {land.trader_class + 1} drifts",
+        help="Arrows show how attractions change on average. Traders gather at stable and "
+        "metastable points, and leave by chance over a saddle; the number on an escape path is its "
+        "action S, and such escapes are rarer by exp(−S/r).",
+        caption="The other markets' attractions have settled." * many,
+        hint="Click to drop a trader.",
+        width=7,
+        rows=2,
+        data=data,
+        chart=_chart,
+        x=difference(frame.axes[0]),
+        y=difference(frame.axes[1]),
+        xlim=frame.span,
+        ylim=frame.span,
+        pins=("Escape path", *FIXED_POINTS),
+        listens=["tap"],
+    )
+
+
+def _chart(data: Datasets) -> list[Any]:
+    basins = {"cmap": _BASINS, "clim": (-0.5, len(_BASINS) - 0.5), **QUIET}
+    still = [(f"{difference(m)[1]} is still", color) for m, color in enumerate(MARKETS)]
+    still = [(name, color) for name, color in still if name in data]
+    lines = zone_chart(
+        data,
+        hv.Image(data["Basin of market"]).opts(**basins),
+        hv.Curve(data["Drift"]).opts(color=MUTED, line_width=1, alpha=0.6),
+        *(
+            hv.Curve(data[name]).opts(color=color, line_dash=dash, line_width=1.4)
+            for (name, color), dash in zip(still, ("dashed", "dashdot"), strict=False)
+        ),
+        hv.Curve(data["Escape path"]).opts(color=ACCENT, line_width=2.6),
+        hv.Labels(data["Actions"]).opts(text_font_style="normal", **BOXED),
+    )
+    return [*lines, *trader_chart(data)]
+
+
+def _curve_chart(data: Datasets) -> list[Any]:
+    zero = hv.HLines(data["Zero"]).opts(color=FAINT, line_dash="solid")
+    curves = (hv.Curve(data[name]).opts(**QUIET) for name in ("Drift", "Potential"))
+    return [*zone_chart(data, zero, *curves), *trader_chart(data)]
+
+
+def _in_plane(point: fr.FixedPoint, frame: Frame) -> bool:
+    """Whether no market that is left out of the picture leads the three in it."""
+    shown = np.isin(np.arange(len(point.attractions)), (0, *frame.axes))
+    hidden = point.attractions[~shown].max(initial=-np.inf)
+    return bool(hidden <= point.attractions[shown].max() - 1e-9 or np.ptp(point.attractions) < 1e-9)
+
+
+def _basins(plane: fr.FlowPlane) -> Series:
+    """The market that each point drifts to, from 1, or 0 for none; 9 more for its second peak."""
+    markets = [0 if peak.market is None else peak.market + 1 for peak in plane.land.peaks]
+    codes = [m + len(_BASINS) // 2 * (m in markets[:n]) for n, m in enumerate(markets)]
+    span = (-plane.limit, plane.limit)
+    return grid(np.array([*codes, np.nan])[np.maximum(plane.basins(), -1)], span, span)
+
+
+def _nullclines(plane: fr.FlowPlane, frame: Frame) -> dict[str, Series]:
+    return {
+        f"{difference(m)[1]} is still": contours(plane.grid, plane.grid, plane.field[..., n], [0])
+        for n, m in enumerate(frame.axes)
+    }
+
+
+def _escapes(land: fr.Landscape, frame: Frame) -> dict[str, Series]:
+    paths = [
+        path
+        for path in land.escape_paths
+        if _in_plane(path.saddle, frame) and _in_plane(land.fixed_points[path.peak], frame)
+    ]
+    curves = [frame.project(path.nodes) for path in paths]
+    actions: list[Label] = []
+    taken = [frame.project(point.position) for point in land.fixed_points]
+    for path, curve in sorted(zip(paths, curves, strict=True), key=lambda pair: -pair[0].action):
+        at = _free_place(curve, taken, frame.limit)
+        words = f"S = {path.action:.3g}" + ("" if path.converged else " (unresolved)")
+        # Paths that are mirror images of each other get one label.
+        repeated = [each[0] for each in actions].count(words) >= (1 if len(paths) > 2 else 2)
+        if at is not None and not repeated and len(actions) < _MOST_LABELS:
+            taken += [at + np.multiply([side, 0], frame.limit) for side in (-0.08, 0, 0.08)]
+            actions.append(label(words, at[0], at[1], ACCENT))
+    return {"Escape path": joined(curves), "Actions": labels(*actions)}
+
+
+def _free_place(curve: Floats, taken: Sequence[Floats], limit: float) -> Floats | None:
+    """Beside the middle of `curve`, where a label hides nothing. The table has every action."""
+    lengths = np.r_[0, np.linalg.norm(np.diff(curve, axis=0), axis=1).cumsum()]
+    middle = np.array([np.interp(lengths[-1] / 2, lengths, along) for along in curve.T])
+    dx, dy = (curve[-1] - curve[0]) / (np.linalg.norm(curve[-1] - curve[0]) + 1e-300)
+    room = np.multiply([0.19, 0.07], limit)
+    places = (middle + side * room * [-dy, dx] for side in (1, -1))
+    long_enough = lengths[-1] > 0.12 * limit
+    clear = (at for at in places if (np.abs(at - taken) > 0.9 * room).any(axis=1).all())
+    return next(clear, None) if long_enough else None
+
+
+def two_market_plots(land: fr.Landscape, peaks: Sequence[fr.Peak], frame: Frame) -> list[Plot]:
+    """The drift and the potential."""
+    x = np.linspace(-frame.limit, frame.limit, 201)
+    fixed = np.array([point.position[0] for point in land.fixed_points])
+    drift, heights = land.drift(x[:, None])[:, 0], fr.potential(land, x)
+    heights -= (
+        np.nanmin(heights, initial=np.inf, where=np.isfinite(heights))
+        if np.isfinite(heights).any()
+        else 0
+    )
+    levels = np.interp(fixed, x, heights)
+    top = 0.05 * 2 ** np.ceil(
+        np.log2(max(1.3 * levels[np.isfinite(levels)].max(initial=0) / 0.05, 1))
+    )
+    reach = 0.3 * frame.limit
+
+    def marks(y: Floats) -> dict[str, Series]:
+        places = np.column_stack([fixed, y])
+        return no_fixed_points(frame) | fixed_points(land.fixed_points, peaks, places, 11)
+
+    tints = {"Zones": zones(frame, top), "Zone names": zone_labels(frame, height=top)}
+    both: dict[str, Any] = {"chart": _curve_chart, "x": difference(1), "xlim": frame.span}
+    both |= {"width": 7, "listens": ["tap"], "pins": ("Drift", "Potential", *FIXED_POINTS)}
+    return [
+        Plot(
+            key="flow",
+            title=f"Drift of a trader of class {land.trader_class + 1}",
+            help="Above zero the trader drifts toward market 1, below zero toward market 2.",
+            hint="Click to drop a trader.",
+            data={"Drift": (x, drift), "Zero": {"y": [0]}, **marks(0 * fixed)},
+            y=("drift", "Drift μ"),
+            ylim=(-reach, reach),
+            **both,
+        ),
+        Plot(
+            key="potential",
+            title="Potential",
+            help="U = ∫ −2μ/Σ dx. Traders collect in the valleys, with a density of about "
+            "exp(−U/r), and the climb from a valley to the hilltop is the action of an escape.",
+            data={"Potential": (x, heights), **marks(levels), **tints},
+            y=("potential", "Potential U"),
+            ylim=(-0.06 * top, top),
+            **both,
+        ),
+    ]

@@ -1,0 +1,1 @@
+"""Plots and tables of peak structure against the parameters."""

@@ -1,0 +1,136 @@
+"""Fixed points and peak depths against 1/β, and the thresholds as a table."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from itertools import groupby
+from typing import Any
+
+import holoviews as hv
+import numpy as np
+
+from marketscope import fragmentation as fr
+from marketscope.arrays import Floats
+from marketscope.fragmentation.phases.bifurcation import Branch
+from marketscope_app.plots.cards import Datasets, Plot, Table
+from marketscope_app.plots.columns import Series, joined, shapes
+from marketscope_app.plots.figure import hatched
+from marketscope_app.plots.markets.plane import difference
+from marketscope_app.plots.palette import ACCENT, FAINT, INK, MARKETS, MUTED
+
+INVERSE_BETA = ("inverse_beta", "1/β")
+
+
+def bifurcation_plots(found: fr.Bifurcations, classes: int) -> list[Plot]:
+    """For each class, its fixed points and the depths of its peaks."""
+    reach = 1.15 * max((np.abs(b.positions[:, 0]).max() for b in found.branches), default=0) or 1
+    deepest = max((b.depths.max() for b in found.branches if b.depths[0] >= 0), default=0) or 0.01
+    depths = (-0.05 * deepest, 1.15 * deepest)
+    gaps = "" if found.converged else "Gaps are values of 1/β that are unresolved."
+    both: dict[str, Any] = {"chart": _chart, "x": INVERSE_BETA, "xlim": found.thresholds.span}
+    both |= {"caption": gaps, "pins": ("Saddle", "Twice unstable", "No favourite", "Market")}
+    plots = []
+    for c in range(classes):
+        own = [branch for branch in found.branches if branch.kind.trader_class == c]
+        peaks = [branch for branch in own if not branch.kind.unstable_directions]
+        plots += [
+            Plot(
+                key=f"bifurcation-{c + 1}",
+                title=f"Class {c + 1}: fixed points",
+                help="Where a trader's drift stops, among markets set by a homogeneous population. "
+                "From right to left, peaks are born together with a saddle.",
+                data=_strong_zones(found, -reach, reach) | _lines(own, lambda b: b.positions[:, 0]),
+                y=difference(1),
+                ylim=(-reach, reach),
+                **both,
+            ),
+            Plot(
+                key=f"depths-{c + 1}",
+                title=f"Class {c + 1}: depths of the peaks",
+                help="A peak's weight is of order exp(−depth/r), so only those of depth 0 stay "
+                "large. Fragmentation turns strong where a second peak reaches 0.",
+                data=_strong_zones(found, *depths) | _lines(peaks, lambda b: b.depths),
+                y=("depth", "Depth"),
+                ylim=depths,
+                **both,
+            ),
+        ]
+    return plots
+
+
+def _chart(data: Datasets) -> list[Any]:
+    drawn = [
+        hv.Polygons(data["Strong fragmentation"]).opts(color=FAINT, hooks=[hatched]),
+        hv.Curve(data["Twice unstable"]).opts(color=FAINT, line_width=1.3, line_dash="dotted"),
+        hv.Curve(data["Saddle"]).opts(color=MUTED, line_width=1.3, line_dash="dashed"),
+    ]
+    for market, color in [(None, INK), *enumerate(MARKETS)]:
+        large, small = (hv.Curve(data[_peak_name(market, large)]) for large in (True, False))
+        drawn += [large.opts(color=color, line_width=4.5)]
+        drawn += [small.opts(color=color, line_dash="dashdot")]
+    return [*drawn, hv.VLines(data["Present 1/β"]).opts(color=ACCENT, show_legend=True)]
+
+
+def _peak_name(market: int | None, large: bool) -> str:
+    where = "No favourite" if market is None else f"Market {market + 1}"
+    return f"{where}, {'large' if large else 'small'}"
+
+
+def _lines(branches: list[Branch], values: Callable[[Branch], Floats]) -> dict[str, Series]:
+    curves: dict[str, list[Floats]] = defaultdict(list)
+    for branch in branches:
+        names = _peak_name(branch.kind.market, branch.kind.large), "Saddle", "Twice unstable"
+        curve = np.column_stack([branch.inverse_betas, values(branch)])
+        curves[names[min(branch.kind.unstable_directions, 2)]].append(curve)
+    return {name: joined(pieces) for name, pieces in curves.items()}
+
+
+def _strong_zones(found: fr.Bifurcations, low: float, high: float) -> dict[str, Series]:
+    boxes = [
+        np.array([(left, low), (right, low), (right, high), (left, high)])
+        for left, right in found.thresholds.strong
+    ]
+    return {"Strong fragmentation": shapes(boxes)}
+
+
+def _together(changes: list[fr.Threshold]) -> list[str]:
+    """Their names, with the classes that change alike, and the markets of each, run together."""
+    events: dict[int, str] = {}
+    for each in changes:
+        if each.trader_class in events and each.market is not None:
+            events[each.trader_class] += f", {each.market + 1}"
+        else:
+            events[each.trader_class] = each.change.event
+    classes: dict[str, list[str]] = defaultdict(list)
+    for trader_class, event in events.items():
+        classes[event].append(str(trader_class + 1))
+    return [f"Class{'es' * (len(c) > 1)} {', '.join(c)}: {event}" for event, c in classes.items()]
+
+
+def thresholds_table(found: fr.Thresholds | None) -> Table:
+    """Changes that come together, as symmetry makes them, share a row."""
+    cells: list[list[str | float]] = []
+    highlight = []
+    for (at, kind), group in groupby(found or (), lambda each: (each.inverse_beta, each.kind)):
+        changes = list(group)
+        if kind == "strong":
+            highlight.append(len(cells))
+        names = _together(changes)
+        cells.append([at, "; ".join(names) + "\N{NO-BREAK SPACE}*" * changes[0].past_onset])
+    for low, high in found.unresolved if found is not None else ():
+        cells.append([high, f"Unresolved down to {low:.4f}"])
+    remarks = [
+        "* Past the strong onset, where the paper's method no longer holds."
+        * any(each.past_onset for each in found or ()),
+        "Nothing changes in this range of 1/β." * (found is not None and not cells),
+    ]
+    return Table(
+        key="thresholds",
+        title="Thresholds as β rises",
+        help="Where the peak structure changes, by the paper's method, with every parameter but β "
+        "as it stands.",
+        caption="".join(remarks),
+        width=4,
+        columns=["1/β", "What happens"],
+        cells=cells,
+        highlight=highlight,
+    )

@@ -1,0 +1,1 @@
+"""Plots and tables of returns, simulated and real."""

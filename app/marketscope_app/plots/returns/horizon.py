@@ -1,0 +1,202 @@
+"""The horizon model over time, its stable region, and its memory against d."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import holoviews as hv
+import numpy as np
+
+from marketscope import stats
+from marketscope import volatility as vo
+from marketscope.arrays import Floats
+from marketscope.experiments.estimators import Estimators
+from marketscope.volatility import published
+from marketscope_app.compute.jobs import Progress
+from marketscope_app.plots.cards import Datasets, Plot, Table
+from marketscope_app.plots.changes import change_chart
+from marketscope_app.plots.columns import EMPTY, Series, band, label, labels, named
+from marketscope_app.plots.figure import QUIET
+from marketscope_app.plots.palette import ACCENT, MUTED, SERIES, WARN
+from marketscope_app.plots.returns.autocorrelation import GAMMAS
+from marketscope_app.plots.returns.daily import Timeline
+from marketscope_app.plots.returns.scans import error_chart, scan_caption, scan_series
+
+RETURN = ("return_percent", "Return in %")
+_EXPONENT = ("horizon_exponent", "Horizon exponent d")
+
+
+def price_plot(run: vo.VolatilityRun, timeline: Timeline, today: float) -> Plot:
+    """`today` is the present log price."""
+    prices = run.log_prices + (today - run.returns.sum())
+    low, high = (prices.min(), prices.max()) if len(run) else (0, 0)
+    return timeline.plot(
+        {"Log price": (timeline.days(len(run)), prices)},
+        timeline.held("price", low, high),
+        key="price",
+        title="Price",
+        caption="A rise of 0.1 is about 10%.",
+        help="The sum of all returns since the run began. Volatility is high while the price is "
+        "far from where it has been. An upright dotted line marks a change of parameters.",
+        chart=_daily_chart,
+        y=("log_price", "Log price s"),
+        pins=("Log price",),
+    )
+
+
+def returns_plot(run: vo.VolatilityRun, timeline: Timeline) -> Plot:
+    days, returns, sigma = timeline.days(len(run)), 100 * run.returns, 100 * run.volatility
+    reach = max(np.abs(returns).max(initial=0), 2 * sigma.max(initial=0))
+    edges = np.r_[days, np.nan, days], np.r_[2 * sigma, np.nan, -2 * sigma]
+    return timeline.plot(
+        {"Return r": (days, returns), "± 2σ": edges},
+        timeline.held("returns", -reach, reach),
+        key="returns",
+        title="Returns and volatility",
+        caption=f"Today σ = {sigma[-1]:.3g}%" if len(run) else "",
+        help="Each return is the day's volatility σ times a random number. Calm and turbulent "
+        "spells last for months.",
+        chart=_daily_chart,
+        y=RETURN,
+        pins=("Return r", "± 2σ"),
+    )
+
+
+def _daily_chart(data: Datasets) -> list[Any]:
+    return [
+        hv.Curve(data["Log price"]).opts(line_width=1.5, **QUIET),
+        hv.Curve(data["Return r"]).opts(color=SERIES[0], line_width=0.8, alpha=0.75),
+        hv.Curve(data["± 2σ"]).opts(color=SERIES[1], line_width=1),
+        *change_chart(data),
+    ]
+
+
+def limit_between(limits: Mapping[float, float], d: float | Floats) -> Floats:
+    """B* from its values at a few d. Its logarithm is so smooth that four give it to 0.5%."""
+    logs = np.log([*limits.values()])
+    return np.exp(np.polyval(np.polyfit([*limits], logs, len(limits) - 1), d))
+
+
+def stability_plot(
+    model: vo.HorizonModel, limit: float | None, limits: Mapping[float, float] | None
+) -> Plot:
+    """`limits` gives B* at some values of d, and `limit` is B* at the model's own."""
+    left, right = min(1.0, model.d) - 0.03, max(1.6, model.d) + 0.03
+    top = max(0.3, 1.15 * model.B, 1.15 * (limit or 0))
+    data: dict[str, Series] = {
+        **{"Explodes": [], "Limit B*": EMPTY, "Now": ([model.d], [model.B])},
+        "B* at this d": ([model.d], [limit]) if limit else EMPTY,
+        "Stable": labels(label("Stable", right - 0.03, 0.02 * top, MUTED, "right bottom")),
+    }
+    if limits:
+        d = np.linspace(min(limits) - 0.03, max(limits) + 0.03, 60)
+        edge = limit_between(limits, d)
+        data |= {"Explodes": band(d, edge, np.maximum(edge, top)), "Limit B*": (d, edge)}
+    return Plot(
+        key="stability",
+        title="Feedback against its limit",
+        caption=f"B is {model.B / limit:.0%} of B* = {limit:.3g}" if limit else "Finding B*…",
+        help="Above B* each turbulent spell breeds a larger one, and the volatility grows without "
+        "bound. The closer B comes, the fatter the tails. Click to choose d and B.",
+        width=4,
+        data=data,
+        chart=_stability_chart,
+        x=_EXPONENT,
+        y=("feedback", "Feedback B"),
+        xlim=(left, right),
+        ylim=(0, top),
+        pins=("Limit B*", "Now"),
+        listens=["tap"],
+    )
+
+
+def _stability_chart(data: Datasets) -> list[Any]:
+    return [
+        hv.Polygons(data["Explodes"]).opts(color=WARN, fill_alpha=0.14),
+        hv.Curve(data["Limit B*"]).opts(color=WARN),
+        hv.Scatter(data["B* at this d"]).opts(color=WARN, size=6, **QUIET),
+        hv.Scatter(data["Now"]).opts(color=ACCENT, size=11),
+        hv.Labels(data["Stable"]).opts(text_font_style="normal"),
+    ]
+
+
+def gammas_plot(job: Progress[vo.Scan], window: tuple[int, int]) -> Plot:
+    ds = np.array([1.0, 1.55])
+    lower, upper = np.transpose([published.equation_12(d) for d in ds])
+    data: dict[str, Series] = {
+        "Eq. 12, range of γ₂": band(ds, lower, upper),
+        "Eq. 12, γ₁ = 2d − 2": (ds, lower),
+        "Paper's γ₁, γ₂": ([vo.HorizonModel().d] * 2, [*published.MODEL_GAMMAS.values()]),
+    }
+    for name, symbol in GAMMAS.items():
+        data |= scan_series(symbol, job.value, "d", name)
+    drawn = np.concatenate([[0, 1.4], *(named(data[symbol])["y"] for symbol in GAMMAS.values())])
+    return Plot(
+        key="gammas",
+        title=f"Memory against d, on lags {window[0]} to {window[1]}",
+        caption=scan_caption(job.value, "d"),
+        help="The decay exponents at the present A, B and M, as means of independent runs with 95% "
+        "intervals, beside the paper's Eq. 12. They grow with the window's lags.",
+        data=data,
+        chart=_gammas_chart,
+        x=_EXPONENT,
+        y=("decay_exponent", "Exponent γ"),
+        xlim=(ds[0], ds[1]),
+        ylim=(drawn.min(), 1.05 * drawn.max()),
+        pins=("γ",),
+        job=job,
+    )
+
+
+def _gammas_chart(data: Datasets) -> list[Any]:
+    return [
+        hv.Polygons(data["Eq. 12, range of γ₂"]).opts(color=SERIES[1], fill_alpha=0.13),
+        hv.Curve(data["Eq. 12, γ₁ = 2d − 2"]).opts(color=SERIES[0], line_dash="dashed"),
+        *error_chart(data, "γ₁", SERIES[0], join=True),
+        *error_chart(data, "γ₂", SERIES[1], "square", join=True),
+        hv.Scatter(data["Paper's γ₁, γ₂"]).opts(marker="star", size=12),
+    ]
+
+
+def paper_table(
+    found: Mapping[str, float],
+    ranges: Mapping[str, stats.Estimate] | None,
+    runs: int,
+    days: int,
+    settings: Estimators,
+) -> Table:
+    """`found` are one run's exponents, and `ranges` an ensemble's once it has finished."""
+
+    def row(name: str, label: str) -> list[str]:
+        spread = "…" if ranges is None else "none"
+        if ranges and name in ranges:
+            spread = "{:.2f} ({:.2f} to {:.2f})".format(*ranges[name])
+        ours, *papers = (
+            f"{values[name]:.2f}" if name in values else ""
+            for values in (found, published.MODEL_GAMMAS, published.DATA_GAMMAS)
+        )
+        return [label, ours or "none", spread, *papers]
+
+    window, tail = settings.window, settings.tail
+    lags = f"lags {window[0]} to {window[1]}"
+    return Table(
+        key="paper",
+        title="Exponents beside the paper's",
+        caption=f"Ours are for {days:,} days, and change with that length and with the window. "
+        "The paper's are for d = 1.2, B = 0.05 and the index from 1971 to 2010.",
+        help="One run of a process with long memory says little about the next, so the interval is "
+        "the range of independent runs of the same length.",
+        columns=[
+            "",
+            "This run",
+            f"Median of {runs} runs (95% range)",
+            "Paper's model",
+            "Paper's S&P 500",
+        ],
+        cells=[
+            row("gamma1", f"{GAMMAS['gamma1']}, of |r| on {lags}"),
+            row("gamma2", f"{GAMMAS['gamma2']}, of r² on {lags}"),
+            row("hill", f"ξ, of the top {100 * tail:g}%"),
+        ],
+        width=12,
+        rows=0,
+    )

@@ -1,0 +1,1 @@
+"""A page on screen: Panel layouts that are built once, and then follow the frames."""

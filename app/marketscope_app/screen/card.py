@@ -1,0 +1,202 @@
+"""One card of the grid."""
+
+import asyncio
+import time
+from collections.abc import Sequence
+from concurrent.futures import Future
+from dataclasses import replace
+from functools import cached_property, partial
+from html import escape
+from typing import Any
+
+import panel as pn
+
+from marketscope_app.compute.jobs import explain
+from marketscope_app.export import PICTURE_FORMATS, card_file
+from marketscope_app.plots.cards import Button, Card, Note, Plot, Table
+from marketscope_app.plots.columns import is_empty
+from marketscope_app.screen.live_plot import LivePlot
+from marketscope_app.screen.markup import legend_item, note_html, table_html
+from marketscope_app.screen.pointer import Pointer
+from marketscope_app.screen.rendering import structure
+from marketscope_app.screen.sidebar import action_button
+from marketscope_app.session.feed import Feed
+from marketscope_app.session.room import room
+from marketscope_app.session.session import Session
+from marketscope_app.widgets.files import DropDown
+from marketscope_app.widgets.look import button, change, heading, html, styled
+
+_FORMATS = {"png": "PNG picture", "svg": "SVG drawing", "pdf": "PDF drawing", "csv": "CSV data"}
+_BRIEF = 0.4  # seconds; most jobs are over sooner, and should not make anything flash
+
+
+class CardView:
+    """A note or a table."""
+
+    ready = True  # whether it has all that it needs to be looked at
+
+    def __init__(self, feed: Feed, card: Card) -> None:
+        self._feed, self.card, self._seen = feed, card, False
+        self._described: Card | None = None
+        self._heading, self._failure = html("heading"), ""
+        self._buttons: tuple[Sequence[Button], list[Any]] = ([], [])
+        self._started: float | None = None
+        self._outline: object = None
+        self.layout = pn.Column(self._heading, **styled("card"))
+
+    def show(self, card: Card, in_view: bool, words: bool) -> None:
+        """`words` is False where they have only just changed, and couldn't be read."""
+        self.card = card
+        # A card of a set height stays empty until it is seen, as every part slows the page.
+        first = not self._seen and (in_view or not card.rows)
+        self._seen |= first
+        outline = (
+            card.title,
+            card.help,
+            card.width,
+            card.rows,
+            card.stretch,
+            getattr(card, "tone", ""),
+        )
+        if outline != self._outline:
+            self._outline = outline
+            zoomable = " Drag a box to zoom." * (isinstance(card, Plot) and not card.diagram)
+            self._heading.object = heading(card.title, card.help and card.help + zoomable, "h2")
+            self.layout.css_classes = f"card card-{card.key} rows-{card.rows} {outline[-1]}".split()
+            self.layout.styles = {"--width": str(card.width), "--stretch": str(card.stretch)}
+        if self._seen and (first or (words and (in_view or not card.rows))):
+            change(self.layout, objects=[self._heading, *self._describe(card)])
+
+    @cached_property
+    def _caption(self) -> pn.pane.HTML:
+        return html("caption")
+
+    @cached_property
+    def _body(self) -> pn.pane.HTML:
+        return html(f"body card-{self.card.key}", sheets="text body")
+
+    @cached_property
+    def _menu(self) -> DropDown:
+        return DropDown(f"Download: {self.card.title}", "bare", self._downloads)
+
+    def _parts(self) -> list[Any]:
+        card = self.card
+        if card is not self._described:
+            self._body.object = note_html(card) if isinstance(card, Note) else table_html(card)  # type: ignore[arg-type]
+        return [self._body]
+
+    def _describe(self, card: Card) -> list[Any]:
+        job, state = card.job, self._job_state()
+        words = f"<p class='note'>{escape(f'{card.caption} {card.hint}'.strip())}</p>"
+        words += f"<p class='failure' role='alert'>{escape(self._failure or (job.error if job else ''))}</p>"
+        progress = f"<progress value='{job.fraction:.2f}'></progress>" if job else ""
+        change(self._caption, object=words + progress * (state == "running"))
+        parts = [*([] if isinstance(card, Note) else [self._menu.layout]), self._caption]
+        parts += self._parts()
+        if state or "_switch" in vars(self):  # once made it stays, as hiding it is cheaper
+            styles = {
+                "--shown": "inline-flex" if state else "none",
+                "--pressed": str(int(state == "idle")),
+            }
+            change(self._switch, label="Compute" if state == "idle" else "Stop", styles=styles)
+            parts.append(self._switch)
+        if list(card.buttons) != self._buttons[0]:
+            row = pn.Row(*(action_button(self._feed, each) for each in card.buttons))
+            row.param.update(styled("card", f"buttons card-{card.key}"))
+            self._buttons = list(card.buttons), [row] if card.buttons else []
+        self._described = card
+        return [*parts, *self._buttons[1]]
+
+    def _job_state(self) -> str:
+        """ "idle" or "running", where that calls for a button."""
+        state = self.card.job.state if self.card.job else ""
+        if state != "running":
+            self._started = None
+            return state if state == "idle" else ""
+        if self._started is None:
+            self._started = time.monotonic()
+            asyncio.get_running_loop().call_later(_BRIEF + 0.01, self._feed.wake)
+        return state if time.monotonic() - self._started > _BRIEF else ""
+
+    @cached_property
+    def _switch(self) -> pn.widgets.Button:
+        def press() -> None:
+            self._feed.request(Session.switch_job, self.card.key, self._switch.label == "Compute")
+
+        return button("", press, "small switch")
+
+    def _downloads(self) -> list[Any]:
+        name = f"{self._feed.session.scenario.page}-{self.card.key}"
+        return [
+            self._menu.download(_FORMATS[suffix], f"{name}.{suffix}", partial(self._file, suffix))
+            for suffix in (*PICTURE_FORMATS * (not isinstance(self.card, Table)), "csv")
+        ]
+
+    async def _file(self, suffix: str) -> bytes:
+        card, origin = await self._feed.ask(Session.to_save, self.card.key)
+        made = room().exports.submit(card_file, self._as_seen(card), suffix, origin)
+        return await asyncio.wrap_future(made)
+
+    def _as_seen(self, card: Any) -> Card:
+        return card
+
+
+class PlotView(CardView):
+    """Its chart is rendered when it first comes into view, away from the event loop."""
+
+    def __init__(self, feed: Feed, card: Plot) -> None:
+        super().__init__(feed, card)
+        self._pointer = Pointer(feed, card)
+        self._live: LivePlot | None = None
+        self._rendering: Future[LivePlot] | None = None
+
+    def show(self, card: Any, in_view: bool, words: bool) -> None:
+        before, feed = self._live, self._feed
+        if in_view and (live := self._fitting(card)):
+            held = bool(self._pointer.zoom) and "zoom" not in card.listens
+            live.show(card, feed.dark, feed.type_scale, held)
+            self._pointer.follow(card)
+        self.ready = bool(self._live or self._failure or not in_view)
+        super().show(card, in_view, words or self._live is not before)
+
+    def _fitting(self, plot: Plot) -> LivePlot | None:
+        if self._rendering and self._rendering.done():
+            rendered, self._rendering = self._rendering, None
+            if error := rendered.exception():
+                self._failure = explain(error)
+            elif rendered.result().structure == structure(plot):
+                self._live = rendered.result()
+                self._pointer.attach(self._live, plot)
+        live = self._live
+        alike = live if live and live.structure == structure(plot) else None
+        fits = alike and plot.data.keys() <= alike.blanks.keys()
+        if not (fits or self._rendering or self._failure):
+            self._rendering = room().charts.submit(LivePlot, plot, alike.blanks if alike else {})
+            self._rendering.add_done_callback(lambda _: self._feed.wake())
+        return alike
+
+    def _parts(self) -> list[Any]:
+        plot: Any = self.card
+        if not self._live:
+            return []
+        items = (
+            legend_item(
+                each, plot.aliases.get(each.name, each.name), is_empty(plot.data[each.name])
+            )
+            for each in self._live.legend
+            if each.name in plot.data
+        )
+        change(self._body, object=f"<ul>{''.join(items)}</ul>")
+        return [self._live.pane, self._body, *([self._unzoom] if self._pointer.zoom else [])]
+
+    @cached_property
+    def _body(self) -> pn.pane.HTML:
+        return html("legend")
+
+    @cached_property
+    def _unzoom(self) -> pn.widgets.Button:
+        return button("Reset zoom", self._pointer.unzoom, "small unzoom")
+
+    def _as_seen(self, card: Any) -> Card:
+        zoom = self._pointer.zoom
+        return replace(card, xlim=zoom[:2], ylim=zoom[2:]) if zoom else card

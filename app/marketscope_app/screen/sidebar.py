@@ -1,0 +1,157 @@
+"""The controls of a page, each a Panel widget made from its parameter's declaration."""
+
+from collections.abc import Callable, Hashable, Mapping
+from functools import partial
+from typing import Any
+
+import panel as pn
+
+from marketscope.fields import Bounded, Choice, Field, Flag, Reals
+from marketscope_app.plots.cards import Button
+from marketscope_app.presets import presets
+from marketscope_app.scenario import Scenario
+from marketscope_app.session.content import Event
+from marketscope_app.session.controls import Control, Group, Menu, Setting, Upload
+from marketscope_app.session.feed import Feed
+from marketscope_app.session.session import Frame, Session
+from marketscope_app.widgets.files import FileDrop
+from marketscope_app.widgets.look import button, change, heading, html, icon, styled
+from marketscope_app.widgets.slider import FieldSlider
+
+TRANSPORT = {
+    **{"play": ("Play or pause", "P"), "step": ("Step", "S"), "fast": ("Fast-forward", "F")},
+    **{"restart": ("Restart", "R"), "seed": ("New seed", "N")},
+}
+
+
+def action_button(feed: Feed, spec: Button) -> pn.widgets.Button:
+    press = partial(feed.request, Session.act, Event(spec.action, spec.value))
+    look = {"description": spec.help or None, "disabled": not spec.enabled}
+    return button(spec.label, press, "action" + " primary" * spec.primary, **look)
+
+
+def widget_for(field: Field, value: Any, options: Mapping[Any, str] | None, **slider: Any) -> Any:
+    """The widget that a declaration calls for; or a menu, if there are `options`."""
+    common = {"label": field.label, "value": value, **styled("input")}
+    if options := options or (field.options if isinstance(field, Choice) else None):
+        return pn.widgets.Select(options=_by_words(options), **common)
+    if isinstance(field, Bounded):
+        return FieldSlider(field=field, value=value, **slider)
+    return (pn.widgets.Checkbox if isinstance(field, Flag) else pn.widgets.TextInput)(**common)
+
+
+def _by_words(options: Mapping[Any, str]) -> dict[str, Any]:
+    return {words: value for value, words in options.items()}
+
+
+class Bound:
+    """A widget whose changes go to `send`, except for those that `show` makes."""
+
+    def __init__(
+        self, widget: Any, send: Callable[[Any], None], field: Field | None = None
+    ) -> None:
+        self.widget = self.layout = widget
+        self._writing = False
+        widget.param.watch(lambda event: self._writing or send(event.new), "value")
+        if field and not isinstance(widget, FieldSlider):
+            title = html("heading", heading(str(field.label), str(field.doc)))
+            kind = type(widget).__name__.lower()
+            self.layout = pn.Column(title, widget, **styled("control", f"control {kind}"))
+
+    def show(self, **params: Any) -> None:
+        self._writing = True
+        change(self.widget, **params)
+        self._writing = False
+
+
+class Sidebar:
+    def __init__(self, feed: Feed, page: str) -> None:
+        self._feed, self._shown = feed, ()
+        self._made: dict[Hashable, Any] = {}
+        self._buttons = {
+            command: button(
+                label,
+                partial(feed.request, Session.transport, command),
+                f"bare {command}" + " primary" * (command == "play"),
+                "pause" if command == "play" else command,
+                description=f"{label} ({key})",
+            )
+            for command, (label, key) in TRANSPORT.items()
+        }
+        self._transport = pn.Row(*self._buttons.values(), **styled("control", "transport"))
+        own = {each["title"]: name for name, each in presets().items() if each["page"] == page}
+        menu = pn.widgets.Select(label="Presets", options={"Choose a preset…": "", **own})
+        menu.param.update(styled("input", "presets"))
+        self._presets = Bound(menu, self._choose)
+        self.layout = pn.Column(**styled("control", "aside"))
+
+    def show(self, frame: Frame) -> None:
+        folds = [each.value for each in self._made.values() if isinstance(each, pn.widgets.Toggle)]
+        state = (id(frame.scenario), frame.groups, frame.mode, folds)
+        if state == self._shown and not self._feed.prompted:
+            return
+        self._shown, self._scenario = state, frame.scenario
+        change(self._buttons["play"], styles=icon("play" if frame.mode == "paused" else "pause"))
+        pressed = {"--pressed": "1"} if frame.mode == "fast" else {}
+        change(self._buttons["fast"], styles=icon("fast") | pressed)
+        if not self._feed.awaits("preset"):
+            self._presets.show(value=frame.preset)
+        parts = [self._transport] * bool(frame.mode)
+        parts += [self._presets.layout] * (len(self._presets.widget.options) > 1)
+        for group in frame.groups:
+            parts.append(title := self._once(group.title, partial(self._title, group)))
+            parts += [self._control(each, frame.scenario) for each in group.controls if title.value]
+        change(self.layout, objects=parts)
+
+    def _choose(self, preset: str) -> None:
+        if preset:
+            self._feed.request(Session.preset, preset, subject="preset")
+
+    def _once(self, key: Hashable, make: Callable[[], Any]) -> Any:
+        if key not in self._made:
+            self._made[key] = make()
+        return self._made[key]
+
+    def _title(self, group: Group) -> pn.widgets.Toggle:
+        look = styled("button", "group")
+        title = pn.widgets.Toggle(label=group.title, value=not group.folded, **look)
+        title.param.watch(lambda event: self._feed.wake(), "value")
+        return title
+
+    def _control(self, control: Control, scenario: Scenario) -> Any:
+        feed = self._feed
+        if isinstance(control, Button):
+            return self._once(control, partial(action_button, feed, control))
+        if isinstance(control, Upload):
+            return self._once(control, partial(self._upload, control))
+        spec = Setting(control) if isinstance(control, str) else control
+        more: dict[str, Any] = {}
+        if isinstance(spec, Menu):
+            field, value, subject, slider = spec.field, spec.value, spec.action, {}
+
+            def send(new: Any) -> None:
+                feed.request(Session.act, Event(subject, new), subject=subject)
+        else:
+            (section, field), subject = scenario.locate(spec.path), spec.path
+            value = getattr(section, str(field.name)) if spec.value is None else spec.value
+            slider = {"entry": spec.entry, "badge": "restarts" * spec.restarts}
+            send = partial(feed.request, Session.set, subject, subject=subject)
+            if isinstance(field, Bounded) and not spec.options:
+                more = {"marks": list(spec.marks), "note": spec.note}
+                more["count"] = section.count(field.each) if isinstance(field, Reals) else 1
+        more |= {"options": _by_words(spec.options)} if spec.options else {}
+        bound = self._once(
+            (subject, *slider.values()),
+            lambda: Bound(widget_for(field, value, spec.options, **slider), send, field),
+        )
+        # A change that the session has yet to see is newer than its value.
+        bound.show(**more, **{} if feed.awaits(subject) else {"value": value})
+        return bound.layout
+
+    def _upload(self, spec: Upload) -> pn.Column:
+        def take(name: str, content: bytes) -> None:
+            self._feed.request(Session.act, Event(spec.action, (name, content)))
+
+        title = html("heading", heading(spec.label, spec.help))
+        drop = FileDrop(spec.limit, take, self._feed.notify)
+        return pn.Column(title, drop, **styled("control", "control"))

@@ -1,0 +1,181 @@
+"""Paces one viewer's frames on the event loop; the work itself is done on the room's threads."""
+
+import asyncio
+import threading
+import time
+from collections.abc import Callable, Hashable, Mapping
+from concurrent.futures import Future
+from functools import partial
+from typing import Any
+
+import panel as pn
+
+from marketscope_app.compute.bench import LiveBench
+from marketscope_app.compute.jobs import explain, log
+from marketscope_app.session.content import Content
+from marketscope_app.session.limits import MAX_WAITING_REQUESTS
+from marketscope_app.session.room import room
+from marketscope_app.session.session import Frame, Session
+
+UNANSWERED_FRAMES = 3  # every second one is answered; more would queue up at a slow viewer
+RELEASE_AFTER = 120.0  # seconds in a hidden tab
+HOVER = "hover"  # the subject of requests that leave a notice standing
+
+
+class Feed:
+    """Takes requests to a `Session`, and hands its frames to `views`."""
+
+    def __init__(self, pages: Mapping[str, Callable[..., Content]], link: str) -> None:
+        self._room = room()
+        self.session = Session({name: partial(self._page, kind) for name, kind in pages.items()})
+        self.views: dict[str, Callable[[Frame], None]] = {}
+        self.frame: Frame | None = None
+        self.sent = self._answered = self._awaited = 0
+        self.prompted = False  # whether the latest frame answers a request
+        self.complete = False  # whether the screen has every plot that is in view
+        self.dark, self.type_scale, self.touch = False, 1.0, False
+        self._requests: dict[Hashable, Callable[[], object]] = {}
+        self._lock, self._signal = threading.Lock(), asyncio.Event()
+        self._stale, self._visible = False, True
+        self._document: Any = None
+        self._loop: asyncio.AbstractEventLoop | None = None
+        self._task: asyncio.Task[None] | None = None
+        self.request(Session.open, link)
+
+    def start(self) -> None:
+        if self._loop is None:
+            self._loop = asyncio.get_running_loop()
+            self._task = self._loop.create_task(self._serve())
+            if getattr(document := pn.state.curdoc, "session_context", None):
+                self._document = document
+                self._document.on_session_destroyed(lambda context: self.close())
+
+    def close(self) -> None:
+        if self._task:
+            self._task.cancel()
+            self._task = None  # a cancelled task keeps its frames, and the session in them
+
+    def request(self, action: Callable[..., object], *args: Any, subject: Hashable = None) -> None:
+        """Call `action(session, *args)` before the next frame, in place of any on that subject."""
+        with self._lock:
+            self._requests.pop(subject, None)
+            if len(self._requests) < MAX_WAITING_REQUESTS:
+                self._requests[subject or object()] = partial(action, self.session, *args)
+        self._signal.set()
+
+    async def ask(self, question: Callable[..., Any], *args: Any) -> Any:
+        """A request whose result is wanted."""
+        answer: Future[Any] = Future()
+
+        def reply(session: Session) -> None:
+            try:
+                answer.set_result(question(session, *args))
+            except Exception as error:
+                answer.set_exception(error)
+
+        self.request(reply)
+        return await asyncio.wrap_future(answer)
+
+    def notify(self, words: str) -> None:
+        self.request(setattr, "notice", words)
+
+    def awaits(self, subject: Hashable) -> bool:
+        return subject in self._requests
+
+    def await_paint(self) -> None:
+        """A browser that is still building a layout would miss a change to it."""
+        self._awaited = self.sent
+
+    def painted(self, frame: int) -> None:
+        self._answered = max(self._answered, frame)
+        self._signal.set()
+
+    def set_visible(self, visible: bool) -> None:
+        self._visible = visible
+        self._stale = True
+        self._signal.set()
+
+    def wake(self) -> None:
+        """Ask for a frame, from any thread."""
+        if self._loop and not self._stale:
+            self._stale = True
+            self._loop.call_soon_threadsafe(self._signal.set)
+
+    def _page(self, kind: Callable[..., Content]) -> Content:
+        return kind(LiveBench(self._room.scheduler, self._room.compiler, self.wake), self)
+
+    async def _serve(self) -> None:
+        self._room.present.add(self)
+        work, due = self._room.make_frame(bytes), 0.0
+        try:
+            while True:
+                await self._until_wanted(due)
+                now, interval = time.perf_counter(), self._room.frame_interval()
+                due = max(min(due, now) + interval, now + interval / 2)
+                work = self._room.make_frame(self._make_frame)
+                self.frame, shown = await asyncio.wrap_future(work), asyncio.Event()
+                if self._document:  # which may only be changed under its lock
+                    self._document.add_next_tick_callback(partial(self._show, self.frame, shown))
+                    await shown.wait()
+                else:
+                    self._show(self.frame, shown)
+                self._room.note_frame(time.perf_counter() - now)
+        finally:
+            self._room.present.discard(self)
+            self._room.moving.discard(self)
+            self.views.clear()
+            work.add_done_callback(lambda _: self.session.rest(release=True))
+
+    def _make_frame(self) -> Frame:
+        # Requests are taken only now, so that one which came while the frame queued is in it.
+        with self._lock:
+            requests, self._requests, self._stale = self._requests, {}, False
+        self.prompted = bool(requests)
+        if requests.keys() - {HOVER} and self.sent:
+            self.session.notice = ""
+        for request in requests.values():
+            try:
+                request()
+            except Exception as error:
+                self.session.notice = explain(error)
+        return self.session.frame(self._room.run_budget())
+
+    def _show(self, frame: Frame, shown: asyncio.Event) -> None:
+        try:
+            self.sent += 1
+            with pn.io.hold():
+                for name in sorted(self.views, reverse=True):  # "screen" before "dashboard"
+                    self.views[name](frame)
+        except Exception:
+            log.exception("a frame could not be shown")
+        finally:
+            shown.set()
+
+    async def _until_wanted(self, due: float) -> None:
+        """Return when a frame should be made. A request goes ahead of `due`, if others can wait."""
+        while True:
+            self._signal.clear()
+            asked, moving = bool(self._requests), self.session.moving
+            (self._room.moving.add if moving else self._room.moving.discard)(self)
+            behind = self.sent - self._answered >= UNANSWERED_FRAMES + asked
+            if not self._visible:
+                await self._stay_hidden()
+            elif behind or self._answered < self._awaited or not (asked or moving or self._stale):
+                await self._signal.wait()
+            elif (wait := due - asked * self._room.head_start() - time.perf_counter()) > 0.001:
+                timer = asyncio.get_running_loop().call_later(wait, self._signal.set)
+                await self._signal.wait()
+                timer.cancel()
+            else:
+                return
+
+    async def _stay_hidden(self) -> None:
+        self._room.moving.discard(self)
+        self.session.rest(release=False)
+        release = asyncio.get_running_loop().call_later(RELEASE_AFTER, self.session.rest, True)
+        try:
+            while not self._visible:
+                self._signal.clear()
+                await self._signal.wait()
+        finally:
+            release.cancel()

@@ -1,0 +1,91 @@
+"""What the viewers of one server share: threads, results and a fair part of the time."""
+
+import gc
+import os
+import sys
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache
+from typing import Any
+
+from threadpoolctl import threadpool_limits
+
+from marketscope.threads import CORES
+from marketscope_app.compute.compiler import Compiler
+from marketscope_app.compute.jobs import Pace, Scheduler
+
+FRAMES_PER_SECOND = 21  # for one viewer
+ROOM_FRAMES_PER_SECOND = 170  # for all together, at most
+SLOW_FRAME = 0.1  # seconds from starting a frame to sending it
+LONGEST_RUN = 0.08  # seconds of simulation in one frame
+SIMULATING = 0.2  # the share of the machine for all runs together, when there are many
+LONGEST_WAIT = 0.12  # seconds for which a frame and a job may keep each other waiting
+
+
+class Room(Pace):
+    def __init__(self) -> None:
+        # A thread that returns from a kernel waits this long for the GIL; the default is 5 ms.
+        sys.setswitchinterval(0.005)
+        # Building a page makes many objects that last; by default they are searched over and over.
+        gc.set_threshold(50_000, 20, 100)
+        # BLAS threads spin after each call, on the core that another viewer or the browser needs.
+        threadpool_limits(1, "blas")
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # for SciPy's copy, which loads later
+        self._rate = float(ROOM_FRAMES_PER_SECOND)
+        self.present: set[object] = set()
+        self.moving: set[object] = set()
+        self._framers = ThreadPoolExecutor(CORES, thread_name_prefix="frames")
+        self._unfinished: set[Future[Any]] = set()
+        self._calm = threading.Event()
+        self._calm.set()
+        self.charts = ThreadPoolExecutor(1, thread_name_prefix="charts")
+        self.exports = ThreadPoolExecutor(1, thread_name_prefix="exports")
+        self.scheduler = Scheduler(max(2, CORES - 1), self)
+        self.compiler = Compiler()
+
+    def make_frame(self, make: Callable[[], Any]) -> Future[Any]:
+        frame = self._framers.submit(make)
+        self._unfinished.add(frame)
+        if len(self._unfinished) > 1:
+            self._calm.clear()
+        frame.add_done_callback(self._frame_made)
+        return frame
+
+    def _frame_made(self, frame: Future[Any]) -> None:
+        self._unfinished.discard(frame)
+        if len(self._unfinished) <= 1:
+            self._calm.set()
+
+    def note_frame(self, seconds: float) -> None:
+        """When frames queue up, all get fewer, so that a slider is still answered promptly."""
+        rate = self._rate * (0.99 if seconds > SLOW_FRAME else 1.003)
+        self._rate = min(max(rate, ROOM_FRAMES_PER_SECOND / 4), ROOM_FRAMES_PER_SECOND)
+
+    def frame_interval(self) -> float:
+        return max(1 / FRAMES_PER_SECOND, len(self.moving) / self._rate)
+
+    def head_start(self) -> float:
+        """How much sooner than its turn a frame may come if it answers a request."""
+        return 1.0 if len(self.moving) <= CORES else max(0.0, self.frame_interval() - LONGEST_WAIT)
+
+    def run_budget(self) -> float:
+        """Seconds of simulation for one frame, so that all runs together leave the rest room."""
+        if len(self.moving) <= 1:
+            return LONGEST_RUN
+        return min(LONGEST_RUN, self.frame_interval() * SIMULATING * CORES / len(self.moving))
+
+    def patience(self) -> float:
+        return LONGEST_WAIT if len(self.moving) <= CORES and self._calm.is_set() else 0.0
+
+    def rest(self) -> float:
+        return 3 * self.frame_interval()
+
+    def give_way(self) -> None:
+        self._calm.wait(LONGEST_WAIT)
+
+
+@cache
+def room() -> Room:
+    """The server's one room."""
+    return Room()

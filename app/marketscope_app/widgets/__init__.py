@@ -1,0 +1,1 @@
+"""Panel widgets in the dashboard's look."""
