@@ -58,8 +58,8 @@ def test_the_report_has_every_figure_and_needs_nothing_else(monkeypatch, tmp_pat
     html = (tmp_path / "report.html").read_text("utf-8")
     wanted = [key for plate in plates(True) for source in plate.sources for key in source.cards]
     assert [card.key for card in drawn] == wanted
-    assert all(card.layers for card in drawn)
-    assert all(f"Plot {number}." in html for number in range(1, 8))
+    assert all(card.data for card in drawn)
+    assert all(f"Figure {number}." in html for number in range(1, 8))
     addresses = re.findall(r'(?:src|href)="([^"]*)"', html)
     assert all(address.startswith(("data:", "#")) for address in addresses)
     assert any(b"data.start=1971" in b64decode(each.partition(",")[2]) for each in addresses)

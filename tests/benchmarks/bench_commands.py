@@ -21,7 +21,7 @@ from tests.benchmarks.auction_baselines import WithNumpy
 run = WithNumpy(fr.Model(), int(sys.argv[1]))
 run.advance(int(sys.argv[2]))
 for number, own in enumerate(np.split(run.attractions, 2, axis=1)):
-    sheet = matplotlib.figure.Plot()
+    sheet = matplotlib.figure.Figure()
     sheet.add_subplot().hist2d(own[0] - own[1], own[0] - own[2], 80)
     sheet.savefig(f"{sys.argv[3]}/{number}.png", dpi=300)
 """

@@ -49,7 +49,7 @@ _LONG_LAGS = {
 
 _FIRST = [
     (
-        "Plot 1",
+        "Figure 1",
         "20,000 traders after 20,000 rounds at r = 0.01. The parameters are our choice.",
         (
             Source("figure-1a", ("class1",), "(a) θ = (0.5, 0.5, 0.5), 1/β = 0.2"),
@@ -59,25 +59,25 @@ _FIRST = [
         3,
     ),
     (
-        "Plot 2",
+        "Figure 2",
         "The drift of one trader among three fair markets, as β rises.",
         tuple(_flow(f"figure-2{panel}", f"({panel})") for panel in "abcd"),
         2,
     ),
     (
-        "Plot 2, triangles",
+        "Figure 2, triangles",
         "The peaks of the same four panels, in the paper's notation.",
         tuple(_flow(f"figure-2{panel}", f"({panel})", "triangle") for panel in "abcd"),
         4,
     ),
     (
-        "Plot 3",
+        "Figure 3",
         "Peak structure with a fair market between two mirrored ones.",
         (Source("figure-3", ("diagram",)),),
         1,
     ),
     (
-        "Plot 3, insets",
+        "Figure 3, insets",
         "The drift of a trader of class 2 at θ = (0.3, 0.5, 0.7). The values of β are our choice.",
         tuple(
             _flow("figure-2a", f"1/β = {height}", theta=(0.3, 0.5, 0.7), T=height)
@@ -86,25 +86,25 @@ _FIRST = [
         3,
     ),
     (
-        "Plot 4",
+        "Figure 4",
         "Peak structure as the bias of market 2 varies between θ₁ = 0.3 and θ₃ = 0.7.",
         (Source("figure-4", ("diagram",)),),
         1,
     ),
     (
-        "Plot 5",
+        "Figure 5",
         "Both classes at θ = (0.3, 0.35, 0.7), 1/β = 0.21 and r = 0.01.",
         (Source("figure-5", ("class1", "class2")),),
         2,
     ),
     (
-        "Plot 6",
+        "Figure 6",
         "Peak structure as the bias of market 3 varies beside θ₁ = 0.3 and θ₂ = 0.5.",
         (Source("figure-6", ("diagram",)),),
         1,
     ),
     (
-        "Plot 7",
+        "Figure 7",
         "Simulated ratios and the homogeneous dynamics at θ = (0.2, 0.5, 0.8) and 1/β = 0.3.",
         (Source("figure-7", ("ratios",), steps=1000),),
         1,
@@ -128,7 +128,7 @@ def plates(with_index: bool) -> list[Plate]:
             (Source("herding-1-paper", ("omega", "table2"), scans=True),),
         ),
         (
-            "Plot 2",
+            "Figure 2",
             "The survey of fund managers' horizons can't be redrawn without its data.",
             (),
         ),
@@ -141,7 +141,7 @@ def plates(with_index: bool) -> list[Plate]:
             ),
         ),
         (
-            "Plot 4",
+            "Figure 4",
             f"The S&P 500 index {days} over the band of the horizon model's runs of equal length.",
             (Source("memory-1-paper", ("decay", "tails"), changes={"page": "data", **years}),),
         ),
