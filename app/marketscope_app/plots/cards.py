@@ -11,7 +11,8 @@ from marketscope_app.plots.columns import Series, named
 
 Limits = tuple[float, float]
 Datasets = Mapping[str, Any]  # each series as a HoloViews dataset; an absent one is empty
-Chart = Callable[[Datasets], Sequence[Any]]  # gives elements, the lowest first
+Elements = list[Any]  # of HoloViews, the lowest first
+Chart = Callable[[Datasets], Elements]
 
 
 @dataclass(frozen=True)

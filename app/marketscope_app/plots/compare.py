@@ -9,13 +9,15 @@ from typing import Any
 import holoviews as hv
 import numpy as np
 
-from marketscope_app.plots.cards import Card, Chart, Datasets, Plot, Table
+from marketscope_app.plots.cards import Card, Chart, Datasets, Elements, Plot, Table
 from marketscope_app.plots.columns import KEY, Series, centres, contours
 from marketscope_app.plots.figure import QUIET
 from marketscope_app.plots.palette import MUTED
 from marketscope_app.scenario import Scenario
 
 PINNED, _OUTLINE = "Pinned: ", "Pinned outline"
+_DOTTED: dict[str, Any] = {"line_dash": "dotted", "alpha": 0.7}
+_PALE = {hv.Curve: _DOTTED, hv.Scatter: {"alpha": 0.4}}
 
 
 class Pinned:
@@ -57,16 +59,13 @@ class Pinned:
         return replace(card, data=data, chart=partial(_chart, card.chart), xlim=xlim, ylim=ylim)
 
 
-def _chart(chart: Chart, data: Datasets) -> list[Any]:
+def _chart(chart: Chart, data: Datasets) -> Elements:
     """The chart twice over: of the present series, and of the pinned ones under their old names."""
     kept = {name.removeprefix(PINNED): data[name] for name in data if name.startswith(PINNED)}
-    looks = {hv.Curve: {"line_dash": "dotted", "alpha": 0.7}, hv.Scatter: {"alpha": 0.4}}
+    pinned = chart(defaultdict(list, kept))
     return [
         *chart(data),
-        *(
-            each.opts(**looks.get(type(each), {}) | QUIET)
-            for each in chart(defaultdict(list, kept))
-        ),
+        *(each.opts(**_PALE.get(type(each), {}), **QUIET) for each in pinned),
         hv.Curve(data[_OUTLINE]).opts(line_dash="dotted", line_width=1.6, **QUIET),
         hv.Curve(data["Pinned run"]).opts(color=MUTED, line_dash="dotted"),
     ]

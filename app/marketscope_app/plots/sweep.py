@@ -9,7 +9,7 @@ import numpy as np
 
 from marketscope.arrays import Array, Floats
 from marketscope.experiments.sweeps import Sweep, SweepResults, table
-from marketscope_app.plots.cards import Datasets, Plot
+from marketscope_app.plots.cards import Datasets, Elements, Plot
 from marketscope_app.plots.columns import KEY, Series, grid, strokes
 from marketscope_app.plots.figure import QUIET
 from marketscope_app.plots.palette import MARKETS, ramp
@@ -49,7 +49,7 @@ def _curves(sweep: Sweep, name: str, summaries: dict[str, Any]) -> Plot:
         if sweep.replicates > 1:
             data[f"{title}, 95% interval"] = strokes(x[order], low, high)
 
-    def chart(data: Datasets) -> list[Any]:
+    def chart(data: Datasets) -> Elements:
         drawn, size = [], 6 if len(x) <= 60 else 2.5
         for title, color, marker in zip(summaries, MARKETS, _MARKERS, strict=False):
             lines = [f"{title}, 95% interval", *[title] * ("xticks" not in axis)]
@@ -73,7 +73,7 @@ def _map(sweep: Sweep, name: str, summary: Any) -> Plot:
         colors = [MARKETS[index % MOST_CURVES] for index in range(max(len(words), 1))]
         look = {"cmap": colors, "clim": (-0.5, len(colors) - 0.5), **QUIET}
 
-    def chart(data: Datasets) -> list[Any]:
+    def chart(data: Datasets) -> Elements:
         keys = zip(words, look["cmap"], strict=False)
         squares = (hv.Scatter(data[w]).opts(color=color, marker="square") for w, color in keys)
         return [hv.Image(data[name]).opts(**look), *squares]

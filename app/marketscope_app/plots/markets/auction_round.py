@@ -1,13 +1,11 @@
 """One round at one market, order by order, and what a visit there pays on average."""
 
-from typing import Any
-
 import holoviews as hv
 import numpy as np
 
 from marketscope import fragmentation as fr
 from marketscope.arrays import Floats
-from marketscope_app.plots.cards import Datasets, Plot
+from marketscope_app.plots.cards import Datasets, Elements, Plot
 from marketscope_app.plots.columns import Series, from_rows, label, labels, strokes
 from marketscope_app.plots.figure import QUIET
 from marketscope_app.plots.palette import INK, PAPER, SERIES
@@ -58,7 +56,7 @@ def _kinds(side: str) -> tuple[str, str, str]:
     return side, f"{side} without a partner", f"Invalid {side.lower()}"
 
 
-def _round_chart(data: Datasets) -> list[Any]:
+def _round_chart(data: Datasets) -> Elements:
     drawn = [hv.HLines(data["Price"]).opts(color=INK, line_dash="solid")]
     for name, color, _, marker, void in _SIDES:
         valid, waiting, invalid = (hv.Scatter(data[kind]) for kind in _kinds(name))
@@ -105,7 +103,7 @@ def payoff_plot(thetas: Floats, scores: Floats, theta: float, ratio: float) -> P
     )
 
 
-def _payoff_chart(data: Datasets) -> list[Any]:
+def _payoff_chart(data: Datasets) -> Elements:
     return [
         hv.Curve(data["Buyer"]).opts(color=BUYERS, line_width=3),
         hv.Curve(data["Seller"]).opts(color=SELLERS, line_width=3, line_dash="dashed"),

@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 import holoviews as hv
 import numpy as np
 
 from marketscope.arrays import Floats
-from marketscope_app.plots.cards import Datasets, Plot
+from marketscope_app.plots.cards import Datasets, Elements, Plot
 from marketscope_app.plots.columns import joined
 from marketscope_app.plots.figure import QUIET
 from marketscope_app.plots.markets.plane import Frame, difference
@@ -35,7 +34,7 @@ def with_traders(plot: Plot, tracks: Sequence[Track], frame: Frame) -> Plot:
     return plot.plus({"Trader": (x, np.interp(x, curve["x"], curve["y"]))})
 
 
-def trader_chart(data: Datasets) -> list[Any]:
+def trader_chart(data: Datasets) -> Elements:
     return [
         hv.Curve(data["Trail"]).opts(color=SERIES[3], line_width=1.1, alpha=0.75, **QUIET),
         hv.Scatter(data["Trader"]).opts(color=SERIES[3], marker="square", size=9),
@@ -60,7 +59,7 @@ def track_plot(track: Track, frame: Frame) -> Plot:
     )
 
 
-def _track_chart(markets: tuple[int, ...], data: Datasets) -> list[Any]:
+def _track_chart(markets: tuple[int, ...], data: Datasets) -> Elements:
     lines = (
         hv.Curve(data[difference(m)[1]]).opts(color=MARKETS[m], line_width=1.4, line_dash=dash)
         for m, dash in zip(markets, ("solid", "dashed"), strict=False)

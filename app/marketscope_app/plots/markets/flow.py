@@ -8,25 +8,17 @@ import numpy as np
 
 from marketscope import fragmentation as fr
 from marketscope.arrays import Floats
-from marketscope_app.plots.cards import Datasets, Plot
+from marketscope_app.plots.cards import Datasets, Elements, Plot
 from marketscope_app.plots.columns import Label, Series, contours, grid, joined, label, labels
 from marketscope_app.plots.figure import BOXED, QUIET
+from marketscope_app.plots.markets import plane
 from marketscope_app.plots.markets.dropped import trader_chart
-from marketscope_app.plots.markets.plane import (
-    FIXED_POINTS,
-    Frame,
-    difference,
-    fixed_points,
-    no_fixed_points,
-    streamlines,
-    zone_chart,
-    zone_labels,
-    zones,
-)
+from marketscope_app.plots.markets.plane import FIXED_POINTS, Frame, difference
 from marketscope_app.plots.palette import ACCENT, FAINT, MARKETS, MUTED
 from marketscope_app.sections import FlowSettings
 
 _MOST_LABELS = 6
+_STILL = [f"{difference(market)[1]} is still" for market in range(len(MARKETS))]
 # Two peaks may favour one market; the second gets a paler tint.
 _BASINS = [color + alpha for alpha in ("33", "1a") for color in (MUTED, *MARKETS)]
 
@@ -34,27 +26,24 @@ _BASINS = [color + alpha for alpha in ("33", "1a") for color in (MUTED, *MARKETS
 def flow_plot(
     land: fr.Landscape, peaks: Sequence[fr.Peak], frame: Frame, shown: FlowSettings
 ) -> Plot:
-    plane = fr.FlowPlane(land, frame.axes, frame.limit)
-    in_plane = [point for point in land.fixed_points if _in_plane(point, frame)]
-    places = plane.project(
-        [point.position for point in in_plane] or np.empty((0, len(land.ratios)))
-    )
+    flow = fr.FlowPlane(land, frame.axes, frame.limit)
+    points = [point for point in land.fixed_points if _in_plane(point, frame)]
+    places = flow.project([point.position for point in points] or np.empty((0, len(land.ratios))))
     data = {
-        **({"Basin of market": _basins(plane)} if shown.basins else {"Zones": zones(frame)}),
-        "Drift": streamlines(plane, 22),
-        **(_nullclines(plane, frame) if shown.nullclines else {}),
+        **({"Basin of market": _basins(flow)} if shown.basins else {"Zones": plane.zones(frame)}),
+        "Drift": plane.streamlines(flow, 22),
+        **(_nullclines(flow, frame) if shown.nullclines else {}),
         **(_escapes(land, frame) if shown.escapes else {}),
-        **no_fixed_points(frame) | fixed_points(in_plane, peaks, places, 12),
-        "Zone names": zone_labels(frame),
+        **plane.no_fixed_points(frame) | plane.fixed_points(points, peaks, places, 12),
+        "Zone names": plane.zone_labels(frame),
     }
-    many = len(land.ratios) > 3
     return Plot(
         key="flow",
         title=f"Where a trader of class {land.trader_class + 1} drifts",
         help="Arrows show how attractions change on average. Traders gather at stable and "
         "metastable points, and leave by chance over a saddle; the number on an escape path is its "
         "action S, and such escapes are rarer by exp(−S/r).",
-        caption="The other markets' attractions have settled." * many,
+        caption="The other markets' attractions have settled." * (len(land.ratios) > 3),
         hint="Click to drop a trader.",
         width=7,
         rows=2,
@@ -69,11 +58,10 @@ def flow_plot(
     )
 
 
-def _chart(data: Datasets) -> list[Any]:
+def _chart(data: Datasets) -> Elements:
+    still = [(name, color) for name, color in zip(_STILL, MARKETS, strict=True) if name in data]
     basins = {"cmap": _BASINS, "clim": (-0.5, len(_BASINS) - 0.5), **QUIET}
-    still = [(f"{difference(m)[1]} is still", color) for m, color in enumerate(MARKETS)]
-    still = [(name, color) for name, color in still if name in data]
-    lines = zone_chart(
+    lines = plane.zone_chart(
         data,
         hv.Image(data["Basin of market"]).opts(**basins),
         hv.Curve(data["Drift"]).opts(color=MUTED, line_width=1, alpha=0.6),
@@ -87,10 +75,10 @@ def _chart(data: Datasets) -> list[Any]:
     return [*lines, *trader_chart(data)]
 
 
-def _curve_chart(data: Datasets) -> list[Any]:
+def _curve_chart(data: Datasets) -> Elements:
     zero = hv.HLines(data["Zero"]).opts(color=FAINT, line_dash="solid")
     curves = (hv.Curve(data[name]).opts(**QUIET) for name in ("Drift", "Potential"))
-    return [*zone_chart(data, zero, *curves), *trader_chart(data)]
+    return [*plane.zone_chart(data, zero, *curves), *trader_chart(data)]
 
 
 def _in_plane(point: fr.FixedPoint, frame: Frame) -> bool:
@@ -100,18 +88,18 @@ def _in_plane(point: fr.FixedPoint, frame: Frame) -> bool:
     return bool(hidden <= point.attractions[shown].max() - 1e-9 or np.ptp(point.attractions) < 1e-9)
 
 
-def _basins(plane: fr.FlowPlane) -> Series:
+def _basins(flow: fr.FlowPlane) -> Series:
     """The market that each point drifts to, from 1, or 0 for none; 9 more for its second peak."""
-    markets = [0 if peak.market is None else peak.market + 1 for peak in plane.land.peaks]
+    markets = [0 if peak.market is None else peak.market + 1 for peak in flow.land.peaks]
     codes = [m + len(_BASINS) // 2 * (m in markets[:n]) for n, m in enumerate(markets)]
-    span = (-plane.limit, plane.limit)
-    return grid(np.array([*codes, np.nan])[np.maximum(plane.basins(), -1)], span, span)
+    span = (-flow.limit, flow.limit)
+    return grid(np.array([*codes, np.nan])[np.maximum(flow.basins(), -1)], span, span)
 
 
-def _nullclines(plane: fr.FlowPlane, frame: Frame) -> dict[str, Series]:
+def _nullclines(flow: fr.FlowPlane, frame: Frame) -> dict[str, Series]:
     return {
-        f"{difference(m)[1]} is still": contours(plane.grid, plane.grid, plane.field[..., n], [0])
-        for n, m in enumerate(frame.axes)
+        _STILL[market]: contours(flow.grid, flow.grid, flow.field[..., n], [0])
+        for n, market in enumerate(frame.axes)
     }
 
 
@@ -149,25 +137,20 @@ def _free_place(curve: Floats, taken: Sequence[Floats], limit: float) -> Floats 
 
 def two_market_plots(land: fr.Landscape, peaks: Sequence[fr.Peak], frame: Frame) -> list[Plot]:
     """The drift and the potential."""
-    x = np.linspace(-frame.limit, frame.limit, 201)
-    fixed = np.array([point.position[0] for point in land.fixed_points])
+    x, points = np.linspace(*frame.span, 201), land.fixed_points
+    fixed = np.array([point.position[0] for point in points])
     drift, heights = land.drift(x[:, None])[:, 0], fr.potential(land, x)
-    heights -= (
-        np.nanmin(heights, initial=np.inf, where=np.isfinite(heights))
-        if np.isfinite(heights).any()
-        else 0
-    )
+    known = heights[np.isfinite(heights)]
+    heights -= known.min() if known.size else 0
     levels = np.interp(fixed, x, heights)
-    top = 0.05 * 2 ** np.ceil(
-        np.log2(max(1.3 * levels[np.isfinite(levels)].max(initial=0) / 0.05, 1))
-    )
-    reach = 0.3 * frame.limit
+    highest = 1.3 * levels[np.isfinite(levels)].max(initial=0)
+    top = 0.05 * 2 ** np.ceil(np.log2(max(highest / 0.05, 1)))
 
     def marks(y: Floats) -> dict[str, Series]:
         places = np.column_stack([fixed, y])
-        return no_fixed_points(frame) | fixed_points(land.fixed_points, peaks, places, 11)
+        return plane.no_fixed_points(frame) | plane.fixed_points(points, peaks, places, 11)
 
-    tints = {"Zones": zones(frame, top), "Zone names": zone_labels(frame, height=top)}
+    tints = {"Zones": plane.zones(frame, top), "Zone names": plane.zone_labels(frame, height=top)}
     both: dict[str, Any] = {"chart": _curve_chart, "x": difference(1), "xlim": frame.span}
     both |= {"width": 7, "listens": ["tap"], "pins": ("Drift", "Potential", *FIXED_POINTS)}
     return [
@@ -178,7 +161,7 @@ def two_market_plots(land: fr.Landscape, peaks: Sequence[fr.Peak], frame: Frame)
             hint="Click to drop a trader.",
             data={"Drift": (x, drift), "Zero": {"y": [0]}, **marks(0 * fixed)},
             y=("drift", "Drift μ"),
-            ylim=(-reach, reach),
+            ylim=(-0.3 * frame.limit, 0.3 * frame.limit),
             **both,
         ),
         Plot(

@@ -9,11 +9,8 @@ from marketscope_app.plots.markets.plane import peak_at, point_kind
 
 
 def _listed(numbers: Floats) -> str:
-    return (
-        (",\N{NO-BREAK SPACE}" if len(numbers) < 3 else ", ")
-        .join(f"{number + 0.0:.3f}" for number in numbers.round(3))
-        .replace("-", "−")
-    )
+    comma = ",\N{NO-BREAK SPACE}" if len(numbers) < 3 else ", "
+    return comma.join(f"{number + 0.0:.3f}" for number in numbers.round(3)).replace("-", "−")
 
 
 def _home(peak: fr.Peak) -> str:
@@ -24,12 +21,11 @@ def fixed_point_table(land: fr.Landscape, peaks: Sequence[fr.Peak]) -> Table:
     cells: list[list[str | float]] = []
     for point in land.fixed_points:
         peak = None if point.unstable_directions else peak_at(point, peaks)
-        kind = point_kind(point, peaks) + (
-            f"\N{NO-BREAK SPACE}({peak.market + 1})" if peak and peak.market is not None else ""
-        )
-        cells.append(
-            [kind, _listed(point.position), _listed(point.eigenvalues), peak.depth if peak else ""]
-        )
+        kind = point_kind(point, peaks)
+        if peak and peak.market is not None:
+            kind += f"\N{NO-BREAK SPACE}({peak.market + 1})"
+        numbers = _listed(point.position), _listed(point.eigenvalues)
+        cells.append([kind, *numbers, peak.depth if peak else ""])
     return Table(
         key="fixed-points",
         title="Fixed points",

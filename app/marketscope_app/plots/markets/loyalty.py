@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
@@ -11,11 +10,11 @@ from marketscope.arrays import Floats
 from marketscope_app.plots.cards import Table
 
 
-def _percent(shares: Floats | None, at: tuple[int, ...]) -> str:
-    return "–" if shares is None else f"{shares[at]:.1%}"
+def _percent(share: float) -> str:
+    return f"{share:.1%}" if math.isfinite(share) else "–"
 
 
-def _rounds(rounds: Any) -> str:
+def _rounds(rounds: float) -> str:
     if not math.isfinite(rounds):
         return "–"
     return f"{float(f'{rounds:.3g}'):,.0f}" if rounds < 1e7 else f"{rounds:.1e}"
@@ -27,18 +26,14 @@ def loyalty_table(
     """`limit` is the loyalty as r → 0. Only a converged `density` is shown."""
     solved = density if density and density.converged else None
     loyalty, r = simulation.loyalty(), simulation.model.arrays().r[:, None]
-    stays = simulation.loyalty_times().mean / r
-    predicted_stays = solved.loyalty_times / r if solved else np.full_like(stays, np.nan)
+    unknown = np.full(loyalty.shape, np.nan)
+    shares = loyalty, solved.loyalty if solved else unknown, unknown if limit is None else limit
+    stays = simulation.loyalty_times().mean / r, solved.loyalty_times / r if solved else unknown
     cells = [
-        [
-            f"Class {at[0] + 1}, market {at[1] + 1}",
-            _percent(loyalty, at),
-            _percent(solved.loyalty if solved else None, at),
-            _percent(limit, at),
-            _rounds(stays[at]),
-            _rounds(predicted_stays[at]),
-        ]
-        for at in np.ndindex(loyalty.shape)
+        [f"Class {c + 1}, market {m + 1}"]
+        + [_percent(each.item(c, m)) for each in shares]
+        + [_rounds(each.item(c, m)) for each in stays]
+        for c, m in np.ndindex(loyalty.shape)
     ]
     caption = "Stays are in rounds, measured since the last change."
     if simulation.model.markets > 3:

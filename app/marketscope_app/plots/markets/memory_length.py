@@ -9,11 +9,12 @@ import numpy as np
 from marketscope import fragmentation as fr
 from marketscope.arrays import Floats
 from marketscope.fragmentation.population.memory_scan import Shares
-from marketscope_app.plots.cards import Datasets, Limits, Plot
+from marketscope_app.plots.cards import Datasets, Elements, Limits, Plot
 from marketscope_app.plots.columns import Numbers, Series, from_rows
 from marketscope_app.plots.markets.trends import market_curves, market_numbers
 from marketscope_app.plots.palette import MARKETS, PAPER
 
+_RATE = ("forgetting_rate", "Forgetting rate r")
 _ZERO = 4e-4  # where r → 0 stands on the logarithmic axis
 _TICKS = {_ZERO: "→ 0", 0.001: "0.001", 0.003: "0.003", 0.01: "0.01", 0.03: "0.03", 0.1: "0.1"}
 
@@ -46,8 +47,8 @@ def memory_loyalty_plot(scan: fr.MemoryScan | None) -> Plot:
 
 def _against_r(scan: fr.MemoryScan | None, kind: str, ylim: Limits, log: bool) -> dict[str, Any]:
     data = _series(scan, getattr(scan, kind), ylim, log) if scan else {}
-    axes = {"x": ("forgetting_rate", "Forgetting rate r"), "xlim": (_ZERO / 1.6, 0.25)}
-    axes |= {"logx": True, "xticks": _TICKS, "ylim": ylim, "logy": log}
+    axes = {"x": _RATE, "xlim": (_ZERO / 1.6, 0.25), "logx": True, "xticks": _TICKS}
+    axes |= {"ylim": ylim, "logy": log}
     return {"data": data, "chart": _chart, "pins": ("Eq. 4", "Simulated", "r → 0"), **axes}
 
 
@@ -73,7 +74,7 @@ def _series(scan: fr.MemoryScan, shares: Shares, ylim: Limits, log: bool) -> dic
     }
 
 
-def _chart(data: Datasets) -> list[Any]:
+def _chart(data: Datasets) -> Elements:
     return [
         hv.VLines(data["Break in the axis"]).opts(line_dash="dotted"),
         hv.Contours(data["Eq. 4"]).opts(color="color", line_width=2),

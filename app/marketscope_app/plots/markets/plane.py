@@ -10,7 +10,7 @@ import numpy as np
 
 from marketscope import fragmentation as fr
 from marketscope.arrays import Floats
-from marketscope_app.plots.cards import Datasets, Limits
+from marketscope_app.plots.cards import Datasets, Elements, Limits
 from marketscope_app.plots.columns import Series, from_rows, joined, label, labels
 from marketscope_app.plots.figure import QUIET
 from marketscope_app.plots.palette import ACCENT, MARKETS, PAPER
@@ -75,7 +75,7 @@ def zone_labels(frame: Frame, shares: Floats | None = None, height: float = 1.0)
     return labels(*rows)
 
 
-def zone_chart(data: Datasets, *between: Any) -> list[Any]:
+def zone_chart(data: Datasets, *between: Any) -> Elements:
     """The tints, then these elements, then the fixed points and the zones' names."""
     return [
         hv.Polygons(data["Zones"]).opts(color="color", fill_alpha=0.11, **QUIET),

@@ -1,27 +1,17 @@
 """The population of one class over its attraction differences."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import holoviews as hv
 import numpy as np
 
 from marketscope import fragmentation as fr
 from marketscope.arrays import Array, Floats
-from marketscope_app.plots.cards import Datasets, Plot
+from marketscope_app.plots.cards import Datasets, Elements, Plot
 from marketscope_app.plots.columns import EMPTY, Series, contours, grid
 from marketscope_app.plots.figure import QUIET
-from marketscope_app.plots.markets.plane import (
-    FIXED_POINTS,
-    Frame,
-    difference,
-    fixed_points,
-    no_fixed_points,
-    streamlines,
-    zone_chart,
-    zone_labels,
-    zones,
-)
+from marketscope_app.plots.markets import plane
+from marketscope_app.plots.markets.plane import FIXED_POINTS, Frame, difference
 from marketscope_app.plots.palette import FAINT, GOOD, HEAT, ramp
 
 BINS = 80
@@ -54,7 +44,7 @@ def population_plot(
         edges = np.repeat(np.linspace(*frame.span, BINS + 1), 2)
         crowd = {"Traders": [{"x": edges, "y": np.r_[0, np.repeat(percent, 2), 0]}]}
         reading = "The taller a bar, the more traders hold this difference of attractions."
-    crowd |= {"Zones": zones(frame, tallest), "Zone names": zone_labels(frame, loyalty, tallest)}
+    names = plane.zone_labels(frame, loyalty, tallest)
     p_buy = model.p_buy[trader_class]
     role = "mostly buyers" if p_buy > 0.5 else "mostly sellers" if p_buy < 0.5 else "either side"
     return Plot(
@@ -66,7 +56,7 @@ def population_plot(
         caption=f"{outside / total:.0%} lie outside the picture." if outside > total / 100 else "",
         width=4,
         stretch=1.14,
-        data={**crowd, **theory},
+        data={**crowd, "Zones": plane.zones(frame, tallest), "Zone names": names, **theory},
         chart=_chart,
         x=difference(frame.axes[0]),
         y=y,
@@ -77,8 +67,8 @@ def population_plot(
     )
 
 
-def _chart(data: Datasets) -> list[Any]:
-    return zone_chart(
+def _chart(data: Datasets) -> Elements:
+    return plane.zone_chart(
         data,
         hv.Image(data["% of class"]).opts(cmap=_HEAT, clim=_PERCENTS, cnorm="log"),
         hv.Polygons(data["Traders"]).opts(color=HEAT[2], fill_alpha=0.8),
@@ -89,7 +79,7 @@ def _chart(data: Datasets) -> list[Any]:
 
 def awaited_theory(frame: Frame, flow: bool, density: bool) -> dict[str, Series]:
     """Empty series for what the theory will add, so that the chart needn't be drawn again."""
-    drift = {"Drift": EMPTY, **no_fixed_points(frame)} if flow else {}
+    drift = {"Drift": EMPTY, **plane.no_fixed_points(frame)} if flow else {}
     return drift | ({"Eq. 4": EMPTY} if density else {})
 
 
@@ -100,9 +90,9 @@ def flow_overlay(land: fr.Landscape, peaks: Sequence[fr.Peak], frame: Frame) -> 
     ]
     places = frame.project(np.array([point.position for point in points]))
     if len(frame.axes) == 1:
-        return fixed_points(points, peaks, np.column_stack([places, 0 * places + 0.5]), 9)
-    plane = fr.FlowPlane(land, frame.axes, frame.limit)
-    return {"Drift": streamlines(plane, 11), **fixed_points(points, peaks, places, 7)}
+        return plane.fixed_points(points, peaks, np.column_stack([places, 0 * places + 0.5]), 9)
+    drift = plane.streamlines(fr.FlowPlane(land, frame.axes, frame.limit), 11)
+    return {"Drift": drift, **plane.fixed_points(points, peaks, places, 7)}
 
 
 def density_overlay(axes: Sequence[Floats], density: Floats, frame: Frame) -> Series:

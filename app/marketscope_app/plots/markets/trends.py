@@ -7,7 +7,7 @@ import holoviews as hv
 import numpy as np
 
 from marketscope.arrays import Floats
-from marketscope_app.plots.cards import Datasets, Limits, Plot
+from marketscope_app.plots.cards import Datasets, Elements, Limits, Plot
 from marketscope_app.plots.changes import Changes, change_chart, change_marks
 from marketscope_app.plots.columns import Series, label, labels
 from marketscope_app.plots.figure import BOXED
@@ -73,7 +73,7 @@ def _trends(
     return {"data": data, "chart": _chart, "pins": ("Market",), "stretch": 0.86, **axes}
 
 
-def _chart(data: Datasets) -> list[Any]:
+def _chart(data: Datasets) -> Elements:
     theory = {"color": "color", "line_width": 1.4}
     return [
         *(hv.Curve(data[f"Market {m}"]).opts(color=color) for m, color in enumerate(MARKETS, 1)),
@@ -91,6 +91,6 @@ def market_numbers(x: float, heights: Floats, ylim: Limits, log: bool, gap: floa
     places, place, rows = (scale(np.clip(heights, *ylim)) - low) / (high - low), -gap / 2, []
     for market in np.argsort(places)[: np.isfinite(places).sum()].tolist():
         place = max(places[market], place + gap)
-        y = unscale(low + min(place, 1 - gap / 2) * (high - low))
+        y = float(unscale(low + min(place, 1 - gap / 2) * (high - low)))
         rows.append(label(str(market + 1), x, y, MARKETS[market]))
     return labels(*rows)

@@ -1,37 +1,21 @@
 """The first paper's notation for peak structure: a triangle, or a polygon for other markets."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 import holoviews as hv
 import numpy as np
 
+from marketscope import fragmentation as fr
 from marketscope.arrays import Floats
-from marketscope_app.plots.cards import Datasets, Plot, diagram_axes
-from marketscope_app.plots.columns import (
-    KEY,
-    Label,
-    Numbers,
-    Series,
-    from_rows,
-    joined,
-    label,
-    labels,
-    shapes,
-)
+from marketscope.fragmentation.phases.structure import PeakKind
+from marketscope_app.plots.cards import Datasets, Elements, Plot, diagram_axes
+from marketscope_app.plots.columns import KEY, Numbers, Series, from_rows, label, labels, shapes
 from marketscope_app.plots.figure import QUIET
 from marketscope_app.plots.palette import CLASSES, FAINT, MARKETS, MUTED, PAPER
 
-
-class Peak(Protocol):
-    @property
-    def market(self) -> int | None: ...
-    @property
-    def large(self) -> bool: ...
-
-
 _RADIUS = 0.72
-Peaks = Sequence[Sequence[Peak]]  # for each class
+Peaks = Sequence[Sequence[fr.Peak | PeakKind]]  # for each class
 
 
 def corners(markets: int) -> Floats:
@@ -49,7 +33,7 @@ class Glyph(NamedTuple):
     spacing: float  # of the markers at a corner, in radii
 
 
-def triangles(glyphs: Iterable[Glyph], markets: int) -> dict[str, Series]:
+def triangles(glyphs: Iterable[Glyph], markets: int) -> dict[str, Any]:
     """Markers of a corner sit side by side, class after class."""
     outline, outlines = corners(markets), []
     markers: dict[str, list[Any]] = {"Peaks": [], "Central peaks": []}
@@ -72,7 +56,7 @@ def triangles(glyphs: Iterable[Glyph], markets: int) -> dict[str, Series]:
     return {"Triangles": shapes(outlines), **data}
 
 
-def peak_chart(data: Datasets) -> list[Any]:
+def peak_chart(data: Datasets) -> Elements:
     look = {"line_color": "color", "fill_color": "fill", "size": "size", "line_width": 1.5, **QUIET}
     return [
         hv.Scatter(data["Peaks"]).opts(**look),
@@ -82,9 +66,8 @@ def peak_chart(data: Datasets) -> list[Any]:
 
 def triangle_plot(peaks: Peaks, markets: int, caption: str = "", width: int = 4) -> Plot:
     data = triangles([Glyph(peaks, (0, 0), (_RADIUS, _RADIUS), 19, 0.28)], markets)
-    outline = _RADIUS * corners(markets)
-    data["Outline"] = joined([np.vstack([outline, outline[:1]])])
-    data["Corners"] = labels(*(_corner_label(market, outline) for market in range(markets)))
+    (data["Outline"],) = data.pop("Triangles")  # as a curve
+    data["Corners"] = _corner_labels(markets)
     keys = [*(f"Class {c + 1}" for c in range(len(peaks))), "Large peak", "Small peak"]
     return Plot(
         key="triangle",
@@ -98,10 +81,10 @@ def triangle_plot(peaks: Peaks, markets: int, caption: str = "", width: int = 4)
         chart=_chart,
         **diagram_axes("triangle"),
         pins=("Outline", "Peaks", "Central peaks"),
-    ).without("Triangles")
+    )
 
 
-def _chart(data: Datasets) -> list[Any]:
+def _chart(data: Datasets) -> Elements:
     return [
         hv.Curve(data["Outline"]).opts(color=FAINT, **QUIET),
         *peak_chart(data),
@@ -113,10 +96,10 @@ def _chart(data: Datasets) -> list[Any]:
     ]
 
 
-def _corner_label(market: int, outline: Floats) -> Label:
-    x, y = outline[market]
-    if len(outline) > 4:
-        return label(str(market + 1), 1.3 * x, 1.3 * y, MARKETS[market])
+def _corner_labels(markets: int) -> Series:
+    places = list(enumerate(_RADIUS * corners(markets)))
+    if markets > 4:
+        return labels(*(label(str(m + 1), 1.3 * x, 1.3 * y, MARKETS[m]) for m, (x, y) in places))
     # Long words lean inward, to stay within the square.
-    at = 0.85 * x, y + (0.24 if y > 0.01 else -0.24)
-    return label(f"Market {market + 1}", *at, MARKETS[market])
+    places = [(m, (0.85 * x, y + (0.24 if y > 0.01 else -0.24))) for m, (x, y) in places]
+    return labels(*(label(f"Market {m + 1}", x, y, MARKETS[m]) for m, (x, y) in places))

@@ -11,8 +11,8 @@ import numpy as np
 from marketscope import fragmentation as fr
 from marketscope.arrays import Floats
 from marketscope.fragmentation.phases.bifurcation import Branch
-from marketscope_app.plots.cards import Datasets, Plot, Table
-from marketscope_app.plots.columns import Series, joined, shapes
+from marketscope_app.plots.cards import Datasets, Elements, Plot, Table
+from marketscope_app.plots.columns import Series, band, joined
 from marketscope_app.plots.figure import hatched
 from marketscope_app.plots.markets.plane import difference
 from marketscope_app.plots.palette import ACCENT, FAINT, INK, MARKETS, MUTED
@@ -57,7 +57,7 @@ def bifurcation_plots(found: fr.Bifurcations, classes: int) -> list[Plot]:
     return plots
 
 
-def _chart(data: Datasets) -> list[Any]:
+def _chart(data: Datasets) -> Elements:
     drawn = [
         hv.Polygons(data["Strong fragmentation"]).opts(color=FAINT, hooks=[hatched]),
         hv.Curve(data["Twice unstable"]).opts(color=FAINT, line_width=1.3, line_dash="dotted"),
@@ -85,14 +85,11 @@ def _lines(branches: list[Branch], values: Callable[[Branch], Floats]) -> dict[s
 
 
 def _strong_zones(found: fr.Bifurcations, low: float, high: float) -> dict[str, Series]:
-    boxes = [
-        np.array([(left, low), (right, low), (right, high), (left, high)])
-        for left, right in found.thresholds.strong
-    ]
-    return {"Strong fragmentation": shapes(boxes)}
+    bands = (band(ends, [low] * 2, [high] * 2) for ends in found.thresholds.strong)
+    return {"Strong fragmentation": [box for (box,) in bands]}
 
 
-def _together(changes: list[fr.Threshold]) -> list[str]:
+def _together(changes: list[fr.Threshold]) -> str:
     """Their names, with the classes that change alike, and the markets of each, run together."""
     events: dict[int, str] = {}
     for each in changes:
@@ -103,7 +100,8 @@ def _together(changes: list[fr.Threshold]) -> list[str]:
     classes: dict[str, list[str]] = defaultdict(list)
     for trader_class, event in events.items():
         classes[event].append(str(trader_class + 1))
-    return [f"Class{'es' * (len(c) > 1)} {', '.join(c)}: {event}" for event, c in classes.items()]
+    names = (f"Class{'es' * (len(c) > 1)} {', '.join(c)}: {event}" for event, c in classes.items())
+    return "; ".join(names)
 
 
 def thresholds_table(found: fr.Thresholds | None) -> Table:
@@ -114,21 +112,18 @@ def thresholds_table(found: fr.Thresholds | None) -> Table:
         changes = list(group)
         if kind == "strong":
             highlight.append(len(cells))
-        names = _together(changes)
-        cells.append([at, "; ".join(names) + "\N{NO-BREAK SPACE}*" * changes[0].past_onset])
+        cells.append([at, _together(changes) + "\N{NO-BREAK SPACE}*" * changes[0].past_onset])
     for low, high in found.unresolved if found is not None else ():
         cells.append([high, f"Unresolved down to {low:.4f}"])
-    remarks = [
-        "* Past the strong onset, where the paper's method no longer holds."
-        * any(each.past_onset for each in found or ()),
-        "Nothing changes in this range of 1/β." * (found is not None and not cells),
-    ]
+    caption = "Nothing changes in this range of 1/β." * (found is not None and not cells)
+    if any(each.past_onset for each in found or ()):
+        caption = "* Past the strong onset, where the paper's method no longer holds."
     return Table(
         key="thresholds",
         title="Thresholds as β rises",
         help="Where the peak structure changes, by the paper's method, with every parameter but β "
         "as it stands.",
-        caption="".join(remarks),
+        caption=caption,
         width=4,
         columns=["1/β", "What happens"],
         cells=cells,

@@ -13,7 +13,7 @@ from marketscope.arrays import Floats
 from marketscope.fragmentation.phases.outlines import Boundary
 from marketscope.fragmentation.phases.plane import AXES, inverse_beta_of
 from marketscope.fragmentation.phases.structure import Change
-from marketscope_app.plots.cards import Datasets, Plot
+from marketscope_app.plots.cards import Datasets, Elements, Plot
 from marketscope_app.plots.columns import EMPTY, Label, Series, joined, labels, shapes
 from marketscope_app.plots.figure import BOXED, QUIET, hatched
 from marketscope_app.plots.markets.triangle import peak_chart, triangles
@@ -55,13 +55,14 @@ def phase_plot(plane: fr.Plane, classes: int) -> Plot:
     )
 
 
-def _chart(classes: int, data: Datasets) -> list[Any]:
-    *fills, beyond = (hv.Polygons(data[name]) for name in _fill_names(classes))
+def _chart(classes: int, data: Datasets) -> Elements:
+    *fills, beyond = _fill_names(classes)
     drawn = [
-        fill.opts(color=color, fill_alpha=1) for fill, color in zip(fills, PHASES, strict=True)
+        *(hv.Polygons(data[n]).opts(color=PHASES[at], fill_alpha=1) for at, n in enumerate(fills)),
+        hv.Polygons(data[beyond]).opts(color=GRID, fill_alpha=1, **QUIET),
+        *hatch_chart(data),
+        hv.Curve(data["Other changes"]).opts(color=FAINT, line_width=1, **QUIET),
     ]
-    drawn += [beyond.opts(color=GRID, fill_alpha=1, **QUIET), *hatch_chart(data)]
-    drawn.append(hv.Curve(data["Other changes"]).opts(color=FAINT, line_width=1, **QUIET))
     for c in range(classes):
         look = {"color": CLASSES[c], "line_dash": _DASHES[c % len(_DASHES)]}
         drawn.append(hv.Curve(data[f"Class {c + 1}"]).opts(line_width=1.6, **look))
@@ -77,7 +78,7 @@ def _chart(classes: int, data: Datasets) -> list[Any]:
     ]
 
 
-def hatch_chart(data: Datasets) -> list[Any]:
+def hatch_chart(data: Datasets) -> Elements:
     return [
         hv.Polygons(data["Strong fragmentation"]).opts(fill_alpha=0.3, hooks=[hatched]),
         hv.Polygons(data["Unresolved"]).opts(color=WARN, fill_alpha=1, hooks=[hatched]),

@@ -8,7 +8,7 @@ import numpy as np
 
 from marketscope import fragmentation as fr
 from marketscope.arrays import Floats
-from marketscope_app.plots.cards import Datasets, Plot
+from marketscope_app.plots.cards import Datasets, Elements, Plot
 from marketscope_app.plots.columns import grid, joined
 from marketscope_app.plots.figure import QUIET
 from marketscope_app.plots.palette import GRID, MARKETS, ramp
@@ -49,7 +49,7 @@ def share_maps(diagram: fr.PhaseDiagram) -> list[Plot]:
     return [*maps, plot("concentration", "Concentration", words, *squares)]
 
 
-def _chart(name: str, colors: list[str], lowest: float, data: Datasets) -> list[Any]:
+def _chart(name: str, colors: list[str], lowest: float, data: Datasets) -> Elements:
     marks = [*hatch_chart(data), hv.Curve(data["Strong onset"]).opts(line_width=1.2)]
     image = hv.Image(data[name]).opts(cmap=colors, clim=(lowest, 1))
     return [image, *(each.opts(**QUIET) for each in (*marks, here_chart(data)))]

@@ -11,16 +11,9 @@ from marketscope import fragmentation as fr
 from marketscope.arrays import Array, Floats
 from marketscope.fragmentation.phases.outlines import Boundary, Region
 from marketscope.fragmentation.phases.structure import Change
-from marketscope_app.plots.columns import (
-    Label,
-    Series,
-    joined,
-    label,
-)
+from marketscope_app.plots.columns import Label, Series, joined, label
 from marketscope_app.plots.markets.triangle import Glyph
-from marketscope_app.plots.palette import (
-    CLASSES,
-)
+from marketscope_app.plots.palette import CLASSES
 
 ASPECT = 1.25
 _GLYPH = (0.065, 0.1)  # the smallest and the largest triangle
@@ -107,13 +100,12 @@ class Sheet:
             for edge in (region.low, region.high)
         )
         spots = (low + high) / 2
-        between = np.clip(spots[:, 1, None], low[:, 1], high[:, 1]) != spots[:, 1, None]
-        rise = np.minimum(
-            np.abs(spots[:, 1, None] - low[:, 1]), np.abs(spots[:, 1, None] - high[:, 1])
-        )
-        room = np.hypot(spots[:, 0, None] - spots[:, 0], np.where(between, 0, rise)).min(axis=1)
-        room = np.minimum(room, np.minimum(spots[:, 0] - spots[0, 0], spots[-1, 0] - spots[:, 0]))
-        best = int((room - 0.01 * np.abs(spots[:, 0] - spots[:, 0].mean())).argmax())
+        across, up = spots[:, 0], spots[:, 1, None]
+        # From each spot to the outline above or below every other; 0 where it would lie outside.
+        rise = np.minimum(up - low[:, 1], high[:, 1] - up).clip(0)
+        room = np.hypot(across[:, None] - across, rise).min(axis=1)
+        room = np.minimum(room, np.minimum(across - across[0], across[-1] - across))
+        best = int((room - 0.01 * np.abs(across - across.mean())).argmax())
         return spots[best], float(room[best])
 
     def _points_of(self, boundaries: Iterable[Boundary]) -> Floats:

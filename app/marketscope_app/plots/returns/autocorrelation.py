@@ -1,7 +1,7 @@
 """The ACFs of r, |r| and r², and their power-law fits, for simulated and real returns alike."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import holoviews as hv
@@ -12,7 +12,7 @@ from marketscope import volatility as vo
 from marketscope.arrays import Floats
 from marketscope.experiments.estimators import Estimators
 from marketscope.stats.autocorrelation import sizes
-from marketscope_app.plots.cards import Datasets, Plot
+from marketscope_app.plots.cards import Datasets, Elements, Plot
 from marketscope_app.plots.columns import EMPTY, KEY, Series, band, label, labels
 from marketscope_app.plots.figure import QUIET
 from marketscope_app.plots.palette import SERIES, WARN
@@ -55,30 +55,26 @@ def acf_plot(memory: Memory, **card: Any) -> Plot:
         **{"|r|": (lags, acfs.absolute[1:]), "r²": (lags, acfs.squared[1:])},
         **{"r": (lags, acfs.signed[1:]), "Shuffled": (lags, memory.shuffled[1:])},
     }
-    top = next(
-        end for end in (0.5, 0.75, 1) if max(acfs.absolute[1:].max(), acfs.squared[1:].max()) <= end
-    )
-    defaults: dict[str, Any] = {
-        "key": "acf",
-        "title": "Autocorrelation",
-        "caption": f"One day on: r {acfs.signed[1]:.2f}, |r| {acfs.absolute[1]:.2f}, "
+    highest = max(acfs.absolute[1:].max(), acfs.squared[1:].max())
+    plot = Plot(
+        key="acf",
+        title="Autocorrelation",
+        caption=f"One day on: r {acfs.signed[1]:.2f}, |r| {acfs.absolute[1]:.2f}, "
         f"r² {acfs.squared[1]:.2f}".replace("-0.00", "0.00"),
-        "help": "How much a day tells about a later one. Without any correlation, 95% of lags "
+        help="How much a day tells about a later one. Without any correlation, 95% of lags "
         "would lie within the grey band for r, and within the dotted lines for |r| and r². "
         "Shuffling the days removes the memory. A spike in r² is two bursts that far apart.",
-    }
-    return Plot(
         data=data,
         chart=_acf_chart,
         **_lag_axis(lags[-1]),
         y=("correlation", "Correlation"),
-        ylim=(min(-0.1, 1.1 * acfs.signed.min()), top),
+        ylim=(min(-0.1, 1.1 * acfs.signed.min()), next(t for t in (0.5, 0.75, 1) if highest <= t)),
         pins=("|r|", "r"),
-        **defaults | card,
     )
+    return replace(plot, **card)
 
 
-def _acf_chart(data: Datasets) -> list[Any]:
+def _acf_chart(data: Datasets) -> Elements:
     # Jagged lines are a pixel wide, which a browser without a graphics card paints far faster.
     return [
         hv.Polygons(data["Chance"]),
@@ -129,7 +125,7 @@ def decay_plot(memory: Memory, settings: Estimators, runs: vo.EnsembleBands | No
     )
 
 
-def _decay_chart(data: Datasets) -> list[Any]:
+def _decay_chart(data: Datasets) -> Elements:
     return [
         hv.Polygons(data[MODEL_RUNS]).opts(color="color", fill_alpha=0.13),
         hv.Curve(data["|r|"]).opts(color=SERIES[0]),

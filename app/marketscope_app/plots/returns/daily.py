@@ -10,7 +10,7 @@ import numpy as np
 
 from marketscope import stats
 from marketscope.arrays import Array, Floats
-from marketscope_app.plots.cards import Datasets, Limits, Plot
+from marketscope_app.plots.cards import Datasets, Elements, Limits, Plot
 from marketscope_app.plots.changes import Changes, change_marks
 from marketscope_app.plots.columns import Series
 from marketscope_app.plots.figure import QUIET
@@ -65,7 +65,7 @@ def whole_run_plot(returns: Array, y: tuple[str, str]) -> Plot:
     )
 
 
-def trace_chart(data: Datasets) -> list[Any]:
+def trace_chart(data: Datasets) -> Elements:
     return [
         hv.Curve(data["Not used"]).opts(color=FAINT, line_width=0.8),
         hv.Curve(data["Return"]).opts(color=SERIES[0], line_width=0.8, **QUIET),

@@ -1,7 +1,5 @@
 """The herding model over time, its link to Eq. 8, and its exponent against its parameters."""
 
-from typing import Any
-
 import holoviews as hv
 import numpy as np
 
@@ -12,7 +10,7 @@ from marketscope.volatility import published
 from marketscope.volatility.ensembles import exponent_or_none
 from marketscope.volatility.scans import FUNDAMENTALIST_VELOCITIES, OMEGAS, TRADER_COUNTS
 from marketscope_app.compute.jobs import Progress
-from marketscope_app.plots.cards import Datasets, Plot, Table
+from marketscope_app.plots.cards import Datasets, Elements, Plot, Table
 from marketscope_app.plots.changes import change_chart
 from marketscope_app.plots.columns import Series, band, named, strokes
 from marketscope_app.plots.palette import INK, SERIES
@@ -30,9 +28,9 @@ _DECADES = {10.0**power: f"{10**power:,}" for power in range(5)}
 def returns_plot(run: vo.HerdingRun, timeline: Timeline) -> Plot:
     days, r = timeline.days(len(run)), run.returns
     reach = float(np.abs(r).max())
+    rises, falls = (strokes(days[side], 0, r[side]) for side in (r > 0, r < 0))
     return timeline.plot(
-        {"More buyers": strokes(days[r > 0], 0, r[r > 0]), "Today": ([0], r[-1:])}
-        | {"More sellers": strokes(days[r < 0], 0, r[r < 0])},
+        {"More buyers": rises, "Today": ([0], r[-1:]), "More sellers": falls},
         timeline.held("returns", -reach, reach),
         key="returns",
         title="Returns",
@@ -64,7 +62,7 @@ def group_count_plot(run: vo.HerdingRun, timeline: Timeline, n0: int) -> Plot:
     )
 
 
-def _daily_chart(data: Datasets) -> list[Any]:
+def _daily_chart(data: Datasets) -> Elements:
     return [
         hv.Curve(data["More buyers"]).opts(color=BUY_COLOR, line_width=2.6),
         hv.Curve(data["More sellers"]).opts(color=SELL_COLOR, line_width=2.6),
@@ -98,7 +96,7 @@ def variance_plot(link: vo.VarianceLink, model: vo.HerdingModel, one_day: vo.One
     )
 
 
-def _variance_chart(data: Datasets) -> list[Any]:
+def _variance_chart(data: Datasets) -> Elements:
     return [
         hv.Curve(data["Exact"]).opts(line_width=1.6),
         hv.Curve(data["Eq. 8"]).opts(color=SERIES[1], line_dash="dashed"),
@@ -128,7 +126,7 @@ def omega_plot(job: Progress[vo.Scan]) -> Plot:
     )
 
 
-def _omega_chart(data: Datasets) -> list[Any]:
+def _omega_chart(data: Datasets) -> Elements:
     return [
         *error_chart(data, "Returns", SERIES[0], join=True),
         *error_chart(data, "Trades", SERIES[2], "square", join=True),
@@ -161,24 +159,25 @@ def traders_plot(job: Progress[vo.Scan]) -> Plot:
     )
 
 
-def _traders_chart(data: Datasets) -> list[Any]:
-    drawn, markers = (
-        [hv.Polygons(data["Paper's range"])],
-        ["circle", "square", "triangle", "diamond"],
-    )
+def _traders_chart(data: Datasets) -> Elements:
+    drawn = [hv.Polygons(data["Paper's range"])]
+    markers = "circle", "square", "triangle", "diamond"
     for V_f, color, marker in zip(FUNDAMENTALIST_VELOCITIES, SERIES, markers, strict=True):
         drawn += error_chart(data, f"V_f = {V_f}", color, marker, join=True)
     return drawn
 
 
 def paper_table(series: dict[str, Array]) -> Table:
-    def quoted(values: dict[str, tuple[float, float]], name: str) -> str:
-        return "{:.2f} ± {:.2f}".format(*values[name]) if name in values else ""
-
     def ours(values: Array, tail: float) -> str:
         exponent = exponent_or_none(stats.hill, values, tail)
         return "none" if exponent is None else f"{exponent:.2f}"
 
+    def row(name: str, values: Array) -> list[str]:
+        papers = published.MODEL_TAILS, published.DATA_TAILS
+        quoted = ("{:.2f} ± {:.2f}".format(*own[name]) if name in own else "" for own in papers)
+        return [NAMES[name], *(ours(values, tail) for tail in TABLE_TAILS), *quoted]
+
+    tops = (f"Top {100 * tail:g}%" for tail in TABLE_TAILS)
     return Table(
         key="paper",
         title="Tail exponents beside the paper's",
@@ -186,21 +185,8 @@ def paper_table(series: dict[str, Array]) -> Table:
         "returns and trades, which a long run of ours gives at no single cut-off.",
         help="Hill's exponent of the measured run at four cut-offs, and the paper's for its "
         "simulation and for 309 stocks of the S&P 500.",
-        columns=[
-            "",
-            *(f"Top {100 * tail:g}%" for tail in TABLE_TAILS),
-            "Paper's model",
-            "Paper's stocks",
-        ],
-        cells=[
-            [
-                NAMES[name],
-                *(ours(values, tail) for tail in TABLE_TAILS),
-                quoted(published.MODEL_TAILS, name),
-                quoted(published.DATA_TAILS, name),
-            ]
-            for name, values in series.items()
-        ],
+        columns=["", *tops, "Paper's model", "Paper's stocks"],
+        cells=[row(name, values) for name, values in series.items()],
         width=12,
         rows=0,
     )

@@ -1,7 +1,6 @@
 """The horizon model over time, its stable region, and its memory against d."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import holoviews as hv
 import numpy as np
@@ -12,7 +11,7 @@ from marketscope.arrays import Floats
 from marketscope.experiments.estimators import Estimators
 from marketscope.volatility import published
 from marketscope_app.compute.jobs import Progress
-from marketscope_app.plots.cards import Datasets, Plot, Table
+from marketscope_app.plots.cards import Datasets, Elements, Plot, Table
 from marketscope_app.plots.changes import change_chart
 from marketscope_app.plots.columns import EMPTY, Series, band, label, labels, named
 from marketscope_app.plots.figure import QUIET
@@ -61,7 +60,7 @@ def returns_plot(run: vo.VolatilityRun, timeline: Timeline) -> Plot:
     )
 
 
-def _daily_chart(data: Datasets) -> list[Any]:
+def _daily_chart(data: Datasets) -> Elements:
     return [
         hv.Curve(data["Log price"]).opts(line_width=1.5, **QUIET),
         hv.Curve(data["Return r"]).opts(color=SERIES[0], line_width=0.8, alpha=0.75),
@@ -109,7 +108,7 @@ def stability_plot(
     )
 
 
-def _stability_chart(data: Datasets) -> list[Any]:
+def _stability_chart(data: Datasets) -> Elements:
     return [
         hv.Polygons(data["Explodes"]).opts(color=WARN, fill_alpha=0.14),
         hv.Curve(data["Limit B*"]).opts(color=WARN),
@@ -147,7 +146,7 @@ def gammas_plot(job: Progress[vo.Scan], window: tuple[int, int]) -> Plot:
     )
 
 
-def _gammas_chart(data: Datasets) -> list[Any]:
+def _gammas_chart(data: Datasets) -> Elements:
     return [
         hv.Polygons(data["Eq. 12, range of γ₂"]).opts(color=SERIES[1], fill_alpha=0.13),
         hv.Curve(data["Eq. 12, γ₁ = 2d − 2"]).opts(color=SERIES[0], line_dash="dashed"),
@@ -176,8 +175,7 @@ def paper_table(
         )
         return [label, ours or "none", spread, *papers]
 
-    window, tail = settings.window, settings.tail
-    lags = f"lags {window[0]} to {window[1]}"
+    lags, median = "lags {} to {}".format(*settings.window), f"Median of {runs} runs (95% range)"
     return Table(
         key="paper",
         title="Exponents beside the paper's",
@@ -185,17 +183,11 @@ def paper_table(
         "The paper's are for d = 1.2, B = 0.05 and the index from 1971 to 2010.",
         help="One run of a process with long memory says little about the next, so the interval is "
         "the range of independent runs of the same length.",
-        columns=[
-            "",
-            "This run",
-            f"Median of {runs} runs (95% range)",
-            "Paper's model",
-            "Paper's S&P 500",
-        ],
+        columns=["", "This run", median, "Paper's model", "Paper's S&P 500"],
         cells=[
-            row("gamma1", f"{GAMMAS['gamma1']}, of |r| on {lags}"),
-            row("gamma2", f"{GAMMAS['gamma2']}, of r² on {lags}"),
-            row("hill", f"ξ, of the top {100 * tail:g}%"),
+            row("gamma1", f"γ₁, of |r| on {lags}"),
+            row("gamma2", f"γ₂, of r² on {lags}"),
+            row("hill", f"ξ, of the top {100 * settings.tail:g}%"),
         ],
         width=12,
         rows=0,

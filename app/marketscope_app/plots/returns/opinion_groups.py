@@ -2,13 +2,12 @@
 
 import math
 from functools import partial
-from typing import Any
 
 import holoviews as hv
 import numpy as np
 
 from marketscope.arrays import Array, Floats, Ints
-from marketscope_app.plots.cards import Datasets, Plot, diagram_axes
+from marketscope_app.plots.cards import Datasets, Elements, Plot, diagram_axes
 from marketscope_app.plots.palette import MUTED, SERIES
 
 GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
@@ -56,7 +55,7 @@ def groups_plot(places: Array, actions: Ints, n0: int, caption: str) -> Plot:
     )
 
 
-def _chart(growth: float, data: Datasets) -> list[Any]:
+def _chart(growth: float, data: Datasets) -> Elements:
     return [
         hv.Scatter(data["Holds"]).opts(color=MUTED, size=3.2 * growth, alpha=0.6, line_width=0),
         hv.Scatter(data["Buys"]).opts(color=BUY_COLOR, size=6 * growth, marker="triangle"),

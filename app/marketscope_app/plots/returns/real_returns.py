@@ -29,7 +29,7 @@ def returns_plot(whole: prices.Series, used: prices.Series, **card: Any) -> Plot
     if len(odd := [int(used.on(suspect.day).argmax()) for suspect in used.suspects]):
         tips = [str(suspect) for suspect in used.suspects]
         data["Suspicious"] = {"x": times[odd], "y": percent[odd], "tip": tips}
-    first, last = _times(whole, whole)[[0, -1]]
+    first, last = sorted(_times(whole, whole)[[0, -1]])
     margin = 0.02 * (last - first) or 0.01
     reach = 1.12 * float(np.abs(percent).max()) or 1.0
     return Plot(
@@ -42,7 +42,7 @@ def returns_plot(whole: prices.Series, used: prices.Series, **card: Any) -> Plot
         chart=trace_chart,
         x=("row", "Row of the file") if whole.dates is None else ("date", "Date"),
         y=("log_return_percent", "Log return in %"),
-        xlim=(min(first, last) - abs(margin), max(first, last) + abs(margin)),
+        xlim=(first - margin, last + margin),
         ylim=(-reach, reach),
         xticks=_ticks(whole),
         pins=("Return",),
@@ -96,15 +96,9 @@ def fit_table(fit: HorizonFit | None, whose: str, **card: Any) -> Table:
         caption = f"{whose}{fit.days:,} days, after M = {fit.model.M} as history."
         if not fit.converged:
             caption += f" Not converged: {fit.reason}."
-        buttons = [
-            Button(
-                "Send to the sliders",
-                "use_fit",
-                values | {"M": fit.model.M},
-                "Sets the horizon model here and on the Memory page.",
-                primary=True,
-            )
-        ]
+        values["M"] = fit.model.M
+        effect = "Sets the horizon model here and on the Memory page."
+        buttons = [Button("Send to the sliders", "use_fit", values, effect, primary=True)]
     return Table(
         key="fit",
         title="The horizon model, fitted",

@@ -1,12 +1,10 @@
 """Means with their intervals, as a scan fills them in."""
 
-from typing import Any
-
 import holoviews as hv
 import numpy as np
 
 from marketscope import volatility as vo
-from marketscope_app.plots.cards import Datasets
+from marketscope_app.plots.cards import Datasets, Elements
 from marketscope_app.plots.columns import Numbers, Series, strokes
 from marketscope_app.plots.figure import QUIET
 
@@ -19,7 +17,7 @@ def error_bars(name: str, x: Numbers, y: Numbers, low: Numbers, high: Numbers) -
 
 def error_chart(
     data: Datasets, name: str, color: str, marker: str = "circle", join: bool = False
-) -> list[Any]:
+) -> Elements:
     return [
         *[hv.Curve(data[name]).opts(color=color, line_width=1.2, alpha=0.6, **QUIET)] * join,
         hv.Curve(data[f"{name}, interval"]).opts(color=color, line_width=1.5, **QUIET),

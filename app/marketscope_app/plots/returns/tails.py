@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import holoviews as hv
@@ -10,7 +10,7 @@ import numpy as np
 
 from marketscope import stats
 from marketscope.stats.series import parts_of
-from marketscope_app.plots.cards import Datasets, Plot
+from marketscope_app.plots.cards import Datasets, Elements, Plot
 from marketscope_app.plots.columns import EMPTY, Series, band
 from marketscope_app.plots.figure import QUIET
 from marketscope_app.plots.palette import INK, MUTED, SERIES, WARN
@@ -80,15 +80,13 @@ def tails_plot(
         x = np.array([fit.threshold, 1.3 * first.distribution.x[-1]])
         data["Hill fit"] = x / unit, fit.curve(x)
         caption = f"ξ = {first.exponent}, top {fit.tail:.1%}"
-    defaults: dict[str, Any] = {
-        "key": "tails",
-        "title": "Fat tails",
-        "caption": caption,
-        "help": "The share of days on which a size is reached or passed. A power law with exponent "
+    plot = Plot(
+        key="tails",
+        title="Fat tails",
+        caption=caption,
+        help="The share of days on which a size is reached or passed. A power law with exponent "
         "ξ is a straight line here, and a Gaussian plunges. Shuffling the days leaves the tail as "
         "it is. ξ is Hill's estimate; a range beside it is for 95%.",
-    }
-    return Plot(
         data=data,
         chart=_tails_chart,
         x=(f"{first.name.lower()}_size", f"{symbol} in standard deviations"),
@@ -99,8 +97,8 @@ def tails_plot(
         logy=True,
         xticks=log_ticks(0.3, right),
         pins=(*_LOOKS, "Hill fit"),
-        **defaults | card,
     )
+    return replace(plot, **card)
 
 
 def with_model_runs(plot: Plot, runs: stats.Band | None) -> Plot:
@@ -112,7 +110,7 @@ def with_model_runs(plot: Plot, runs: stats.Band | None) -> Plot:
     return plot.plus({MODEL_RUNS: band(runs.x[seen], low, high)})
 
 
-def _tails_chart(data: Datasets) -> list[Any]:
+def _tails_chart(data: Datasets) -> Elements:
     return [
         hv.Polygons(data[MODEL_RUNS]),
         hv.Curve(data["Shuffled"]).opts(color=SERIES[2], line_width=1),
@@ -157,7 +155,7 @@ def hill_plot(tails: Sequence[Tail], tail: float, **card: Any) -> Plot:
     )
 
 
-def _hill_chart(data: Datasets) -> list[Any]:
+def _hill_chart(data: Datasets) -> Elements:
     drawn = []
     for name, (color, _, dash) in _LOOKS.items():
         drawn.append(hv.Polygons(data[f"{name}, 95%"]).opts(color=color, fill_alpha=0.13, **QUIET))
