@@ -73,7 +73,7 @@ def overlay(plot: Plot, drawn: list[Any], **options: Any) -> Any:
         if plot.diagram:
             options[f"{along}axis"] = None
     with styling():
-        axes = hv.Curve([], [plot.x], [plot.y]).opts(**QUIET)
+        axes = hv.Curve([], [_dimension(plot, "x")], [_dimension(plot, "y")]).opts(**QUIET)
         return hv.Overlay(drawn or [axes]).opts(show_grid=not plot.diagram, **options)
 
 
@@ -85,11 +85,17 @@ def figure(plot: Plot) -> Any:
     return overlay(plot, drawn, title=plot.title, legend_position="right", **size)
 
 
+def _dimension(plot: Plot, along: str) -> tuple[str, str]:
+    """HoloViews links axes by label. An axis with its own ticks, or none, goes by its name."""
+    name, words = getattr(plot, along)
+    return name, name if plot.diagram or getattr(plot, f"{along}ticks") else words
+
+
 def _dataset(name: str, series: Series, plot: Plot) -> Any:
-    columns, axes = named(series), {"x": plot.x, "y": plot.y}
+    columns, axes = named(series), {along: _dimension(plot, along) for along in "xy"}
     if isinstance(columns, dict) and "box" in columns:
         values, box = columns["value"][::-1], columns["box"]
-        return hv.Image(values, [plot.x, plot.y], [("value", name)], bounds=box, label=name)
+        return hv.Image(values, [*axes.values()], [("value", name)], bounds=box, label=name)
     paths = columns if isinstance(columns, list) else [columns]
     renamed = [{axes[k][0] if k in axes else k: v for k, v in each.items()} for each in paths]
     first = paths[0] if paths else axes

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from marketscope import prices, stats
-from marketscope.arrays import Floats
+from marketscope.arrays import Array, Floats
 from marketscope.prices.series import following
 from marketscope.volatility.fitting import Comparison, HorizonFit
 from marketscope.volatility.fitting.comparison import MAX_DAYS
@@ -40,7 +40,7 @@ def returns_plot(whole: prices.Series, used: prices.Series, **card: Any) -> Plot
         "that the other plots measure. A long series is thinned without losing its extremes.",
         data=data,
         chart=trace_chart,
-        x=("row", "Row of the file") if whole.dates is None else ("date", "Date"),
+        x=("row", "Row of the file") if whole.dates is None else (_unit(whole.dates), "Date"),
         y=("log_return_percent", "Log return in %"),
         xlim=(first - margin, last + margin),
         ylim=(-reach, reach),
@@ -59,11 +59,15 @@ def _times(series: prices.Series, whole: prices.Series) -> Floats:
     return series.rows.astype(float) if series.dates is None else _along(series.dates, whole)
 
 
+def _unit(dates: Array) -> str:
+    """Years are too coarse for times of day."""
+    return "year" if dates.dtype == "datetime64[D]" else "days_from_start"
+
+
 def _along(moments: Any, series: prices.Series) -> Floats:
-    """Years; or for times of day, which years are too coarse for, days from the series' first."""
     assert series.dates is not None
     moments = moments.astype("datetime64[ms]")
-    if series.dates.dtype == "datetime64[D]":
+    if _unit(series.dates) == "year":
         return 1970 + (moments - np.datetime64("1970-01-01")) / _YEAR
     return (moments - series.dates[0].astype("datetime64[D]")) / np.timedelta64(1, "D")
 
