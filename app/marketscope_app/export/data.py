@@ -10,8 +10,9 @@ import numpy as np
 
 from marketscope_app.plots.cards import Card, Note, Plot, Table
 from marketscope_app.plots.columns import KEY, centres
+from marketscope_app.plots.compare import PINNED
 
-_COLUMNS = ("name", "x", "y", "value")
+_COLUMNS = ("x", "y", "value")
 # A spreadsheet splits a comment into cells too, and none of them may start like a formula.
 _FORMULA_AHEAD = re.compile(r"""([,;\t][\s"]*)(?=[=+@]|-(?![\d.e-]+[]),&]))""")
 
@@ -37,7 +38,8 @@ def card_csv(card: Card, about: Sequence[str]) -> bytes:
 def _rows(name: str, columns: dict[str, Any]) -> list[Sequence[Any]]:
     if "box" in columns:
         columns = columns | dict(zip("xy", np.meshgrid(*centres(columns)), strict=True))
-    cells = np.broadcast_arrays(*(({"name": name} | columns).get(key, "") for key in _COLUMNS))
+    own = np.char.add(PINNED * name.startswith(PINNED), np.array(columns.get("name", ()), str))
+    cells = np.broadcast_arrays(own if own.size else name, *(columns.get(k, "") for k in _COLUMNS))
     return [] if "text" in columns else list(zip(*(c.ravel().tolist() for c in cells), strict=True))
 
 

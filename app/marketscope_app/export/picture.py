@@ -15,7 +15,7 @@ from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 
 from marketscope_app.export.print_options import MARKERS, for_matplotlib
 from marketscope_app.plots.cards import Plot
-from marketscope_app.plots.figure import figure
+from marketscope_app.plots.figure import figure, styling
 from marketscope_app.plots.legend import Entry, entries
 from marketscope_app.plots.palette import MUTED
 
@@ -26,11 +26,14 @@ def picture(plot: Plot, suffix: str, about: Sequence[str] = ()) -> bytes:
     """The file's metadata holds `about`."""
     wide, overlay = plot.width > 5, for_matplotlib(figure(plot))
     sheet = Figure(figsize=(7.2 if wide else 5.4, 5.2 if plot.rows > 1 else 4.0))
-    axes, file = sheet.add_subplot(), io.BytesIO()
+    # The limits come first, because a logarithmic axis without data has no others.
+    axes, file = sheet.add_subplot(xlim=plot.limits("x"), ylim=plot.limits("y")), io.BytesIO()
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")  # users' names may be in any script
+        warnings.filterwarnings("ignore", "All-NaN")  # a map may have no value at all
         options: dict[str, Any] = {"show_legend": False, "show_title": False, "aspect": "auto"}
-        hv.renderer("matplotlib").get_plot(overlay, fig=sheet, axis=axes, **options)
+        with styling():
+            hv.renderer("matplotlib").get_plot(overlay, fig=sheet, axis=axes, **options)
         sheet.set_layout_engine("constrained")
         sheet.suptitle(_plain(plot.title), fontsize=FONT_SIZE + 2, weight="bold")
         caption = textwrap.fill(plot.caption, 110 if wide else 80)

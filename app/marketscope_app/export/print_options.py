@@ -4,6 +4,7 @@ from typing import Any
 
 import holoviews as hv
 import holoviews.plotting.mpl
+from matplotlib.artist import setp
 from matplotlib.colors import ListedColormap
 
 from marketscope_app.plots.figure import hatched, options_of, styling
@@ -38,17 +39,27 @@ def _translated(element: Any) -> dict[str, Any]:
         middle = hv.dim("baseline").categorize({"top": "top", "bottom": "bottom"}, "center")
         options |= {"horizontalalignment": hv.dim("align"), "verticalalignment": middle}
         options |= {"color": hv.dim("color"), "weight": given["text_font_style"], "size": points}
+        box = {"color": "white", "alpha": given.get("background_fill_alpha", 0), "pad": 1}
+        options |= _by_hook(bbox=box, clip_on=True, zorder=1000)
     elif isinstance(element, hv.Scatter):
         size = hv.dim("size") if given["size"] == "size" else given["size"]
-        options |= {"s": (POINTS_PER_PIXEL * size) ** 2, "linewidth": width, "color": fill}
-        options |= {"marker": (marker := MARKERS[given.get("marker", "circle")])}
-        options |= {} if marker in "x+" else {"edgecolors": edge}
+        marker = MARKERS[given.get("marker", "circle")]
+        diameter = POINTS_PER_PIXEL * (1.3 if marker == "*" else 1) * size
+        options |= {"marker": marker, "s": diameter**2, "linewidth": width, "color": fill}
+        options |= {"edgecolors": None if marker in "x+" else edge}
     elif isinstance(element, hv.Polygons):
         options |= {"alpha": given["fill_alpha"], "linewidth": width * given["line_alpha"]}
-        hatch = {"facecolor": "none", "hatch": "///"} if hatched in given.get("hooks", ()) else {}
-        options |= {"color": color} if color == "color" else {"facecolor": fill, "edgecolor": edge}
-        options |= hatch
+        options |= {"color": fill}
+        if hatched in given.get("hooks", ()):
+            options |= _by_hook(facecolor="none", edgecolor=edge, hatch="///")
+        elif color != "color":
+            options |= _by_hook(facecolor=fill, edgecolor=edge)
     else:
         options |= {"color": color, "linewidth": width}
         options |= {"linestyle": given.get("line_dash", "solid")}
     return options
+
+
+def _by_hook(**look: Any) -> dict[str, Any]:
+    """For what HoloViews has no option, or lets the defaults of either back end override."""
+    return {"hooks": [lambda plot, element: setp(plot.handles["artist"], **look)]}
