@@ -2,10 +2,13 @@ import math
 import pickle
 
 import numpy as np
+import param
 import pytest
 
 from marketscope import fragmentation as fr
+from marketscope import volatility as vo
 from marketscope.threads import map_in_threads
+from marketscope_app.sections import SECTIONS, Learn
 
 
 @pytest.mark.parametrize(
@@ -66,6 +69,32 @@ def test_edit_takes_entries_reciprocals_and_text():
 def test_edit_refuses(changes, message):
     with pytest.raises(ValueError, match=message):
         fr.Model().edit(changes)
+
+
+@pytest.mark.parametrize(
+    ("owner", "name", "kind"),
+    [
+        (fr.Model, "delta", param.Number),
+        (fr.Model, "beta", param.Number),
+        (fr.Model, "theta", param.NumericTuple),
+        (fr.Run, "traders", param.Integer),
+        (vo.HorizonModel, "noise", param.Selector),
+        (Learn, "claims", param.Boolean),
+        (Learn, "lesson", param.String),
+    ],
+)
+def test_fields_are_params_own_types(owner, name, kind):
+    assert isinstance(owner.param[name], kind)
+
+
+@pytest.mark.parametrize("section", SECTIONS)
+def test_every_number_has_soft_bounds_within_its_bounds(section):
+    for name, field in SECTIONS[section].fields().items():
+        if isinstance(field, param.Number | param.NumericTuple):
+            (low, high), (soft_low, soft_high) = field.bounds, field.softbounds
+            assert -math.inf < low <= soft_low < soft_high <= high < math.inf, name
+        else:
+            assert isinstance(field, param.Selector | param.Boolean | param.String), name
 
 
 def test_threads_keep_order_nest_and_pass_errors_on():

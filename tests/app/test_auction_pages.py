@@ -1,19 +1,14 @@
 import numpy as np
 import pytest
-from marketscope_app.session.wire import Changes, pack
 
 from marketscope import fragmentation as fr
 from marketscope_app.pages import run_page, show
+from marketscope_app.plots.columns import centres
 from marketscope_app.plots.compare import Pinned
 from marketscope_app.presets import apply_preset
 from marketscope_app.scenario import Scenario
 from marketscope_app.session.content import Event
-
-
-def markers(view):
-    return {
-        layer.name for layer in view.card("triangle").layer("Peaks").layers if "peak" in layer.name
-    }
+from tests.app.viewing import assert_can_be_shown, peak_names, rows_named
 
 
 def test_figure_5_shows_the_run_the_prediction_and_the_self_consistent_triangle():
@@ -21,12 +16,12 @@ def test_figure_5_shows_the_run_the_prediction_and_the_self_consistent_triangle(
     assert [view.facts[f"loyalty_1_{m}"] for m in (1, 2, 3)] == pytest.approx(
         [0.162, 0.837, 0.001], abs=0.02
     )
-    assert view.card("class1").layer("% of class").values.sum() == pytest.approx(100, abs=0.1)
+    assert view.card("class1")["% of class"]["value"].sum() == pytest.approx(100, abs=0.1)
     ratios = view.card("ratios")
-    assert [ratios.layer(f"Eq. 4, market {m}").y[0] for m in (1, 2, 3)] == pytest.approx(
+    assert [rows_named(ratios, f"Eq. 4, market {m}")[1][0] for m in (1, 2, 3)] == pytest.approx(
         [1.044, 1.031, 0.766], abs=0.005
     )
-    assert markers(view) == {
+    assert set(peak_names(view.card("triangle"))) == {
         "Class 1: large peak at market 1",
         "Class 1: large peak at market 2",
         "Class 2: small peak at market 1",
@@ -39,14 +34,13 @@ def test_figure_5_shows_the_run_the_prediction_and_the_self_consistent_triangle(
 def test_the_heatmap_and_its_contour_lie_where_the_traders_are(axes):
     scenario = Scenario().edit({"watch.across": axes[0], "watch.up": axes[1], "run.traders": 4000})
     figure = show(scenario, 8000).card("class2")
-    image = figure.layer("% of class")
-    row, column = np.unravel_index(image.values.argmax(), image.values.shape)
-    contour = next(layer for layer in figure.layers if layer.name.startswith("Eq. 4"))
+    image, contour = figure["% of class"], figure["Eq. 4"]
+    row, column = np.unravel_index(image["value"].argmax(), image["value"].shape)
     order = slice(None, None, 1 if axes[0] == 2 else -1)
-    assert (image.centres()[0][column], image.centres()[1][row])[order] == pytest.approx(
+    assert (centres(image)[0][column], centres(image)[1][row])[order] == pytest.approx(
         (-0.45, 0), abs=0.1
     )
-    assert (np.nanmin(contour.x), np.nanmin(contour.y))[order] == pytest.approx(
+    assert (np.nanmin(contour["x"]), np.nanmin(contour["y"]))[order] == pytest.approx(
         (-0.68, -0.14), abs=0.05
     )
 
@@ -61,9 +55,9 @@ def test_the_sentence_warns_of_a_state_that_a_run_will_leave(theta, unstable):
 
 def test_figure_7_draws_the_homogeneous_dynamics_over_the_run():
     figure = show(apply_preset(Scenario(), "figure-7"), 500).card("ratios")
-    run, theory = figure.layer("Market 1"), figure.layer("Homogeneous dynamics, market 1")
-    assert np.interp([100, 500], theory.x, theory.y) == pytest.approx([1.0504, 1.0895], abs=0.001)
-    assert abs(np.mean(run.y - np.interp(run.x, theory.x, theory.y))) < 0.015
+    run, theory = figure["Market 1"], rows_named(figure, "Homogeneous dynamics, market 1")
+    assert np.interp([100, 500], *theory) == pytest.approx([1.0504, 1.0895], abs=0.001)
+    assert abs(np.mean(run["y"] - np.interp(run["x"], *theory))) < 0.015
 
 
 @pytest.mark.parametrize(
@@ -72,18 +66,16 @@ def test_figure_7_draws_the_homogeneous_dynamics_over_the_run():
 )
 def test_figure_2_tells_the_fixed_points_apart(letter, counts):
     figure = show(apply_preset(Scenario(), f"figure-2{letter}"), 0).card("flow")
-    drawn = {layer.name: len(layer.x) for layer in figure.layers}
-    assert (
-        tuple(drawn.get(kind, 0) for kind in ("Stable", "Metastable", "Saddle", "Unstable"))
-        == counts
-    )
+    drawn = {name: len(figure[name]["x"]) for name in figure.data if "x" in figure[name]}
+    kinds = ("Stable", "Metastable", "Saddle", "Unstable")
+    assert tuple(drawn.get(kind, 0) for kind in kinds) == counts
 
 
 def test_two_markets_show_the_action_beside_its_closed_form():
     view = show(apply_preset(Scenario(), "two-markets-flow"), 10)
     for _, _, action, closed_form in view.card("escapes").cells:
         assert action == pytest.approx(closed_form, rel=1e-3)
-    assert view.card("potential").layer("Unstable").y == pytest.approx(action, rel=0.01)
+    assert view.card("potential")["Unstable"]["y"] == pytest.approx([action], rel=0.01)
 
 
 def test_the_script_replays_a_steered_run_exactly():
@@ -96,9 +88,9 @@ def test_the_script_replays_a_steered_run_exactly():
     exec(page.script(scenario), names)
     assert (
         names["sim"].history.trend(250).ratios[:, 0].tolist()
-        == view.card("ratios").layer("Market 1").y.tolist()
+        == view.card("ratios")["Market 1"]["y"].tolist()
     )
-    assert list(view.card("shares").layer("Change").at) == [40, 240]
+    assert list(view.card("shares")["Change"]["x"]) == [40, 240]
 
 
 def test_the_script_replays_a_dropped_trader():
@@ -110,9 +102,9 @@ def test_the_script_replays_a_dropped_trader():
         page.advance(scenario, rounds)
     view, names = page.draw(scenario), {}
     exec(page.script(scenario), names)
-    assert names["path"][-1, 0] == view.card("flow").layer("Trader").x[-1]
-    past = view.card("trader").layer("A₁ − A₂")
-    assert np.array_equal(past.y, np.r_[0.5, names["path"][:, 0]][past.x])
+    assert names["path"][-1, 0] == view.card("flow")["Trader"]["x"][-1]
+    past = view.card("trader")["A₁ − A₂"]
+    assert np.array_equal(past["y"], np.r_[0.5, names["path"][:, 0]][past["x"]])
 
 
 def test_markets_and_classes_come_and_go():
@@ -128,7 +120,7 @@ def test_markets_and_classes_come_and_go():
     model, view = scenario[fr.Model], page.draw(scenario)
     assert (model.theta, model.p_buy, model.r) == ((0.3, 0.35), (0.8, 0.2, 0.5), (0.01, 0.1, 0.1))
     assert view.clock == "Round 0"
-    assert view.card("class3").y.label == "Percent of class"
+    assert view.card("class3").y[1] == "Percent of class"
 
 
 def test_a_pinned_run_keeps_its_data_and_lists_what_changed():
@@ -137,9 +129,7 @@ def test_a_pinned_run_keeps_its_data_and_lists_what_changed():
     table, *cards = Pinned(before, old.cards, "").beside(after, show(after, 100).cards)
     shares = next(card for card in cards if card.key == "shares")
     assert table.cells == [["Intensity of choice β", "4.7619", "4"]]
-    assert np.array_equal(
-        shares.layer("Pinned: Market 2").y, old.card("shares").layer("Market 2").y
-    )
+    assert np.array_equal(shares["Pinned: Market 2"]["y"], old.card("shares")["Market 2"]["y"])
     assert shares.limits("x") == (0, 1000)
 
 
@@ -160,4 +150,4 @@ def test_both_pages_draw_at_the_edges_of_the_bounds(seed):
         view = show(Scenario(page).edit(changes), 20)
         assert view.headline
         assert all("went wrong" not in card.job.error for card in view.cards if card.job)
-        assert pack({"cards": Changes().cards(view.cards)})  # which refuses NaN limits
+        assert_can_be_shown(view)

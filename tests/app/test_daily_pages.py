@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-from marketscope_app.session.wire import Changes, pack
 from scipy.spatial import KDTree
 
 from marketscope import stats
@@ -13,6 +12,7 @@ from marketscope_app.plots.returns.opinion_groups import huddle
 from marketscope_app.presets import apply_preset
 from marketscope_app.scenario import Scenario
 from marketscope_app.session.content import Event
+from tests.app.viewing import assert_can_be_shown
 
 
 def scenario(page, changes=None):
@@ -24,12 +24,12 @@ def test_herding_draws_the_librarys_numbers():
     run = vo.HerdingModel(omega=0.9).simulate(5000)
     assert view.facts["hill_returns"] == stats.hill(run.returns, 0.03).exponent
     assert view.facts["hill_trades"] == stats.hill(run.trades, 0.03).exponent
-    points, line = (view.card("tails").layer(name) for name in ("Returns", "Hill fit"))
-    assert points.x[-1] == pytest.approx(abs(run.returns).max() / run.returns.std())
-    slope = np.diff(np.log(line.y)) / np.diff(np.log(line.x))
+    points, line = (view.card("tails")[name] for name in ("Returns", "Hill fit"))
+    assert points["x"][-1] == pytest.approx(abs(run.returns).max() / run.returns.std())
+    slope = np.diff(np.log(line["y"])) / np.diff(np.log(line["x"]))
     assert -slope == pytest.approx(view.facts["hill_returns"])
-    np.testing.assert_array_equal(view.card("groups").layer("Groups").y[::2], run.groups[5:65])
-    dots = {each.name: len(each.x) for each in view.card("traders").layer("Traders").layers}
+    np.testing.assert_array_equal(view.card("groups")["Groups"]["y"][::2], run.groups[5:65])
+    dots = {name: len(view.card("traders")[name]["x"]) for name in ("Buys", "Sells", "Holds")}
     assert (dots["Buys"] - dots["Sells"], sum(dots.values())) == (run.returns[64], 1024)
 
 
@@ -51,18 +51,16 @@ def test_traders_glide_only_while_playing():
     start = scenario("herding")
     page = run_page(start, steps=0)
 
-    def places():
-        return np.concatenate(
-            [each.x for each in page.draw(start).card("traders").layer("Traders").layers]
-        )
+    def places(view=None):
+        plot = (view or page.draw(start)).card("traders")
+        return np.concatenate([plot[name]["x"] for name in plot.data])
 
     places()
     page.advance(start, 1)
     page.playing, page._dots = True, (page._dots[0] + 0.05, page._dots[1])
     gliding = places()
     page.playing = False
-    settled = show(start, steps=1).card("traders").layer("Traders").layers
-    np.testing.assert_array_equal(places(), np.concatenate([each.x for each in settled]))
+    np.testing.assert_array_equal(places(), places(show(start, steps=1)))
     assert not np.array_equal(gliding, places())
 
 
@@ -71,15 +69,15 @@ def test_memory_draws_the_librarys_numbers():
     view = show(scenario("memory", changes), steps=30)
     run = vo.HorizonModel(d=1.3, B=0.08).simulate(5000)
     acf = stats.acf(abs(run.returns))
-    np.testing.assert_allclose(view.card("acf").layer("|r|").y, acf[1:], atol=1e-12)
+    np.testing.assert_allclose(view.card("acf")["|r|"]["y"], acf[1:], atol=1e-12)
     np.testing.assert_allclose(
-        view.card("price").layer("Log price").y, run.log_prices[30:530], atol=1e-12
+        view.card("price")["Log price"]["y"], run.log_prices[30:530], atol=1e-12
     )
     fit = stats.decay(acf, (5, 100))
     assert view.facts["gamma1"] == pytest.approx(fit.exponent)
-    assert view.card("decay").layer("γ₁ fit").y == pytest.approx(fit.curve([5, 100]))
-    edge = view.card("stability").layer("Limit B*")
-    assert np.interp(1.3, edge.x, edge.y) == pytest.approx(view.facts["limit"], rel=0.005)
+    assert view.card("decay")["γ₁ fit"]["y"] == pytest.approx(fit.curve([5, 100]))
+    edge = view.card("stability")["Limit B*"]
+    assert np.interp(1.3, edge["x"], edge["y"]) == pytest.approx(view.facts["limit"], rel=0.005)
 
 
 def test_a_click_on_the_stable_region_sets_d_and_b():
@@ -94,7 +92,7 @@ def test_an_explosion_is_told_and_ends_when_b_is_lowered():
     page.advance(wild, 5000)
     view = page.draw(wild)
     assert "B = 0.2 is above its limit B* ≈ 0.09" in view.headline
-    assert np.isfinite(view.card("price").layer("Log price").y).all()
+    assert np.isfinite(view.card("price")["Log price"]["y"]).all()
     assert not page.draw(calm).facts["exploded"]
 
 
@@ -112,7 +110,7 @@ def test_the_script_replays_a_run_with_its_changes(name, change):
     np.testing.assert_array_equal(recent, page.live(after).recent.returns)
     view = page.draw(after)
     assert stats.hill(replayed["run"].returns).exponent in view.facts.values()
-    assert view.card("returns").layer("Change").at[-1] == -6.5
+    assert view.card("returns")["Change"]["x"][-1] == -6.5
 
 
 def test_limits_hold_still_until_the_data_leave_them():
@@ -127,8 +125,8 @@ def test_limits_hold_still_until_the_data_leave_them():
     [("herding", "table2", "V_f = 0.8", 4), ("memory", "gammas", "γ₁", 4)],
 )
 def test_scans_wait_for_their_click(name, card, layer, points):
-    assert not len(show(scenario(name)).card(card).layer(layer).x)
-    assert len(show(scenario(name), scans=True).card(card).layer(layer).x) >= points
+    assert not len(show(scenario(name)).card(card)[layer]["x"])
+    assert len(show(scenario(name), scans=True).card(card)[layer]["x"]) >= points
 
 
 @pytest.mark.parametrize(
@@ -147,12 +145,8 @@ def test_scans_wait_for_their_click(name, card, layer, points):
 )
 def test_the_edges_of_the_bounds_can_be_drawn(name, changes):
     view = show(scenario(name, changes))
-    assert b"nan" not in pack({"cards": [vars(view)["headline"], *(c.caption for c in view.cards)]})
-    assert pack({"cards": Changes().cards(view.cards)})
-    for card in view.cards:
-        for along in "xy" * hasattr(card, "limits"):
-            low, high = card.limits(along)
-            assert -np.inf < low < high < np.inf, (card.key, along)
+    assert "nan" not in " ".join([view.headline, *(card.caption for card in view.cards)])
+    assert_can_be_shown(view)
 
 
 @pytest.mark.parametrize(

@@ -5,22 +5,25 @@ import pytest
 
 from marketscope import InputError, prices, stats
 from marketscope import volatility as vo
-from marketscope_app.compute.bench import Bench
-from marketscope_app.pages.data import shelf
-from marketscope_app.pages.data.page import DataPage
+from marketscope_app.pages.data import uploads
 from marketscope_app.scenario import Scenario
 from marketscope_app.session.content import Event
+from tests.app.viewing import session_at
 
 FILES = Path(__file__).parents[1] / "prices" / "files"
 
 
 class Visit:
     def __init__(self, **changes):
-        self.page = DataPage(Bench())
-        self.scenario = Scenario().edit({"page": "data", "horizon.M": 20, **changes})
+        self.session = session_at(Scenario("data").edit({"horizon.M": 20, **changes}))
+        self.page = self.session.page
+
+    @property
+    def scenario(self):
+        return self.session.scenario
 
     def act(self, action, value=None):
-        self.scenario = self.page.act(self.scenario, Event(action, value)) or self.scenario
+        self.session.act(Event(action, value))
         return self.view
 
     def upload(self, name):
@@ -50,7 +53,7 @@ def test_the_sp500_beside_the_model_and_its_fit_sent_to_the_sliders():
     assert {name: view.facts[name] for name in expected} == pytest.approx(expected, abs=0.006)
     assert view.facts["best_bic"] == "FIGARCH"
     assert view.facts["model_hill_low"] < view.facts["hill"] < view.facts["model_hill_high"]
-    assert len(view.card("tails").layer("95% of model runs").x) > 20
+    assert len(view.card("tails")["95% of model runs"][0]["x"]) > 20
     fitted = visit.press("fit", "Send to the sliders")
     model = visit.scenario[vo.HorizonModel]
     assert (model.d, model.B, model.A, model.M) == (1.558, 0.1551, 0.003541, 500)
@@ -88,8 +91,51 @@ def test_a_refusal_leaves_the_loaded_series_in_place():
     assert "Row 79" in after.card("refusal").text
     assert (after.facts, after.card("returns").title) == (before.facts, "nasdaq.csv")
     assert keys(visit.press("refusal", "Dismiss")) == keys(before)
-    assert visit.act("kind", "log").facts != before.facts
-    assert "Open" in visit.menu("column").options
+    assert visit.act("read kind", "log").facts != before.facts
+    assert "Open" in visit.menu("read column").options
+
+
+def test_a_second_upload_of_one_name_is_kept_beside_the_first():
+    visit = Visit()
+    first, second = ((FILES / name).read_bytes() for name in ("nasdaq.csv", "stooq_en.csv"))
+    for content in (first, second, first):
+        visit.act("upload", ("prices.csv", content))
+    assert visit.page.uploads() == ["prices.csv", "prices.csv (2)"]
+    keys = {label: key for key, label in visit.menu("series").options.items()}
+    assert visit.act("series", keys["prices.csv (2)"]).card("returns").title == "prices.csv (2)"
+    assert "prices.read('prices.csv')" in visit.page.script(visit.scenario)
+
+
+def test_a_refused_file_does_not_keep_the_reading_options():
+    visit = Visit()
+    before = visit.upload("nasdaq.csv")
+    visit.upload("refuse_negative.csv")
+    opening = visit.act("read column", "Open")
+    assert opening.card("returns").title == "nasdaq.csv"
+    assert "refusal" not in keys(opening)
+    assert opening.facts != before.facts
+    assert visit.menu("read column").value == "Open"
+
+
+def test_a_memory_preset_keeps_the_chosen_upload():
+    visit = Visit()
+    visit.upload("nasdaq.csv")
+    visit.session.turn_to("memory")
+    visit.session.preset("memory-3-no-feedback")
+    visit.session.turn_to("data")
+    assert visit.scenario[vo.HorizonModel].B == 0
+    assert visit.view.card("returns").title == "nasdaq.csv"
+
+
+def test_a_pin_keeps_the_garch_table():
+    visit = Visit()
+    table = visit.upload("nasdaq.csv").card("comparison")
+    visit.session.frame()
+    visit.session.pin()
+    pinned = visit.session.frame().view
+    assert pinned.card("pinned").title == "Compared with the pinned run"
+    assert pinned.card("comparison").cells == table.cells
+    assert any("GARCH" in row[0] for row in table.cells)
 
 
 def test_an_ambiguity_is_settled_by_a_button():
@@ -97,7 +143,7 @@ def test_an_ambiguity_is_settled_by_a_button():
     assert visit.upload("bare_returns.txt").card("returns").title == "S&P 500"
     view = visit.press("refusal", "Simple returns (0.01 is 1%)")
     assert view.facts["days"] == 299
-    assert visit.menu("kind").value == "simple"
+    assert visit.menu("read kind").value == "simple"
 
 
 def test_a_split_can_be_left_out_and_put_back():
@@ -106,7 +152,7 @@ def test_a_split_can_be_left_out_and_put_back():
     view = visit.press("warnings", "Leave out 2023-07-31")
     assert view.facts["days"] == 298
     assert "warnings" not in keys(view)
-    assert view.card("returns").layer("Return").y.min() > -10
+    assert view.card("returns")["Return"]["y"].min() > -10
     assert visit.press("returns", "Put the days back").facts["days"] == 299
 
 
@@ -132,7 +178,7 @@ def test_uploads_stay_out_of_links_and_other_viewers_menus(monkeypatch):
     key = visit.menu("series").value
     with pytest.raises(InputError, match="unknown series"):
         Visit().act("series", key)
-    monkeypatch.setattr(shelf, "MAX_FILES", 1)
+    monkeypatch.setattr(uploads, "MAX_FILES", 1)
     with pytest.raises(InputError, match="Remove a file first"):
         visit.upload("nasdaq.csv")
     assert visit.act("remove").card("returns").title == "S&P 500"

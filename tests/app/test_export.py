@@ -1,13 +1,12 @@
 import csv
 import io
 import xml.etree.ElementTree as ET
+from dataclasses import replace
 
 import holoviews as hv
 import numpy as np
 import pandas as pd
 import pytest
-from marketscope_app.export.text import markdown_html
-from marketscope_app.plots.layers import Line
 from PIL import Image as Picture
 
 from marketscope import __version__
@@ -16,10 +15,21 @@ from marketscope_app.cli import main
 from marketscope_app.export import Provenance, card_file
 from marketscope_app.pages import show
 from marketscope_app.plots.cards import Plot, Table
+from marketscope_app.plots.columns import EMPTY, shapes
+from marketscope_app.plots.compare import Pinned
+from marketscope_app.plots.figure import hatched
 from marketscope_app.scenario import Scenario
+from marketscope_app.screen.markup import markdown_html
 
 SCENARIO = Scenario().edit({"run.traders": 400, "run.seed": 77})
-LINE = Plot(key="k", title="$\\oops$", layers=[Line("=1+1", [1, 2], [0.1, -1 / 3])])
+LINE = Plot(
+    key="k",
+    title="$\\oops$",
+    data={"=1+1": ([1, 2], [0.1, -1 / 3])},
+    chart=lambda data: [hv.Curve(data["=1+1"])],
+    x=("x", "x"),
+    y=("y", "y"),
+)
 
 
 def test_a_csv_has_every_digit_and_its_scenario():
@@ -54,6 +64,35 @@ def test_pictures_carry_their_scenario_and_keep_dollars_as_text():
     assert b"run.seed=77" in card_file(LINE, "pdf", origin)
 
 
+def test_polygons_are_printed_in_their_own_colour_and_hatching_leaves_it_in_view():
+    def chart(data):
+        return [
+            hv.Polygons(data["Region"]).opts(color="#ff0000", fill_alpha=1),
+            hv.Polygons(data["Hatched"]).opts(color="#0000ff", fill_alpha=1, hooks=[hatched]),
+        ]
+
+    square = shapes([np.array([[0, 0], [1, 0], [1, 1], [0, 1]])])
+    data = {"Region": square, "Hatched": square}
+    plot = replace(LINE, data=data, chart=chart, xlim=(0, 1), ylim=(0, 1))
+    pixels = np.array(Picture.open(io.BytesIO(card_file(plot, "png"))).convert("RGB"))
+    middle = pixels[400:700, 600:1200]
+    assert (middle == (255, 0, 0)).all(axis=2).mean() > 0.5
+    assert (middle == (0, 0, 255)).all(axis=2).mean() > 0.05
+
+
+def test_logarithmic_axes_without_data_can_be_saved():
+    empty = replace(LINE, data={"=1+1": EMPTY}, logx=True, logy=True)
+    assert card_file(empty, "pdf").startswith(b"%PDF")
+
+
+def test_a_csv_tells_the_pinned_peaks_from_the_present_ones():
+    cards = [show(SCENARIO, 0).card("triangle")]
+    _, both = Pinned(SCENARIO, cards, "").beside(SCENARIO, cards)
+    names = pd.read_csv(io.BytesIO(card_file(both, "csv")))["series"].tolist()
+    peak = "Class 2: large peak at market 2"
+    assert (names.count(peak), names.count(f"Pinned: {peak}")) == (1, 1)
+
+
 def test_markdown_runs_no_script_and_fetches_nothing():
     html = markdown_html("**a** <script>x</script> ![i](http://x/y.png) [l](javascript:x)")
     assert "<strong>" in html
@@ -63,7 +102,9 @@ def test_markdown_runs_no_script_and_fetches_nothing():
 def test_notebook_plots_hold_the_same_numbers():
     plots = notebook.plots(SCENARIO, 50)
     curve = next(each for each in plots["shares"] if each.label == "Market 2")
-    assert np.array_equal(curve["y"], show(SCENARIO, 50).card("shares").layer("Market 2").y)
+    assert np.array_equal(
+        curve.dimension_values(1), show(SCENARIO, 50).card("shares")["Market 2"]["y"]
+    )
     assert all(hv.render(plots[key], backend="bokeh").renderers for key in ("class1", "triangle"))
 
 
@@ -87,7 +128,7 @@ def test_run_writes_what_the_dashboard_shows_and_overwrites_nothing(tmp_path, ca
     assert run(*arguments) == 0
     saved = pd.read_csv(tmp_path / "shares.csv", comment="#").query("series == 'Market 2'")
     assert saved["Percent of orders"].to_numpy() == pytest.approx(
-        show(SCENARIO, 50).card("shares").layer("Market 2").y
+        show(SCENARIO, 50).card("shares")["Market 2"]["y"]
     )
     assert Scenario.load(tmp_path / "scenario.toml") == SCENARIO
     assert (tmp_path / "class1.svg").stat().st_size > 10_000

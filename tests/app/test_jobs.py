@@ -101,7 +101,9 @@ def test_a_failure_is_reported(scheduler, error, shown):
 def test_kernels_that_a_viewer_waits_for_are_compiled_first(scheduler):
     gate, order = threading.Event(), []
     later, wanted = (lambda name=name: order.append(name) for name in ("later", "wanted"))
-    viewer = Viewer(scheduler, Compiler(lambda: [gate.wait, later, wanted]))
+    compiler = Compiler()
+    compiler.run_ahead([gate.wait, later, wanted])
+    viewer = Viewer(scheduler, compiler)
     assert not viewer.bench.ready(wanted)
     gate.set()
     assert viewer.woken.wait(30)

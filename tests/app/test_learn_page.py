@@ -1,6 +1,6 @@
+import holoviews as hv
 import numpy as np
 import pytest
-from marketscope_app.session.sidebar import describe_groups
 
 from marketscope import InputError
 from marketscope import fragmentation as fr
@@ -10,17 +10,24 @@ from marketscope.experiments.claims.claim import check_steps
 from marketscope_app.compute.bench import Bench
 from marketscope_app.export import card_file
 from marketscope_app.pages import show
-from marketscope_app.pages.learning.page import LearnPage
+from marketscope_app.plots.cards import Button
+from marketscope_app.plots.figure import figure
 from marketscope_app.plots.markets.auction_round import ORDERS, VALID, round_plot
 from marketscope_app.scenario import Scenario
 from marketscope_app.sections import Learn
 from marketscope_app.session.content import Event
 from marketscope_app.session.player import Player
+from tests.app.viewing import session_at
 
 
 class Student:
     def __init__(self, bench=None):
-        self.page, self.scenario = LearnPage(bench or Bench()), Scenario("learn")
+        self.session = session_at(Scenario("learn"), bench)
+        self.page = self.session.page
+
+    @property
+    def scenario(self):
+        return self.session.scenario
 
     @property
     def view(self):
@@ -36,7 +43,7 @@ class Student:
             offered = [button for card in self.view.cards for button in card.buttons]
             offered += [control for group in groups for control in group.controls]
             button = next(each for each in offered if getattr(each, "label", "").startswith(label))
-            self.scenario = self.page.act(self.scenario, Event(button.action, button.value))
+            self.session.act(Event(button.action, button.value))
         return self
 
 
@@ -45,8 +52,8 @@ def test_the_first_screen_moves_and_offers_every_lesson():
     assert [card.key for card in late.cards] == ["round", "class1"] + [
         f"pick-{number}" for number in range(1, 9)
     ]
-    assert early.card("round").layer("Price").at != late.card("round").layer("Price").at
-    first, last = (view.card("class1").layer("% of class").values for view in (early, late))
+    assert early.card("round")["Price"]["y"] != late.card("round")["Price"]["y"]
+    first, last = (view.card("class1")["% of class"]["value"] for view in (early, late))
     assert first.max() > 5 * last.max()
 
 
@@ -74,25 +81,29 @@ def test_a_reload_keeps_the_viewers_changes_and_reset_undoes_them():
     student = Student().press("Start lesson 1", "B", "Next step", "A")
     changed = student.scenario.edit({"markets.theta_1": 0.95})
     reloaded = Student()
-    reloaded.scenario = Scenario.from_link(changed.link())
+    reloaded.session.open(changed.link())
     assert reloaded.view.facts["valid_asks"] > student.view.facts["valid_asks"]
     assert reloaded.press("Reset").scenario == student.scenario
 
 
 def test_the_sidebar_has_just_the_steps_sliders_and_opens_the_whole_page():
     student = Student().press("Start lesson 4", "B")
-    own, _ = describe_groups(student.page.controls(student.scenario), student.scenario)
-    theta, beta = (each for each in own["controls"] if each["kind"] == "Sliders")
-    assert [row["entry"] for row in theta["rows"]] == [2]
-    assert beta["marks"]
+    own, _ = student.page.controls(student.scenario)
+    theta, beta = (each for each in own.controls if not isinstance(each, Button))
+    assert (theta.path, theta.entry) == ("markets.theta", 1)  # θ₂
+    assert beta.marks
     before = student.scenario
     assert student.press("Open Markets").scenario == before.edit({"page": "markets"})
 
 
-def test_a_bare_link_to_a_step_sets_its_parameters_once_answered():
-    student = Student()
-    student.scenario = Scenario.from_link("?page=learn&learn.lesson=1-one-round&learn.step=2&v=1")
+def test_a_short_link_to_a_step_gets_that_steps_parameters():
+    student, walked = Student(), Student().press("Start lesson 1", "A", "Next step")
+    student.session.open("?page=learn&learn.lesson=1-one-round&learn.step=2&v=1")
+    assert student.scenario == walked.scenario
+    assert student.scenario[fr.Model].key() != fr.Model().key()
     assert student.press("A").view.facts["trades"] == 10
+    student.session.open("?page=learn&learn.lesson=1-one-round&learn.step=2&round.orders=9&v=1")
+    assert student.scenario == walked.scenario.edit({"round.orders": 9})
 
 
 @pytest.mark.parametrize(
@@ -116,7 +127,7 @@ def test_a_finished_round_can_be_fast_forwarded_and_its_market_dragged():
     page, scenario, player.mode = student.page, student.scenario, "fast"
     player.advance(page, scenario, page.playback(scenario), budget=0.05)
     assert "find a partner" in student.view.card("round").caption
-    dragged = student.view.card("payoff").layer("This market").drags
+    dragged = student.view.card("payoff").drags["This market"]
     assert scenario.locate(dragged)[1].name == "theta"
 
 
@@ -130,7 +141,7 @@ def test_bad_events_change_nothing():
 
 def test_the_words_stay_when_the_viewers_parameters_lose_a_card():
     student = Student().press("Start lesson 3", "A")
-    student.scenario = student.scenario.edit({"markets.p_buy": [0.5]})
+    student.session.set("markets.p_buy", [0.5])
     assert student.keys == ["lesson", "class1", "class2"]
     assert "no card “class2”" in student.view.card("class2").text
 
@@ -164,21 +175,25 @@ def test_the_table_shows_the_librarys_rows(monkeypatch):
 def test_the_figure_of_a_round_shows_each_order_once_on_its_side_of_the_price(theta):
     model = fr.Model(theta=(theta, 0.5))
     round_ = fr.auction_round(model, traders=60, seed=3)
-    figure = round_plot(round_, model)
-    shown = {layer.name: np.asarray(layer.y) for layer in figure.layers if hasattr(layer, "marker")}
+
+    def orders(*stage):
+        drawn = figure(round_plot(round_, model, *stage))
+        return {each.label: each.dimension_values(1) for each in drawn if type(each) is hv.Scatter}
+
+    shown = orders()
     assert sum(map(len, shown.values())) == 60
     assert len(shown["Bid that trades"]) == len(shown["Ask that trades"]) == round_.trades
     for name, prices in shown.items():
         above = name.startswith(("Bid", "Invalid ask"))
         assert ((prices > round_.price) == above).all()
-    assert [layer.name for layer in round_plot(round_, model, ORDERS).layers] == ["Bid", "Ask"]
-    assert "trades" not in str([layer.name for layer in round_plot(round_, model, VALID).layers])
+    assert [each.label for each in figure(round_plot(round_, model, ORDERS))] == ["Bid", "Ask"]
+    assert "trades" not in str(list(orders(VALID)))
 
 
 @pytest.mark.parametrize("p_buy", [0, 1])
 def test_a_round_with_one_side_only(p_buy):
     student = Student().press("Start lesson 4", "A", "Next step", "A")
-    student.scenario = student.scenario.edit({"markets.p_buy": [p_buy]})
+    student.session.set("markets.p_buy", [p_buy])
     student.page.advance(student.scenario, 5)
     assert "no price" in student.view.card("round").caption
-    assert np.isfinite(student.view.card("payoff").layer("Buyer").y).all()
+    assert np.isfinite(student.view.card("payoff")["Buyer"]["y"]).all()

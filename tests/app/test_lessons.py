@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from marketscope import InputError, prices
 from marketscope import fragmentation as fr
 from marketscope_app.compute.bench import Bench
-from marketscope_app.lessons import FOLDER_VARIABLE, read_catalog, read_lesson
+from marketscope_app.lessons.reader import FOLDER_VARIABLE, read_catalog, read_lesson
 from marketscope_app.pages import show
 from marketscope_app.pages.learning.rehearsal import rehearse
 from marketscope_app.pages.learning.steps import embedded_type
@@ -39,9 +39,9 @@ def test_every_step_is_checked_and_sets_all_that_its_page_depends_on():
         def ready(self, *warm_ups):
             return False
 
-    shelf = read_catalog()
-    assert (len(shelf.lessons), shelf.problems) == (8, ())
-    for lesson in shelf.lessons.values():
+    catalog = read_catalog()
+    assert (len(catalog.lessons), catalog.problems) == (8, ())
+    for lesson in catalog.lessons.values():
         for step in lesson.steps:
             assert all(each.expect for each in (step.start, *step.tries))
             assert 1 <= len(step.sliders) <= 2
@@ -112,11 +112,31 @@ def test_a_broken_file_is_named_with_its_field_and_the_rest_still_shows(folder, 
     assert view.card("pick-9").buttons[0].value == "mine"
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ('"shares"]', '"sharse"]', "step 1, show: unknown card 'sharse'; did you mean 'shares'"),
+        (
+            "traders = 5000",
+            "traders = 2000000",
+            "step 1, set: run.traders can be at most",
+        ),
+        ("set.markets.T = 0.35", "set.run.traders = 2000000", "step 1, set: run.traders can be"),
+    ],
+)
+def test_a_slip_is_named_when_the_lesson_is_listed(folder, old, new, message):
+    assert old in EXAMPLE
+    (folder / "mine.toml").write_text(EXAMPLE.replace(old, new), "utf-8")
+    view = show(Scenario("learn"), steps=0)
+    assert view.card("problems").text.startswith(f"mine.toml: {message}")
+    assert view.card("pick-9").buttons[0].value == "mine"
+
+
 def test_a_missing_folder_is_reported(monkeypatch, tmp_path):
     monkeypatch.setenv(FOLDER_VARIABLE, str(tmp_path / "absent"))
-    shelf = read_catalog()
-    assert len(shelf.lessons) == 8
-    assert FOLDER_VARIABLE in shelf.problems[0]
+    catalog = read_catalog()
+    assert len(catalog.lessons) == 8
+    assert FOLDER_VARIABLE in catalog.problems[0]
 
 
 def test_a_lecturers_file_replaces_its_namesake_and_edits_show(folder):

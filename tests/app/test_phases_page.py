@@ -1,14 +1,14 @@
 import numpy as np
 import pytest
-from marketscope_app.plots.bifurcation import thresholds_table
-from marketscope_app.plots.layers import Inset
 
 from marketscope import fragmentation as fr
 from marketscope_app.export import card_file
 from marketscope_app.pages import run_page, show
+from marketscope_app.plots.phases.bifurcation import thresholds_table
 from marketscope_app.presets import apply_preset
 from marketscope_app.scenario import Scenario
 from marketscope_app.session.content import Event
+from tests.app.viewing import peak_names, rows_named, session_at
 
 APPEARS = "Class 1: a peak appears at market 1"
 
@@ -25,53 +25,55 @@ def page(scenario):
     return run_page(scenario)
 
 
-def markers(inset):
-    return sorted(layer.name for layer in inset.layers if layer.name.startswith("Class"))
+def markers_per_triangle(plot):
+    centres = [np.mean(each["x"]) + 1j * np.mean(each["y"]) for each in plot["Triangles"]]
+    peaks = [plot[name] for name in ("Peaks", "Central peaks")]
+    places = np.concatenate([np.add(each["x"], np.multiply(1j, each["y"])) for each in peaks])
+    return sorted(np.bincount(abs(places[:, None] - centres).argmin(axis=1)))
 
 
 def test_the_diagram_shows_named_curves_triangles_and_the_present_point(page, scenario):
     view = page.draw(scenario)
     figure = view.card("diagram")
-    curve, here = figure.layer(APPEARS), figure.layer("Present parameters")
-    assert np.interp(0.47, curve.x, curve.y) == pytest.approx(0.2455, abs=1e-4)
-    assert [*here.x, *here.y] == pytest.approx([0.47, 0.22])
-    triangles = [layer for layer in figure.layers if isinstance(layer, Inset)]
-    assert sorted(len(markers(each)) for each in triangles) == [2, 3, 4]
+    here = figure["Present parameters"]
+    assert np.interp(0.47, *rows_named(figure, APPEARS)) == pytest.approx(0.2455, abs=1e-4)
+    assert [*here["x"], *here["y"]] == pytest.approx([0.47, 0.22])
+    assert markers_per_triangle(figure) == [2, 3, 4]
     assert view.headline.startswith("Weak fragmentation")
     assert view.facts["weak_onset"] == pytest.approx(0.2455, abs=1e-4)
     assert view.card("thresholds").cells[0][1] == APPEARS
-    small = view.card("depths-1").layer("Market 1, small")
-    assert np.interp(-0.22, -small.x, small.y) == pytest.approx(0.01881, abs=1e-4)
+    small = view.card("depths-1")["Market 1, small"]
+    assert np.interp(-0.22, -small["x"], small["y"]) == pytest.approx(0.01881, abs=1e-4)
     assert card_file(figure, "svg").count(b"<path") > 20
 
 
 def test_hovering_shows_the_triangle_under_the_pointer(page, scenario):
     page.act(scenario, Event("hover", (0.47, 0.255), "diagram"))
     card = page.draw(scenario).card("triangle")
-    assert (card.title, len(markers(card.layers[0]))) == ("At 0.47, 1/β = 0.255", 2)
+    assert (card.title, len(peak_names(card))) == ("At 0.47, 1/β = 0.255", 2)
     page.act(scenario, Event("hover", None, "diagram"))
-    assert len(markers(page.draw(scenario).card("triangle").layers[0])) == 4
+    assert len(peak_names(page.draw(scenario).card("triangle"))) == 4
 
 
 def test_a_click_sets_the_parameters_without_a_new_diagram(page, scenario):
-    before = page.draw(scenario).card("diagram").layer(APPEARS)
+    before = page.draw(scenario).card("diagram").data["Class 1"]
     clicked = page.act(scenario, Event("tap", (0.4812345678, 0.2345678), "diagram"))
     assert clicked[fr.Model].theta == (0.3, 0.48123, 0.7)
     assert 1 / clicked[fr.Model].beta == pytest.approx(0.2346, abs=5e-5)
-    assert page.draw(clicked).card("diagram").layer(APPEARS) is before
+    assert page.draw(clicked).card("diagram").data["Class 1"] is before
     assert page.act(clicked, Event("open", "flow")).page == "flow"
 
 
 def test_zoom_recomputes_and_the_script_follows(page, scenario):
     page.act(scenario, Event("zoom", (0.469, 0.471, 0.245, 0.246), "diagram"))
-    curve = page.draw(scenario).card("diagram").layer(APPEARS)
-    assert (curve.x[0], curve.x[-1]) == (0.469, 0.471)
+    x, y = rows_named(page.draw(scenario).card("diagram"), APPEARS)
+    assert (x[0], x[-1]) == (0.469, 0.471)
     exec(page.script(scenario), names := {})
-    assert np.array_equal(names["diagram"].boundaries[0].pieces[0][:, 1], curve.y)
+    assert np.array_equal(names["diagram"].boundaries[0].pieces[0][:, 1], y)
     page.act(scenario, Event("zoom", (1.5, 2, 200, 300), "diagram"))
-    assert page.draw(scenario).card("diagram").x.limits == (0.9999, 1)
+    assert page.draw(scenario).card("diagram").xlim == (0.9999, 1)
     page.act(scenario, Event("zoom", None, "diagram"))
-    assert page.draw(scenario).card("diagram").x.limits == (0.46, 0.5)
+    assert page.draw(scenario).card("diagram").xlim == (0.46, 0.5)
 
 
 def test_thresholds_that_symmetry_ties_share_a_row():
@@ -84,6 +86,23 @@ def test_thresholds_that_symmetry_ties_share_a_row():
 def test_removing_the_varied_market_moves_the_axis(page, scenario):
     fewer = page.act(scenario.edit({"phases.along": "theta_3"}), Event("resize market", -1))
     assert fewer[fr.Plane].along == "theta_2"
+    assert page.draw(fewer).card("diagram").x[0] == "theta_2"
+
+
+def test_a_link_along_an_absent_market_opens_on_a_valid_axis(scenario):
+    frame = session_at(scenario.edit({"phases.along": "theta_5"})).frame()
+    along = frame.groups[0].controls[0]
+    assert along.value == frame.view.card("diagram").x[0] == "theta_3"
+    assert along.value in along.options
+
+
+@pytest.mark.parametrize("height", [0.1, 0.22, 0.5])
+def test_another_axis_takes_a_range_that_holds_the_present_point(scenario, height):
+    session = session_at(scenario.edit({"markets.T": height}))
+    session.set("phases.along", "p_buy_1")
+    plane, model = session.scenario[fr.Plane], session.scenario[fr.Model]
+    assert plane.left < model.p_buy[0] < plane.right
+    assert plane.bottom < height < plane.top
 
 
 @pytest.mark.parametrize(
@@ -97,6 +116,6 @@ def test_removing_the_varied_market_moves_the_axis(page, scenario):
 def test_other_models_draw(scenario, changes):
     changed = scenario.edit({"phases.bottom": 0.3, "phases.top": 0.35} | changes)
     view = show(changed)
-    maps = [view.card(f"share-{m + 1}").layers[0].values for m in range(changed[fr.Model].markets)]
+    maps = [view.card(f"share-{m + 1}")["Share"]["value"] for m in range(changed[fr.Model].markets)]
     assert np.sum(maps, axis=0)[-1] == pytest.approx(1)
     assert all(card.help for card in view.cards)

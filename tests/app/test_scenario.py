@@ -64,6 +64,14 @@ def test_bad_links_name_the_field(link, named):
         Scenario.from_link(link)
 
 
+@pytest.mark.parametrize("ending", ["&utm_source=mail&utm_medium=x", "&fbclid=Ab1", ".", ")."])
+def test_a_link_opens_with_what_mailers_and_sentences_add(ending):
+    link = "http://x/app?page=flow&markets.beta=3&v=1"
+    assert Scenario.from_link(link + ending) == Scenario("flow").edit({"markets.beta": 3})
+    with pytest.raises(InputError, match="'bta'; did you mean 'beta'"):
+        Scenario.from_link(link.replace("beta", "bta") + ending)
+
+
 @pytest.mark.parametrize(
     "text",
     [

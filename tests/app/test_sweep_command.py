@@ -5,6 +5,7 @@ import pytest
 from marketscope.experiments.sweeps import Sweep
 from marketscope_app.cli import main
 from marketscope_app.export import card_file
+from marketscope_app.plots.columns import KEY
 from marketscope_app.plots.sweep import sweep_figures
 
 SMALL = {"traders": 100, "rounds": 50}
@@ -62,17 +63,18 @@ def test_curves_show_the_means_and_intervals():
     results = Sweep("simulation", vary, SMALL, replicates=3).run(workers=0)
     figure = sweep_figures(results, "score")[1]
     summary = results.summary("score_2").query("r == 0.5").sort_values("T")
-    assert figure.layer("r = 0.5").y.tolist() == summary.value.tolist()
-    bars = figure.layer("r = 0.5, 95% interval").y
+    assert figure["r = 0.5"]["y"].tolist() == summary.value.tolist()
+    bars = figure["r = 0.5, 95% interval"]["y"]
     assert bars[~np.isnan(bars)].tolist() == summary[["low", "high"]].to_numpy().ravel().tolist()
 
 
 def test_many_curves_or_words_become_a_map():
     results = Sweep("classify", {"theta_2": [0.35, 0.5], "T": "0.21:0.3:10"}).run(workers=0)
-    image = sweep_figures(results)[0].layer("regime")
-    words = np.array(image.labels)[image.values.astype(int)]
+    (plot,) = sweep_figures(results)
+    legend = [name for name, series in plot.data.items() if series is KEY]
+    words = np.array(legend)[plot["regime"]["value"].astype(int)]
     assert words[[0, -1]].tolist() == [["strong", "weak"], ["unfragmented"] * 2]
-    ratios = sweep_figures(results, "ratio_1")[0].layer("ratio_1").values
+    ratios = sweep_figures(results, "ratio_1")[0]["ratio_1"]["value"]
     assert ratios[:, 1].tolist() == results.table.query("theta_2 == 0.5").ratio_1.tolist()
 
 

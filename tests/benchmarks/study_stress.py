@@ -11,18 +11,21 @@ import sys
 import time
 import warnings
 from collections import Counter
+from contextlib import suppress
+from functools import partial
 
 import numpy as np
-from marketscope_app.session.viewer import Viewer
-from marketscope_app.session.wire import pack
 
-from marketscope.fields import Choice, Flag, Real, Reals, Whole
+from marketscope import InputError
+from marketscope.fields import Bounded, Choice, Flag, Reals, Shared, Whole
+from marketscope_app.compute.bench import LiveBench
 from marketscope_app.export import card_file
-from marketscope_app.pages import every_warm_up
-from marketscope_app.plots.cards import Plot
-from marketscope_app.scenario import PAGES, Scenario
+from marketscope_app.pages import PAGES, every_warm_up
+from marketscope_app.scenario import Scenario
 from marketscope_app.session.limits import LARGEST
 from marketscope_app.session.room import room
+from marketscope_app.session.session import Session
+from tests.app.viewing import assert_can_be_shown, plots_of
 
 MEMORY_CAP, TIME_CAP = 3 * 10**9, 120
 AT_THE_LIMITS = {
@@ -46,7 +49,7 @@ def random_value(path, field, chance):
         return str(chance.choice(list(field.options)))
     if isinstance(field, Flag):
         return bool(chance.integers(2))
-    if not isinstance(field, Real):
+    if not isinstance(field, Bounded):
         return str(chance.choice(["", "2008", "2008-10-13", "soon"]))
 
     def number():
@@ -54,9 +57,13 @@ def random_value(path, field, chance):
         value = float(chance.choice([low, high, *chance.uniform(*field.softbounds, 3)]))
         return round(value) if isinstance(field, Whole) else value
 
-    if isinstance(field, Reals) and not field.shared:
+    if isinstance(field, Reals) and not isinstance(field, Shared):
         return [number() for _ in range(chance.integers(*field.lengths, endpoint=True))]
     return number()
+
+
+def live_page(kind):
+    return kind(LiveBench(room().scheduler, room().compiler, lambda: None))
 
 
 def rough_use(seconds):
@@ -69,24 +76,26 @@ def rough_use(seconds):
         time.sleep(0.1)
     chance, end = np.random.default_rng(1), time.monotonic() + seconds
     while time.monotonic() < end:
-        page, viewer = PAGES[frames.total() // 12 % len(PAGES)], Viewer(room(), lambda: None)
-        groups = viewer.frame([{"type": "open", "link": Scenario(page).link()}], 0.01)["groups"]
-        paths = [each["path"] for group in groups for each in group["controls"] if "path" in each]
+        page = list(PAGES)[frames.total() // 12 % len(PAGES)]
+        viewer = Session({name: partial(live_page, kind) for name, kind in PAGES.items()})
+        viewer.open(Scenario(page).link())
+        controls = (each for group in viewer.frame(0.01).groups for each in group.controls)
+        paths = [path for each in controls if isinstance(path := getattr(each, "path", each), str)]
         for _ in range(12):
-            messages = [{"type": "pin"}] * (chance.random() < 0.1)
+            if chance.random() < 0.1:
+                viewer.pin()
             for path in chance.choice(paths, 2).tolist() if paths else []:
-                value = random_value(path, viewer.scenario.locate(path)[1], chance)
-                messages.append({"type": "set", "path": path, "value": value})
-            for batch in messages, []:
+                with suppress(InputError):
+                    viewer.set(path, random_value(path, viewer.scenario.locate(path)[1], chance))
+            for _ in range(2):
                 start = time.perf_counter()
-                cards = viewer.frame(batch, 0.01)["cards"]
-                assert pack({"cards": cards})
+                view = viewer.frame(0.01).view
                 slowest = max(slowest, (time.perf_counter() - start, page))
+                assert_can_be_shown(view)
                 time.sleep(0.06)
             frames[page] += 1
-        figures = [card for card in viewer._cards if isinstance(card, Plot)]
-        if figures:
-            assert card_file(figures[chance.integers(len(figures))], "svg")
+        if plots := plots_of(view):
+            assert card_file(plots[chance.integers(len(plots))], "svg")
         viewer.rest(release=True)
     print(f"{frames.total()} settings; slowest frame {slowest[0]:.2f} s on {slowest[1]}")
     print(f"{len(faults)} faults", *dict(faults).items(), sep="\n")
