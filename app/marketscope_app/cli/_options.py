@@ -1,16 +1,26 @@
 """Command-line options derived from the parameters' declarations."""
 
 from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import click
 
 from marketscope.parameters import Parameters
+from marketscope_app.export import PICTURE_FORMATS
 
 _HELP = {
     "first_lag": "Where the fit of γ starts, in days.",
     "last_lag": "Where the fit of γ ends, in days.",
 }
+_FOLDER = click.Path(file_okay=False, path_type=Path)
+_FORMAT = click.Choice(PICTURE_FORMATS, case_sensitive=False)
+
+out_option = partial(
+    click.option, "--out", show_default=True, type=_FOLDER, help="The folder to write to."
+)
+format_option = partial(click.option, "--format", show_default=True, type=_FORMAT)
 
 
 def field_options(kind: type[Parameters], *names: str) -> Callable[[Any], Any]:

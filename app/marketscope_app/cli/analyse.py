@@ -3,7 +3,7 @@
 import json
 import math
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,8 @@ from marketscope_app.sections import Data
 
 FORMAT_VERSION = 1
 _WORDS = {"hill": "Tail exponent", "gamma1": "γ₁ of |r|", "gamma2": "γ₂ of r²"}
+_LIKELIHOOD = "{log_likelihood:.1f} on {days:,} days, M = {M}, returns as fractions"
+_SCORE = "log-likelihood {log_likelihood:.1f}, BIC {bic:.1f}, out-of-sample loss {loss:.4f}"
 
 Report = dict[str, Any]
 
@@ -74,14 +76,8 @@ def command(
 
 def _describe(series: prices.Series) -> Report:
     first, last = (None, None) if series.dates is None else map(str, series.dates[[0, -1]])
-    suspects = [suspect._asdict() for suspect in series.suspects]
-    return {
-        "first": first,
-        "last": last,
-        "understood": series.understood,
-        "notes": series.notes,
-        "suspects": suspects,
-    }
+    read = {"first": first, "last": last, "understood": series.understood, "notes": series.notes}
+    return read | {"suspects": [suspect._asdict() for suspect in series.suspects]}
 
 
 def _measure(parts: Sequence[prices.Series], wanted: Estimators) -> Report:
@@ -97,12 +93,7 @@ def _measure(parts: Sequence[prices.Series], wanted: Estimators) -> Report:
         found["hill"] = stats.Estimate(hill.exponent, *hill.interval)
     except stats.NoExponentError as error:
         problems["hill"] = str(error)
-    exponents = {
-        name: {key: _finite(x) for key, x in found[name]._asdict().items()}
-        if name in found
-        else None
-        for name in _WORDS
-    }
+    exponents = {name: _finite(found[name]._asdict()) if name in found else None for name in _WORDS}
     used = {"settings": settings.values(), "adjustments": suited.remarks}
     return {"returns": len(sample), **exponents, **used, "problems": problems}
 
@@ -113,13 +104,10 @@ def _fit(series: prices.Series, compare: bool) -> Report:
     report: Report = {"fit": None}
     try:
         fit = fit_horizon(series.returns)
-        report["fit"] = {name: getattr(fit.model, name) for name in "ABdM"} | {
-            "standard_errors": {name: _finite(x) for name, x in fit.standard_errors.items()},
-            "robust_errors": {name: _finite(x) for name, x in fit.robust_errors.items()},
-            **{
-                name: getattr(fit, name)
-                for name in ("log_likelihood", "days", "converged", "reason")
-            },
+        report["fit"] = {
+            **{name: getattr(fit.model, name) for name in "ABdM"},
+            **{name: _finite(getattr(fit, name)) for name in ("standard_errors", "robust_errors")},
+            **{key: getattr(fit, key) for key in ("log_likelihood", "days", "converged", "reason")},
         }
         if compare:
             report["comparison"] = [s._asdict() for s in compare_models(series.returns).scores]
@@ -128,8 +116,8 @@ def _fit(series: prices.Series, compare: bool) -> Report:
     return report
 
 
-def _finite(number: float) -> float | None:
-    return float(number) if math.isfinite(number) else None
+def _finite(numbers: Mapping[str, float]) -> Report:
+    return {name: float(x) if math.isfinite(x) else None for name, x in numbers.items()}
 
 
 def _lines(name: str, report: Report) -> list[str]:
@@ -148,28 +136,14 @@ def _lines(name: str, report: Report) -> list[str]:
             rows.append((words, f"none: {report['problems'][key]}"))
     if fit := report.get("fit"):
         for key in "dBA":
-            errors = (
-                f" ± {fit['standard_errors'][key]:.2g} (robust ± {fit['robust_errors'][key]:.2g})"
-                if fit["converged"]
-                else ""
-            )
-            rows.append((f"Fitted {key}", f"{fit[key]:.4g}{errors}"))
-        rows.append(
-            (
-                "Log-likelihood",
-                "{log_likelihood:.1f} on {days:,} days, M = {M}, returns as fractions".format(
-                    **fit
-                ),
-            )
-        )
+            errors = fit["standard_errors"][key], fit["robust_errors"][key]
+            spread = " ± {:.2g} (robust ± {:.2g})".format(*errors) if fit["converged"] else ""
+            rows.append((f"Fitted {key}", f"{fit[key]:.4g}{spread}"))
+        rows.append(("Log-likelihood", _LIKELIHOOD.format(**fit)))
         rows += [] if fit["converged"] else [("Not converged", fit["reason"])]
     for score in report.get("comparison", []):
-        figures = (
-            "log-likelihood {log_likelihood:.1f}, BIC {bic:.1f}, out-of-sample loss {loss:.4f}"
-        )
-        rows.append(
-            (score["name"], figures.format(**score) + ", not converged" * (not score["converged"]))
-        )
+        remark = "" if score["converged"] else ", not converged"
+        rows.append((score["name"], _SCORE.format(**score) + remark))
     rows += [("Not fitted", report["fit_problem"])] if "fit_problem" in report else []
     rows += [("Note", note) for note in (*report.get("notes", ()), *report["adjustments"])]
     heading = f"{name}: {report['returns']:,} returns{span}"

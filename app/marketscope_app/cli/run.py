@@ -6,18 +6,13 @@ from pathlib import Path
 import click
 
 from marketscope.errors import InputError
-from marketscope_app.export import PICTURE_FORMATS, Provenance, card_file
+from marketscope_app.cli._options import format_option, out_option
+from marketscope_app.export import Provenance, card_file
 
 
 @click.command(epilog="Example: marketscope run scenario.toml --set markets.T=0.2 --out results")
 @click.argument("source", metavar="SCENARIO")
-@click.option(
-    "--out",
-    default="results",
-    show_default=True,
-    type=click.Path(file_okay=False, path_type=Path),
-    help="The folder to write to.",
-)
+@out_option(default="results")
 @click.option(
     "--set",
     "changes",
@@ -30,15 +25,7 @@ from marketscope_app.export import PICTURE_FORMATS, Provenance, card_file
     type=click.IntRange(0, 10**9),
     help="The rounds or days that a live page runs.  [default: enough to settle]",
 )
-@click.option(
-    "--format",
-    "formats",
-    multiple=True,
-    default=["png"],
-    show_default=True,
-    type=click.Choice(PICTURE_FORMATS, case_sensitive=False),
-    help="Of the pictures. May be repeated.",
-)
+@format_option("formats", multiple=True, default=["png"], help="Of the pictures. May be repeated.")
 @click.option("--scans", is_flag=True, help="Also compute the cards that wait for a click.")
 @click.option("--overwrite", is_flag=True, help="Replace files that are already in the folder.")
 def command(
@@ -63,9 +50,6 @@ def command(
     view = page.draw(scenario)
     origin = Provenance(scenario, view.clock, page.script(scenario))
     files = {"scenario.toml": scenario.toml().encode(), "script.py": f"{origin.script}\n".encode()}
-    failures = [
-        f"{card.title}: {card.job.error}" for card in view.cards if card.job and card.job.error
-    ]
     for card in view.cards:
         if isinstance(card, Note):
             files[f"{card.key}.txt"] = f"{card.title}\n\n{card.text}\n".encode()
@@ -76,6 +60,7 @@ def command(
     for name, content in files.items():
         (out / name).write_bytes(content)
     click.echo(f"{view.headline}\nWrote {len(files)} files to {out}.")
+    failures = [f"{c.title}: {c.job.error}" for c in view.cards if c.job and c.job.error]
     for failure in failures:
         click.echo(f"Error: {failure}", err=True)
     return 1 if failures else 0

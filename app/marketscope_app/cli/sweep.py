@@ -3,16 +3,12 @@
 import json
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from marketscope.errors import InputError
 from marketscope.threads import CORES
-from marketscope_app.export import PICTURE_FORMATS
-
-if TYPE_CHECKING:
-    from marketscope.experiments.sweeps import SweepResults
+from marketscope_app.cli._options import format_option, out_option
 
 EXAMPLE = """\b
 Example: marketscope sweep simulation --vary T=0.18:0.3:13 --vary theta_2=0.35,0.5 \\
@@ -45,24 +41,11 @@ def _list_studies(context: click.Context, _: click.Parameter, wanted: bool) -> N
 @click.option("--scenario", metavar="FILE|LINK", help="Take the other parameters from here.")
 @click.option("--replicates", default=1, show_default=True, help="Independent runs at each point.")
 @click.option("--seed", type=int, help="From which each run gets its own.  [default: 1]")
-@click.option(
-    "--out",
-    default="sweep",
-    show_default=True,
-    type=click.Path(file_okay=False, path_type=Path),
-    help="The folder to write to.",
-)
+@out_option(default="sweep")
 @click.option("--workers", default=CORES, help="Local processes.  [default: one for each core]")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster instead.")
 @click.option("--plot", "plots", multiple=True, metavar="RESULT", help="Such as loyalty or sd.")
-@click.option(
-    "--format",
-    "suffix",
-    default="png",
-    show_default=True,
-    type=click.Choice(PICTURE_FORMATS, case_sensitive=False),
-    help="Of the plots.",
-)
+@format_option("suffix", default="png", help="Of the plots.")
 @click.option("--overwrite", is_flag=True, help="Replace a different sweep in the folder.")
 @click.option("--quiet", is_flag=True, help="Show no progress bar.")
 @click.option(
@@ -117,8 +100,14 @@ def command(
         raise
     click.echo(f"Wrote {sweep.runs:,} rows to {out / CSV} and {out / PARQUET}.")
     if results.quantities:
+        from marketscope_app.export.picture import picture
+        from marketscope_app.plots.sweep import sweep_figures
+
+        about = [json.dumps(sweep.description())]
         for name in plots or [sweep.study.headline]:
-            click.echo(f"Drew {', '.join(_draw(results, name, suffix))}.")
+            drawn = sweep_figures(results, name)
+            files = [results.save(f"{p.key}.{suffix}", picture(p, suffix, about)) for p in drawn]
+            click.echo(f"Drew {', '.join(file.name for file in files)}.")
     errors = results.errors["error"]
     if unconverged := int((~results.converged).sum()) - len(errors):
         click.echo(f"Runs that did not converge: {unconverged:,}, marked in the table.", err=True)
@@ -126,17 +115,6 @@ def command(
         failed = f"{len(errors):,} of {sweep.runs:,} runs failed"
         click.echo(f"Error: {failed}. The first cause: {errors.iloc[0]}", err=True)
     return 1 if len(errors) else 0
-
-
-def _draw(results: "SweepResults", name: str, suffix: str) -> list[str]:
-    from marketscope_app.export.picture import picture
-    from marketscope_app.plots.sweep import sweep_figures
-
-    about = [json.dumps(results.sweep.description())]
-    return [
-        results.save(f"{figure.key}.{suffix}", picture(figure, suffix, about)).name
-        for figure in sweep_figures(results, name)
-    ]
 
 
 def _by_name(option: str, assignments: Sequence[str]) -> dict[str, str]:

@@ -76,8 +76,8 @@ def _add_legend(axes: Axes, listed: Sequence[Entry], letters: int) -> None:
 def _handle(entry: Entry) -> Any:
     color, options = entry.color, entry.options
     if entry.kind == "Polygons":
-        look = {"fill": not entry.hatched, "hatch": "///" * entry.hatched, "linewidth": 0}
-        return Patch(color=color, alpha=max(options["fill_alpha"], 0.3), **look)
+        alpha, hatch = max(options["fill_alpha"], 0.3), "///" * entry.hatched
+        return Patch(color=color, alpha=alpha, fill=not hatch, hatch=hatch, linewidth=0)
     if entry.kind == "Scatter":
         marker, fill = MARKERS[options.get("marker", "circle")], options.get("fill_color", color)
         return Line2D([], [], linestyle="", marker=marker, color=color, markerfacecolor=fill)

@@ -1,8 +1,11 @@
 """What every page is."""
 
+from typing import Any
+
 import panel as pn
 
 from marketscope_app.compute.bench import Bench
+from marketscope_app.plots.cards import Note
 from marketscope_app.screen.screen import Screen
 from marketscope_app.session.content import Content
 from marketscope_app.session.feed import Feed
@@ -18,3 +21,8 @@ class Page(Content, pn.viewable.Viewer):
     def __panel__(self) -> pn.viewable.Viewable:
         feed = self._feed or Feed({self.key: type(self)}, f"?page={self.key}")
         return Screen(feed, self.key).layout
+
+
+def banner(key: str, title: str, text: str = "", **note: Any) -> Note:
+    """A note across the page, as tall as its words."""
+    return Note(key=key, title=title, text=text, width=12, rows=0, **note)

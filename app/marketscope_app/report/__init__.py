@@ -116,10 +116,8 @@ def _view(source: Source, index: Index | None) -> View:
 
 
 def _pictures(source: Source, view: View, columns: int) -> Iterator[Picture]:
-    cards, origin = (
-        {card.key: card for card in view.cards},
-        Provenance(source.scenario(), view.clock),
-    )
+    cards = {card.key: card for card in view.cards}
+    origin = Provenance(source.scenario(), view.clock)
     for key in source.cards:
         card = cards.get(key)
         error = card.job.error if card and card.job else ""

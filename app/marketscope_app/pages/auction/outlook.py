@@ -103,17 +103,11 @@ def _solve(model: fr.Model, method: str) -> Steps[Outlook | None]:
 def watch_outlook(
     bench: Bench, model: fr.Model, method: str = "consistent"
 ) -> Progress[Outlook | None]:
-    return bench.job(_solve, bench.ignoring(model, "r"), method, quick=True)
-
-
-def usable(progress: Progress[Outlook | None] | None, model: fr.Model) -> Outlook | None:
-    """The newest outlook, unless it is for other numbers of markets or classes."""
-    outlook = progress.latest if progress else None
-    same = outlook and (outlook.model.markets, outlook.model.classes) == (
-        model.markets,
-        model.classes,
-    )
-    return outlook if same else None
+    """It has no `latest` outlook if that would be for other numbers of markets or classes."""
+    job = bench.job(_solve, bench.ignoring(model, "r"), method, quick=True)
+    old = job.latest.model if job.latest else model
+    fits = (old.markets, old.classes) == (model.markets, model.classes)
+    return job if fits else replace(job, latest=None)
 
 
 def triangle_card(outlook: Outlook | None, error: str = "", width: int = 4) -> Card:

@@ -5,15 +5,20 @@ from typing import Generic
 
 import numpy as np
 
+from marketscope import stats
 from marketscope import volatility as vo
-from marketscope.experiments.estimators import Sample
+from marketscope.experiments.estimators import Estimators, Sample
 from marketscope.volatility.model import AnyRun
 from marketscope.volatility.warm_up import warm_up
 from marketscope_app.pages.base import Page
 from marketscope_app.pages.changes import ChangeLog
+from marketscope_app.plots.cards import Note
 from marketscope_app.plots.returns.daily import Timeline
 from marketscope_app.scenario import Scenario
 from marketscope_app.session.content import Playback
+from marketscope_app.session.controls import Control
+
+MEASURING = Note(key="unmeasured", title="Tails and memory", text="Measuring…", width=12)
 
 
 class LiveRun(Generic[AnyRun]):
@@ -48,10 +53,9 @@ class LiveRun(Generic[AnyRun]):
             except vo.ExplosionError as error:
                 self.problem = str(error)
                 return
-            pairs = zip(
-                vars(self.recent).values(), vars(new[-timeline.span :]).values(), strict=True
-            )
-            self.recent = type(new)(*map(np.concatenate, pairs))[-timeline.span :]
+            old, latest = vars(self.recent).values(), vars(new[-timeline.span :]).values()
+            joined = map(np.concatenate, zip(old, latest, strict=True))
+            self.recent = type(new)(*joined)[-timeline.span :]
             timeline.today += len(new)
             self.total_return += float(new.returns.sum())
 
@@ -98,11 +102,8 @@ class DailyPage(Page, Generic[AnyRun]):
     def live(self, scenario: Scenario) -> LiveRun[AnyRun]:
         """The run in progress. One that has exploded starts again once the model is changed."""
         live, model, seed = self._live, self.model(scenario), scenario[Sample].seed
-        if (
-            not live
-            or live.seed != seed
-            or (live.problem and live.process.model.key() != model.key())
-        ):
+        mended = live and live.problem and live.process.model.key() != model.key()
+        if not live or live.seed != seed or mended:
             live = self._live = LiveRun(model, seed, self.span)
         return live
 
@@ -117,6 +118,19 @@ def simulated(
         if done == 1:
             whole = run
     return whole
+
+
+def horizon_controls(model: vo.HorizonModel, feedback: Control = "horizon.B") -> list[Control]:
+    dof = ["horizon.dof"] * (model.noise == "student")
+    return ["horizon.d", feedback, "horizon.A", "horizon.M", "horizon.noise", *dof]
+
+
+def model_ranges(bands: vo.EnsembleBands | None, settings: Estimators) -> dict[str, stats.Estimate]:
+    """The exponents of a model's runs, with the gammas on the present lag window."""
+    if not bands:
+        return {}
+    hill = {name: each for name, each in bands.exponents.items() if name == "hill"}
+    return hill | bands.gammas(settings.window, settings.log_lags)
 
 
 def printing(*exponents: str) -> list[str]:

@@ -1,6 +1,7 @@
 """What a viewer must be told about their file, with the buttons that answer it."""
 
 from marketscope import prices
+from marketscope_app.pages.base import banner
 from marketscope_app.pages.data.selection import Overview
 from marketscope_app.pages.data.uploads import File
 from marketscope_app.plots.cards import Button, Note
@@ -13,25 +14,17 @@ def sentence(text: str) -> str:
     return f"{text[:1].upper()}{text[1:]}{'' if text.endswith(('.', '?')) else '.'}"
 
 
-def warning(key: str, title: str, text: str, buttons: list[Button] | None = None) -> Note:
-    return Note(
-        key=key, title=title, text=text, buttons=buttons or [], tone="warn", width=12, rows=0
-    )
-
-
 def refusal_note(file: File) -> Note:
-    dismiss = Button("Dismiss", "dismiss")
-    error = file.refusal
-    if not isinstance(error, prices.Ambiguous):
-        text = f"{sentence(str(error))} What is shown below has not changed."
-        return warning("refusal", f"{file.name} was not loaded", text, [dismiss])
-    offered = list(error.choices.items())[:MOST_BUTTONS]
-    buttons = [
-        Button(words, "retry " + error.option, value, primary=True) for value, words in offered
-    ]
-    more = " The sidebar lists the rest." if len(error.choices) > MOST_BUTTONS else ""
-    text = f"{sentence(error.cause)} Which is right?{more}"
-    return warning("refusal", f"One question about {file.name}", text, [*buttons, dismiss])
+    error, buttons = file.refusal, []
+    title = f"{file.name} was not loaded"
+    text = f"{sentence(str(error))} What is shown below has not changed."
+    if isinstance(error, prices.Ambiguous):
+        for value, words in list(error.choices.items())[:MOST_BUTTONS]:
+            buttons.append(Button(words, f"retry {error.option}", value, primary=True))
+        title, text = f"One question about {file.name}", f"{sentence(error.cause)} Which is right?"
+        text += " The sidebar lists the rest." * (len(error.choices) > MOST_BUTTONS)
+    buttons.append(Button("Dismiss", "dismiss"))
+    return banner("refusal", title, text, buttons=buttons, tone="warn")
 
 
 def warnings_note(overview: Overview) -> Note | None:
@@ -57,4 +50,5 @@ def warnings_note(overview: Overview) -> Note | None:
     if hidden := len(days) + len(warned) - len(lines):
         lines.append(f"And {hidden:,} more.")
     title = "Suspicious days can ruin tails and fits" if days else "Before you trust these results"
-    return warning("warnings", title, "\n".join(lines), buttons) if lines else None
+    text = "\n".join(lines)
+    return banner("warnings", title, text, buttons=buttons, tone="warn") if text else None

@@ -7,25 +7,23 @@ from typing import Any
 from marketscope import prices
 from marketscope import volatility as vo
 from marketscope.experiments.estimators import Estimators, Sample
+from marketscope.fields import Choice
 from marketscope.volatility.warm_up import warm_up
-from marketscope_app.pages.base import Page
+from marketscope_app.pages.base import Page, banner
 from marketscope_app.pages.daily.equations import HORIZON
+from marketscope_app.pages.daily.live import horizon_controls
 from marketscope_app.pages.data import notices
 from marketscope_app.pages.data.results import results
 from marketscope_app.pages.data.script import script
 from marketscope_app.pages.data.selection import Selection
 from marketscope_app.pages.data.uploads import File, Uploads, read_steps
-from marketscope_app.plots.cards import Button, Card, Note
+from marketscope_app.plots.cards import Button, Card
 from marketscope_app.scenario import Scenario
 from marketscope_app.sections import BOTH, Data
 from marketscope_app.session.content import Event, View
 from marketscope_app.session.controls import Control, Group, Menu, Upload
 
 POOL = "pool"  # of all uploads
-_SLIDERS = {
-    "horizon": ["horizon.d", "horizon.B", "horizon.A", "horizon.M"],
-    "herding": ["herding.omega", "herding.n0", "herding.p"],
-}
 _UPLOAD = Upload(
     "Your own prices",
     "upload",
@@ -63,17 +61,8 @@ class DataPage(Page):
 
     @classmethod
     def card_keys(cls, scenario: Scenario) -> list[str]:
-        return [
-            "returns",
-            "tails",
-            "decay",
-            "exponents",
-            "fit",
-            "comparison",
-            "acf",
-            "hill",
-            "understood",
-        ]
+        plots = ["returns", "tails", "decay", "acf", "hill"]
+        return [*plots, "exponents", "fit", "comparison", "understood"]
 
     def uploads(self) -> list[str]:
         return list(self._uploads.files)
@@ -81,14 +70,13 @@ class DataPage(Page):
     def controls(self, scenario: Scenario) -> list[Group]:
         self._take_in(scenario)
         data, entries = scenario[Data], self._uploads.entries
-        field = Data.param["series"]
+        field = Data.fields()["series"]
+        assert isinstance(field, Choice)
         options = field.options | {key: entry.label for key, entry in entries.items()}
         if len(entries) > 1:
             options[POOL] = f"All {len(entries):,} of yours, pooled"
-        source: list[Control] = [
-            Menu(field, "series", options, self._chosen or data.series),
-            _UPLOAD,
-        ]
+        chosen = self._chosen or data.series
+        source: list[Control] = [Menu(field, "series", options, chosen), _UPLOAD]
         if self._chosen not in entries or entries[self._chosen].series.dates is not None:
             source += ["data.start", "data.end"]
         groups = [Group("Prices", source)]
@@ -98,15 +86,12 @@ class DataPage(Page):
         if file := self._file():
             reading = [*_reading_menus(file, "read"), Button("Remove this file", "remove")]
             groups.append(Group("How the file is read", reading, folded=True))
-        noise = ["horizon.noise", *["horizon.dof"] * (scenario[vo.HorizonModel].noise == "student")]
-        measurement = [f"estimators.{name}" for name in Estimators.fields()]
-        return [
-            *groups,
-            Group(
-                "Model", ["data.model", *_SLIDERS[data.model], *noise * (data.model == "horizon")]
-            ),
-            Group("Measurement", [*measurement, "sample.seed"], folded=True),
-        ]
+        sliders: list[Control] = ["herding.omega", "herding.n0", "herding.p"]
+        if data.model == "horizon":
+            sliders = horizon_controls(scenario[vo.HorizonModel])
+        measurement = [*(f"estimators.{name}" for name in Estimators.fields()), "sample.seed"]
+        groups.append(Group("Model", ["data.model", *sliders]))
+        return [*groups, Group("Measurement", measurement, folded=True)]
 
     def draw(self, scenario: Scenario) -> View:
         self._take_in(scenario)
@@ -116,11 +101,7 @@ class DataPage(Page):
             on_top = [notices.refusal_note(file)]
         elif file:
             job = self.bench.job(read_steps, file)
-            on_top = [
-                Note(
-                    key="reading", title=f"Reading {file.name}…", text="", job=job, width=12, rows=0
-                )
-            ]
+            on_top = [banner("reading", f"Reading {file.name}…", job=job)]
         return replace(view, cards=[*on_top, *view.cards])
 
     def script(self, scenario: Scenario) -> str:
@@ -145,9 +126,8 @@ class DataPage(Page):
             uploads.waiting = None
             return chosen
         elif action == "leave_out":
-            offered = {
-                (e.label, s.day) for e in uploads.entries.values() for s in e.series.suspects
-            }
+            entries = uploads.entries.values()
+            offered = {(each.label, s.day) for each in entries for s in each.series.suspects}
             asked = (day for day in map(tuple, value) if day in offered)
             self._left_out = tuple(dict.fromkeys([*self._left_out, *asked]))
         elif action == "put_back":
@@ -160,7 +140,7 @@ class DataPage(Page):
         return None
 
     def _take_in(self, scenario: Scenario) -> None:
-        """Show a series that was asked for, or a file once it is read. A refusal changes nothing."""
+        """Show a series that was asked for, or a file once it is read and not refused."""
         if self._built_in not in ("", series := scenario[Data].series):
             self._chosen = ""
         self._built_in = series
@@ -200,18 +180,14 @@ class DataPage(Page):
 
 
 def _reading_menus(file: File, verb: str) -> list[Control]:
-    choices: dict[str, dict[str, str]] = {}
-    for series in list(file.series.values())[:1]:
-        choices |= series.choices
+    choices = next((dict(series.choices) for series in file.series.values()), {})
     if isinstance(file.refusal, prices.Ambiguous):
         choices[file.refusal.option] = file.refusal.choices
     menus: list[Control] = []
     for name, field in prices.ReadOptions.fields().items():
         value = file.options.get(name, field.default)
-        options = getattr(field, "options", None)
-        options = options or {"": "As the file shows"} | choices.get(
-            name, {value: value} if value else {}
-        )
+        found = choices.get(name, {value: value} if value else {})
+        options = getattr(field, "options", None) or {"": "As the file shows"} | found
         if len(options) > 1:
             menus.append(Menu(field, f"{verb} {name}", options, value))
     return menus

@@ -8,10 +8,12 @@ from marketscope import volatility as vo
 from marketscope.experiments.estimators import Estimators
 from marketscope_app.compute.bench import Bench
 from marketscope_app.compute.jobs import Progress
+from marketscope_app.pages.base import banner
+from marketscope_app.pages.daily.live import MEASURING, model_ranges
 from marketscope_app.pages.data import notices
 from marketscope_app.pages.data import selection as jobs
 from marketscope_app.pages.data.selection import Measured, Overview, Selection
-from marketscope_app.plots.cards import Button, Card, Note
+from marketscope_app.plots.cards import Button, Card
 from marketscope_app.plots.returns import real_returns as plots
 from marketscope_app.plots.returns.autocorrelation import acf_plot, decay_plot
 from marketscope_app.plots.returns.tails import hill_plot, tails_plot, with_model_runs
@@ -38,12 +40,9 @@ def results(
     # One job after another, so that the pictures come first.
     lengths, suited = tuple(map(len, overview.used)), measured.suited
     arguments = model, lengths, suited.settings.tail, suited.max_lag, seed
-    ready = loading.done and measuring.done
-    runs = (
-        bench.job(jobs.band_steps, *arguments, on_click=overview.days > AT_ONCE, quick=True)
-        if ready
-        else None
-    )
+    runs = None
+    if loading.done and measuring.done:
+        runs = bench.job(jobs.band_steps, *arguments, on_click=overview.days > AT_ONCE, quick=True)
     fitting = bench.job(jobs.fit_steps, selection)
     comparing = bench.job(jobs.comparison_steps, selection) if fitting.done else None
     fit = fitting.value
@@ -51,7 +50,7 @@ def results(
     bands = runs.latest if runs and runs.state in ("running", "done") else None
     current = bands if runs and runs.done else None
     tails, decay, acf, hill = bench.memo(_plots, measured, bands)
-    data, ranges = measured.exponents(), bench.memo(_ranges, measured, current)
+    data, ranges = measured.exponents, bench.memo(model_ranges, current, suited.settings)
     whose = f"{overview.used[0].name} alone: " if len(overview.used) > 1 else ""
     exponents = plots.exponents_table(data, ranges, job=runs, width=4)
     # How an upload was read belongs on the first screen.
@@ -85,18 +84,12 @@ def results(
 
 
 def _nothing(job: Progress[Any], cards: list[Card], selection: Selection) -> View:
-    if error := job.error:
-        ranged = selection.start or selection.end
+    if job.error:
+        ranged, text = selection.start or selection.end, notices.sentence(job.error)
         buttons = [Button("Use all dates", "all_days", primary=True)] if ranged else []
-        note = notices.warning("unmeasured", "Nothing to measure", notices.sentence(error), buttons)
+        note = banner("unmeasured", "Nothing to measure", text, buttons=buttons, tone="warn")
         return View("There is nothing to measure here.", [note, *cards])
-    waiting = Note(
-        key="unmeasured",
-        title="Tails and memory",
-        text="Measuring…",
-        width=8 if cards else 12,
-        job=job,
-    )
+    waiting = replace(MEASURING, width=8 if cards else 12, job=job)
     return View("Real returns beside the models.", [*cards, waiting])
 
 
@@ -116,14 +109,6 @@ def _plots(measured: Measured, bands: vo.EnsembleBands | None) -> tuple[Card, Ca
         acf_plot(measured.memory, width=4),
         hill_plot([measured.tail], settings.tail, width=4),
     )
-
-
-def _ranges(measured: Measured, bands: vo.EnsembleBands | None) -> dict[str, stats.Estimate]:
-    if not bands:
-        return {}
-    settings = measured.suited.settings
-    hill = {name: each for name, each in bands.exponents.items() if name == "hill"}
-    return hill | bands.gammas(settings.window, settings.log_lags)
 
 
 def _headline(name: str, data: dict[str, stats.Estimate], ranges: dict[str, stats.Estimate]) -> str:

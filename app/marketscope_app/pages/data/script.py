@@ -23,9 +23,8 @@ def script(selection: Selection, wanted: Estimators, model: vo.ReturnModel[Any],
         if isinstance(source, str):
             line = f"prices.builtin({source!r})"
         else:
-            line = (
-                f"{files.setdefault(source.file, f'file{len(files) + 1}')}[{source.series.name!r}]"
-            )
+            file = files.setdefault(source.file, f"file{len(files) + 1}")
+            line = f"{file}[{source.series.name!r}]"
         if days := selection.days_out(series):
             line += f".without({days!r})"
         if series.dates is not None and (selection.start or selection.end):
@@ -39,7 +38,7 @@ def script(selection: Selection, wanted: Estimators, model: vo.ReturnModel[Any],
             "from marketscope import prices, stats, volatility as vo",
             "from marketscope.volatility.fitting import compare_models",
             "",
-            *(f"{name} = prices.read({_arguments(file)})" for file, name in files.items()),
+            *(f"{name} = prices.read({_arguments(each)})" for each, name in files.items()),
             *["series = [", *parts, "]"],
             "sample = stats.pool(each.returns for each in series)",
             *printing(

@@ -1,6 +1,5 @@
 """The returns in view, and the jobs that measure them."""
 
-from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -82,13 +81,7 @@ class Measured:
     suited: Suited
     tail: Tail
     memory: Memory
-    gammas: Mapping[str, stats.Estimate]
-
-    def exponents(self) -> dict[str, stats.Estimate]:
-        fit = self.tail.fit
-        return ({"hill": stats.Estimate(fit.exponent, *fit.interval)} if fit else {}) | {
-            **self.gammas
-        }
+    exponents: dict[str, stats.Estimate]
 
 
 def overview_steps(selection: Selection) -> Steps[Overview]:
@@ -103,7 +96,8 @@ def measure_steps(selection: Selection, settings: Estimators) -> Steps[Measured 
     yield 0.3, None
     memory = measure_memory(sample, suited.max_lag)
     yield 0.6, None
-    yield 1.0, Measured(suited, tail, memory, memory_exponents(sample, suited.settings)[0])
+    hill = {"hill": stats.Estimate(tail.fit.exponent, *tail.fit.interval)} if tail.fit else {}
+    yield 1.0, Measured(suited, tail, memory, hill | memory_exponents(sample, suited.settings)[0])
 
 
 def band_steps(

@@ -67,11 +67,8 @@ class Uploads:
         original = plain_name(name) or "upload"
         names = (original + f" ({n})" * (n > 1) for n in count(1))
         name = next(n for n in names if n not in self.files or self.files[n].content == content)
-        others = [file for file in self.files.values() if file.name != name]
-        if (
-            len(others) >= MAX_FILES
-            or sum(len(f.content) for f in others) + len(content) > MAX_BYTES
-        ):
+        sizes = [len(content), *(len(f.content) for f in self.files.values() if f.name != name)]
+        if len(sizes) > MAX_FILES or sum(sizes) > MAX_BYTES:
             raise InputError(
                 f"You can keep {MAX_FILES} files and {MAX_BYTES / 1e6:g} MB at once. "
                 "Remove a file first."

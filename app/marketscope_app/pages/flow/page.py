@@ -13,7 +13,6 @@ from marketscope_app.pages.auction.outlook import (
     OUTLOOK_KERNELS,
     Outlook,
     triangle_card,
-    usable,
     watch_outlook,
 )
 from marketscope_app.pages.auction.sidebar import axis_menus, model_groups, resize, threshold_marks
@@ -31,6 +30,7 @@ from marketscope_app.session.controls import Group, Setting
 
 MOST_TRADERS = 5
 _ROUNDS_PER_CALL = 50_000
+_WAITING = Note(key="flow", title="Finding the escape paths…", text="", width=7)
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,20 +101,16 @@ class FlowPage(Page):
     def draw(self, scenario: Scenario) -> View:
         model, settings = scenario[fr.Model], scenario[FlowSettings]
         solving = watch_outlook(self.bench, model, settings.ratios)
-        outlook = usable(solving, model)
+        outlook = solving.latest
         triangle = self.bench.memo(triangle_card, outlook, solving.error, 5)
         if not (outlook and outlook.converged):
             return View(outlook.sentence() if outlook else "Working out the theory…", [triangle])
         frame = self.bench.memo(frame_for, model, scenario[Watch].axes(model.markets), False)
-        drawing = self.bench.job(
-            _draw, outlook, _trader_class(scenario), frame, settings, quick=True
-        )
+        trader_class = _trader_class(scenario)
+        drawing = self.bench.job(_draw, outlook, trader_class, frame, settings, quick=True)
         picture = self._picture = drawing.latest
         if not picture or len(picture.land.ratios) != model.markets:
-            waiting = Note(
-                key="flow", title="Finding the escape paths…", text="", width=7, job=drawing
-            )
-            return View(outlook.sentence(), [waiting, triangle])
+            return View(outlook.sentence(), [replace(_WAITING, job=drawing), triangle])
 
         tracks = [trader.track for trader in self._placed(scenario)]
         first, *second = (with_traders(each, tracks, picture.frame) for each in picture.plots)
@@ -127,14 +123,12 @@ class FlowPage(Page):
         return View(headline, cards, facts, f"Round {tracks[-1].rounds:,}")
 
     def script(self, scenario: Scenario) -> str:
-        solver = (
-            "classify" if scenario[FlowSettings].ratios == "homogeneous" else "long_memory_state"
-        )
+        homogeneous = scenario[FlowSettings].ratios == "homogeneous"
         trader_class, latest = _trader_class(scenario), self._placed(scenario)[-1]
         return f"""from marketscope import fragmentation as fr
 
 model = fr.{scenario[fr.Model]!r}
-state = fr.{solver}(model)
+state = fr.{"classify" if homogeneous else "long_memory_state"}(model)
 land = fr.Landscape(model, state.ratios, trader_class={trader_class})
 print(state.peaks, land.fixed_points, land.escape_paths, sep="\\n")
 
@@ -167,13 +161,9 @@ def _draw(outlook: Outlook, trader_class: int, frame: Frame, shown: FlowSettings
 
 
 def _facts(outlook: Outlook, land: fr.Landscape) -> dict[str, float | str]:
-    actions = [path.action for path in land.escape_paths]
-    return {
-        **outlook.facts(),
-        "fixed_points": len(land.fixed_points),
-        "saddles": len(land.saddles),
-        "least_action": min(actions, default=np.inf),
-    }
+    least = min((path.action for path in land.escape_paths), default=np.inf)
+    counts = {"fixed_points": len(land.fixed_points), "saddles": len(land.saddles)}
+    return {**outlook.facts(), **counts, "least_action": least}
 
 
 def _visits(past: Floats) -> dict[str, float | str]:

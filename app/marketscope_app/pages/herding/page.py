@@ -2,7 +2,7 @@
 
 import math
 import time
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from marketscope import stats
 from marketscope import volatility as vo
@@ -12,7 +12,7 @@ from marketscope.steps import Steps
 from marketscope.volatility import published
 from marketscope_app.pages.daily import equations
 from marketscope_app.pages.daily.live import DailyPage, LiveRun, printing, simulated
-from marketscope_app.plots.cards import Card, Note, Plot, Table
+from marketscope_app.plots.cards import Card, Note, Plot
 from marketscope_app.plots.returns import herding as plots
 from marketscope_app.plots.returns.autocorrelation import acf_plot, measure_memory
 from marketscope_app.plots.returns.daily import whole_run_plot
@@ -25,27 +25,9 @@ from marketscope_app.session.controls import Control, Group, Setting
 
 GLIDE_SECONDS = 0.07  # in which a dot covers 63% of its way
 
-
-@dataclass(frozen=True)
-class Tails:
-    """What the first screen shows of a measured run."""
-
-    cards: list[Card]
-    headline: str
-    facts: dict[str, float]
-
-
-@dataclass(frozen=True)
-class Further:
-    """The rest, which is worked out afterwards."""
-
-    cards: list[Card]
-    table: Table
-    facts: dict[str, float]
-
-
-Measured = tuple[Tails, Further | None]
-_UNMEASURED = Tails([Note(key="unmeasured", title="Fat tails", text="Measuring…")], "", {})
+# What the first screen shows of a measured run; and the rest, which is worked out afterwards.
+Measured = tuple[View, View | None]
+_UNMEASURED = View("", [Note(key="unmeasured", title="Fat tails", text="Measuring…")])
 
 
 class HerdingPage(DailyPage[vo.HerdingRun]):
@@ -55,24 +37,12 @@ class HerdingPage(DailyPage[vo.HerdingRun]):
     equations = equations.HERDING
 
     _dots: tuple[float, Array] | None = None  # when and where they were last drawn
-    _further: Further | None = None  # stays on show until the next is ready
+    _further: View | None = None  # stays on show until the next is ready
 
     @classmethod
     def card_keys(cls, scenario: Scenario) -> list[str]:
-        return [
-            "traders",
-            "returns",
-            "groups",
-            "tails",
-            "trades",
-            "hill",
-            "variance",
-            "acf",
-            "sample",
-            "omega",
-            "table2",
-            "paper",
-        ]
+        measured = ["tails", "trades", "hill", "variance", "acf", "sample", "paper"]
+        return ["traders", "returns", "groups", *measured, "omega", "table2"]
 
     def controls(self, scenario: Scenario) -> list[Group]:
         options = scenario[HerdingOptions]
@@ -82,11 +52,9 @@ class HerdingPage(DailyPage[vo.HerdingRun]):
             activity = ["velocities.V", "velocities.V_f", share]
         one_day = ["herding_options.one_day", "herding_options.noise"]
         one_day += ["herding_options.dof"] * (options.noise == "student")
+        activity.append("herding_options.from_velocities")
         return [
-            Group(
-                "Traders",
-                ["herding.omega", "herding.n0", *activity, "herding_options.from_velocities"],
-            ),
+            Group("Traders", ["herding.omega", "herding.n0", *activity]),
             Group("Measurement", ["estimators.tail", "sample.days"]),
             Group("One-day model", one_day, folded=not options.one_day),
             Group("More", ["herding.b", Setting("sample.seed", restarts=True)], folded=True),
@@ -101,34 +69,29 @@ class HerdingPage(DailyPage[vo.HerdingRun]):
         shown = scenario[HerdingOptions].one_day
         job = bench.job(_measure, model, one_day, shown, sample, tail, quick=True)
         omegas = bench.job(_scan_omega, bench.ignoring(model, "omega"), sample, tail, on_click=True)
-        velocities = scenario[vo.Velocities]
-        sizes = bench.job(
-            _scan_traders,
-            bench.ignoring(model, "n0", "p"),
-            velocities,
-            sample,
-            tail,
-            on_click=True,
-        )
+        others, velocities = bench.ignoring(model, "n0", "p"), scenario[vo.Velocities]
+        sizes = bench.job(_scan_traders, others, velocities, sample, tail, on_click=True)
         tails, further = job.latest or (_UNMEASURED, None)
         further = self._further = further or (self._further if job.latest else None)
+        rest = further or View("", [])
         cards = [
             self._traders(live),
             plots.returns_plot(live.recent, live.timeline),
             plots.group_count_plot(live.recent, live.timeline, live.process.model.values()["n0"]),
             replace(tails.cards[0], job=job),
             *tails.cards[1:],
-            *(further.cards if further else []),
+            *rest.cards[:-1],
             bench.memo(plots.omega_plot, omegas),
             bench.memo(plots.traders_plot, sizes),
-            *([further.table] if further else []),
+            *rest.cards[-1:],  # the paper's table
         ]
-        facts = tails.facts | (further.facts if further else {})
+        facts = {**tails.facts, **rest.facts}
         return View(tails.headline, cards, facts, f"Day {live.timeline.today:,}")
 
     def script(self, scenario: Scenario) -> str:
         (model, one_day), sample = self._models(scenario), scenario[Sample]
         tail, size = scenario[Estimators].tail, f"days={sample.days}, seed={sample.seed}"
+        velocities = scenario[vo.Velocities]
         lines = [
             *self.live(scenario).script(),
             f"model = vo.{model!r}",
@@ -138,13 +101,9 @@ class HerdingPage(DailyPage[vo.HerdingRun]):
         ]
         if scenario[HerdingOptions].one_day:
             lines += printing(f"stats.hill(vo.{one_day!r}.simulate({size}).returns, {tail})")
-        return "\n".join(
-            [
-                *lines,
-                f"# vo.scan_omega(model, tail={tail}, {size})",
-                f"# vo.scan_traders(model, vo.{scenario[vo.Velocities]!r}, tail={tail}, {size})",
-            ]
-        )
+        lines.append(f"# vo.scan_omega(model, tail={tail}, {size})")
+        lines.append(f"# vo.scan_traders(model, vo.{velocities!r}, tail={tail}, {size})")
+        return "\n".join(lines)
 
     def _models(self, scenario: Scenario) -> tuple[vo.HerdingModel, vo.OneDayModel]:
         sections = scenario[HerdingOptions], scenario[vo.HerdingModel], scenario[vo.Velocities]
@@ -184,22 +143,18 @@ def _measure(
         memory = measure_memory(series["returns"], 100)
         cards.append(acf_plot(memory, title="How long herding is remembered"))
         facts = {f"acf_{lag}": float(memory.acfs.absolute[lag]) for lag in (1, 2, 10)}
-    cards.append(whole_run_plot(run.returns, plots.RETURN))
-    yield 1.0, (tails, Further(cards, plots.paper_table(series), facts))
+    cards += [whole_run_plot(run.returns, plots.RETURN), plots.paper_table(series)]
+    yield 1.0, (tails, View("", cards, facts))
 
 
-def _tails(model: vo.HerdingModel, series: dict[str, Array], tail: float) -> Tails:
+def _tails(model: vo.HerdingModel, series: dict[str, Array], tail: float) -> View:
     tails = {name: measure_tail(plots.NAMES[name], values, tail) for name, values in series.items()}
     returns, trades = tails["returns"], tails["trades"]
     shuffled = measure_tail("Shuffled", stats.shuffled(series["returns"]), tail)
     paper = {"Paper": {"y": [published.MODEL_TAILS["returns"][0]]}}
-    cards: list[Card] = [
-        tails_plot(
-            [each for each in tails.values() if each is not trades],
-            shuffled=shuffled,
-            title="Tail of returns",
-            width=4,
-        ),
+    of_returns = [each for each in tails.values() if each is not trades]
+    cards = [
+        tails_plot(of_returns, shuffled=shuffled, title="Tail of returns", width=4),
         tails_plot([trades], symbol="Trades N", key="trades", title="Tail of trades", width=4),
         hill_plot([*tails.values()], tail, width=4).plus(paper),
     ]
@@ -212,7 +167,7 @@ def _tails(model: vo.HerdingModel, series: dict[str, Array], tail: float) -> Tai
             f"Returns have a tail exponent of {returns.fit.exponent:.2f}; the largest is "
             f"{largest:.0f} standard deviations."
         )
-    return Tails(cards, headline, facts)
+    return View(headline, cards, facts)
 
 
 def _scan_omega(model: vo.HerdingModel, sample: Sample, tail: float) -> Steps[vo.Scan]:

@@ -86,9 +86,3 @@ def lesson_cards(catalog: LessonCatalog) -> list[Card]:
         )
         for number, lesson in enumerate(catalog.lessons.values(), 1)
     ]
-
-
-def problem_card(title: str, problems: tuple[str, ...]) -> Note:
-    return Note(
-        key="problems", title=title, text="\n".join(problems), tone="warn", width=12, rows=0
-    )

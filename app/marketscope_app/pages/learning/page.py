@@ -6,12 +6,12 @@ from dataclasses import replace
 from marketscope.errors import InputError, unknown_name
 from marketscope_app.lessons.reader import LessonCatalog, read_catalog
 from marketscope_app.lessons.trail import step_start
-from marketscope_app.pages.base import Page
+from marketscope_app.pages.base import Page, banner
 from marketscope_app.pages.learning import home, steps
 from marketscope_app.pages.learning.papers import ClaimsPage
 from marketscope_app.pages.learning.rehearsal import slips
 from marketscope_app.pages.learning.steps import Place
-from marketscope_app.plots.cards import Button, Card, Note
+from marketscope_app.plots.cards import Button
 from marketscope_app.scenario import Scenario
 from marketscope_app.sections import UNANSWERED, Learn
 from marketscope_app.session.content import Event, Playback, View
@@ -36,16 +36,15 @@ class LearnPage(Page):
         place, learn = self._place(scenario), scenario[Learn]
         titles = enumerate(self._catalog().lessons.values(), 1)
         options = {"": "Choose a lesson…"} | {each.name: f"{n}. {each.title}" for n, each in titles}
-        lessons = Menu(
-            Learn.param["lesson"], "learn lesson", options, place.lesson.name if place else ""
-        )
+        chosen = place.lesson.name if place else ""
+        lessons = Menu(Learn.fields()["lesson"], "learn lesson", options, chosen)
         if not place:
             other = _LESSONS if learn.claims else replace(home.CLAIMS, primary=True)
             return [Group("Lessons", [lessons]), Group("The two papers", [other])]
         titled = {n: f"{n}. {step.title}" for n, step in enumerate(place.lesson.steps, 1)}
         moves: list[Control] = [
             lessons,
-            Menu(Learn.param["step"], "learn step", titled, place.number),
+            Menu(Learn.fields()["step"], "learn step", titled, place.number),
             Button("Back", "learn step", place.number - 1, enabled=place.number > 1),
             _LESSONS,
         ]
@@ -66,9 +65,8 @@ class LearnPage(Page):
             case "learn lesson", _:
                 return self._go(scenario.with_sections(Learn(lesson=event.value)))
             case "learn step", Place():
-                return self._go(
-                    scenario.edit({"learn.step": event.value, "learn.answer": UNANSWERED})
-                )
+                changes = {"learn.step": event.value, "learn.answer": UNANSWERED}
+                return self._go(scenario.edit(changes))
             case "learn answer", Place():
                 return self._go(scenario.edit({"learn.answer": event.value}))
             case "learn reset", Place():
@@ -112,17 +110,15 @@ class LearnPage(Page):
             cards = [words, *steps.picked_cards(place.step, view.cards, view.headline)]
             return View(str(place), cards, view.facts, view.clock)
         if not guest:
-            return View(
-                _COMPILING, [Note(key="wait", title="One moment", text="", width=12, rows=0)]
-            )
+            return View(_COMPILING, [banner("wait", "One moment")])
         view = guest.draw(scenario)
         if learn.claims:
             return view
         catalog = self._catalog()
-        warnings: list[Card] = []
-        if problems := (*self._astray(learn), *catalog.problems, *memo(slips, catalog)):
-            warnings = [home.problem_card("Some lessons need mending", problems)]
-        return View(_INVITATION, [*warnings, *view.cards, *memo(home.lesson_cards, catalog)])
+        cards = [*view.cards, *memo(home.lesson_cards, catalog)]
+        if problems := "\n".join([*self._astray(learn), *catalog.problems, *memo(slips, catalog)]):
+            cards.insert(0, banner("problems", "Some lessons need mending", problems, tone="warn"))
+        return View(_INVITATION, cards)
 
     def _guest_view(self, guest: Page | None, scenario: Scenario) -> View:
         """If the guest has no result, the lesson's words and buttons still have to show."""

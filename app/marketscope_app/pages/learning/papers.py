@@ -7,8 +7,7 @@ from marketscope.fragmentation.phases.warm_up import warm_up as phase_kernels
 from marketscope.volatility.warm_up import warm_up as volatility_kernels
 from marketscope_app.pages.auction import equations
 from marketscope_app.pages.auction.outlook import OUTLOOK_KERNELS
-from marketscope_app.pages.base import Page
-from marketscope_app.plots.cards import Note
+from marketscope_app.pages.base import Page, banner
 from marketscope_app.plots.claims import claim_notes, claim_tables
 from marketscope_app.scenario import Scenario
 from marketscope_app.session.content import View
@@ -20,14 +19,8 @@ class ClaimsPage(Page):
 
     def draw(self, scenario: Scenario) -> View:
         job = self.bench.job(claims.compare_steps, quick=True)
-        status = Note(
-            key="checking",
-            title="Checking the claims",
-            text="Each result is worked out now, the quick ones first.",
-            job=job,
-            width=12,
-            rows=0,
-        )
+        text = "Each result is worked out now, the quick ones first."
+        status = banner("checking", "Checking the claims", text, job=job)
         if not job.value:
             return View("The papers' claims beside our results.", [status])
         tables = self.bench.memo(claim_tables, job.value)

@@ -6,7 +6,7 @@ from string import ascii_uppercase as LETTERS
 
 from marketscope_app.lessons.lesson import Lesson, Step
 from marketscope_app.lessons.reader import ROUND
-from marketscope_app.pages.base import Page
+from marketscope_app.pages.base import Page, banner
 from marketscope_app.pages.catalog import MODEL_PAGES
 from marketscope_app.pages.learning.one_round import RoundPage
 from marketscope_app.plots.cards import Button, Card, Note, Plot
@@ -48,15 +48,8 @@ def question_card(step: Step) -> Note:
         Button(f"{letter}\u2003{choice}", "learn answer", number)
         for number, (letter, choice) in enumerate(zip(LETTERS, step.choices, strict=False), 1)
     ]
-    return Note(
-        key="question",
-        title=step.title,
-        text=step.question,
-        markdown=True,
-        buttons=[*choices, Button("Just show me", "learn answer", SKIPPED)],
-        width=12,
-        rows=0,
-    )
+    choices.append(Button("Just show me", "learn answer", SKIPPED))
+    return banner("question", step.title, step.question, markdown=True, buttons=choices)
 
 
 def answer_card(place: Place, answer: int) -> Note:
@@ -69,11 +62,9 @@ def answer_card(place: Place, answer: int) -> Note:
     else:
         outcome = right
     tries = [Button(each.label, "learn try", number) for number, each in enumerate(step.tries)]
-    onward = (
-        Button("Finish", "learn lesson", "", primary=True)
-        if place.last
-        else Button("Next step", "learn step", place.number + 1, primary=True)
-    )
+    onward = Button("Next step", "learn step", place.number + 1, primary=True)
+    if place.last:
+        onward = Button("Finish", "learn lesson", "", primary=True)
     return Note(
         key="lesson",
         title=step.title,

@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -16,7 +17,6 @@ from marketscope_app.pages.auction.outlook import (
     OUTLOOK_KERNELS,
     Outlook,
     triangle_card,
-    usable,
     watch_outlook,
 )
 from marketscope_app.pages.auction.sidebar import axis_menus, model_groups, resize, threshold_marks
@@ -34,6 +34,7 @@ from marketscope_app.session.content import Event, Playback, View
 from marketscope_app.session.controls import Group
 
 KEPT_WHILE_HIDDEN = 100_000  # traders; a few megabytes
+_NO_JOB: Progress[Any] = Progress(None, "done")
 _WAITING = {
     False: "The traders are learning. The theory joins them as soon as it is compiled.",
     True: "The traders are learning.",
@@ -83,23 +84,23 @@ class MarketsPage(Page):
         model, run = scenario[fr.Model], self._steered(scenario)
         bench, simulation = self.bench, run.simulation
         theory = bench.ready(*OUTLOOK_KERNELS, flow_kernels)
-        solving = watch_outlook(bench, model) if theory else None
-        outlook = usable(solving, model)
-        solvable = theory and _solvable(scenario)
-        density = (
-            bench.job(predictions.solve_density, model, simulation.traders)
-            if solvable
-            else Progress(None, "done")
-        )
+        solving = watch_outlook(bench, model) if theory else _NO_JOB
+        outlook, density = solving.latest, _NO_JOB
+        if theory and _solvable(scenario):
+            density = bench.job(predictions.solve_density, model, simulation.traders)
         solved = density.value if density.value and density.value.converged else None
 
         loyalty = simulation.loyalty()
         populations, undecided = self._populations(scenario, loyalty, outlook, solved)
+        # Numbers that changed with every frame couldn't be read.
+        moment = (self.playing, int(time.monotonic()) if self.playing else simulation.rounds)
+        arguments = simulation, density.value, outlook.loyalty if outlook else None
+        table = bench.snapshot((moment, arguments), loyalty_table, *arguments)
         cards: list[Card] = [
             *populations,
-            bench.memo(triangle_card, outlook, solving.error if solving else ""),
+            bench.memo(triangle_card, outlook, solving.error),
             *self._trends(scenario, solved, theory),
-            replace(self._loyalty_table(simulation, outlook, density.value), job=density),
+            replace(table, job=density),
         ]
         if theory:
             cards += self._studies(scenario)
@@ -121,9 +122,8 @@ class MarketsPage(Page):
         """A plot for each class, and the share of each class in the middle of its plot."""
         model, watch, memo = scenario[fr.Model], scenario[Watch], self.bench.memo
         frame = memo(frame_for, model, watch.axes(model.markets))
-        overlays = [
-            population.awaited_theory(frame, watch.flow, _solvable(scenario))
-        ] * model.classes
+        awaited = population.awaited_theory(frame, watch.flow, _solvable(scenario))
+        overlays = [awaited] * model.classes
         if watch.flow and outlook and outlook.converged:
             flows = memo(predictions.flow_overlays, outlook, frame)
             overlays = [own | flow for own, flow in zip(overlays, flows, strict=True)]
@@ -159,21 +159,9 @@ class MarketsPage(Page):
             steady = bench.memo(predictions.steady_lines, density, end) if density else ([], [])
             shares, ratios = shares.plus({"Eq. 4": steady[0]}), ratios.plus({"Eq. 4": steady[1]})
         if dynamics:
-            ratios = replace(
-                ratios.plus({"Homogeneous dynamics": dynamics.value or []}), job=dynamics
-            )
+            lines = {"Homogeneous dynamics": dynamics.value or []}
+            ratios = replace(ratios.plus(lines), job=dynamics)
         return [shares, ratios]
-
-    def _loyalty_table(
-        self,
-        simulation: fr.Simulation,
-        outlook: Outlook | None,
-        density: fr.StationaryDensity | None,
-    ) -> Table:
-        # Numbers that changed with every frame couldn't be read.
-        moment = (self.playing, int(time.monotonic()) if self.playing else simulation.rounds)
-        arguments = simulation, density, outlook.loyalty if outlook else None
-        return self.bench.snapshot((moment, arguments), loyalty_table, *arguments)
 
     def _studies(self, scenario: Scenario) -> list[Card]:
         model = self.bench.ignoring(scenario[fr.Model], "r")
@@ -182,14 +170,7 @@ class MarketsPage(Page):
         return self.bench.memo(_study_cards, search, scan)
 
     def script(self, scenario: Scenario) -> str:
-        return "\n".join(
-            [
-                "from marketscope import fragmentation as fr",
-                "",
-                *self._steered(scenario).script(),
-                "print(sim.loyalty())  # also sim.attractions and sim.history",
-            ]
-        )
+        return self._steered(scenario).script()
 
     def _steered(self, scenario: Scenario) -> SteeredRun:
         model, settings = scenario[fr.Model], scenario[fr.Run]

@@ -25,16 +25,16 @@ class SteeredRun:
         simulation.model = model
         return True
 
-    def script(self) -> list[str]:
-        """The lines of Python that leave `sim` exactly where this run stands."""
+    def script(self) -> str:
+        """The Python that leaves `sim` exactly where this run stands."""
         simulation = self.simulation
         lines = [
-            f"model = fr.{self._first!r}",
+            f"from marketscope import fragmentation as fr\n\nmodel = fr.{self._first!r}",
             f"sim = fr.Simulation(model, traders={simulation.traders}, seed={simulation.seed})",
         ]
         for start, end, changes in self.changes.stretches(simulation.rounds, "model"):
             lines += [f"sim.advance({end - start})"] * (end > start) + changes
-        return lines
+        return "\n".join([*lines, "print(sim.loyalty())  # also sim.attractions and sim.history"])
 
 
 def _shape(model: fr.Model, run: fr.Run) -> tuple[Any, ...]:

@@ -9,16 +9,11 @@ from marketscope.experiments.estimators import MAX_LAG, Estimators, Sample
 from marketscope.steps import Steps
 from marketscope_app.compute.jobs import Progress
 from marketscope_app.pages.daily import equations
-from marketscope_app.pages.daily.live import DailyPage, printing, simulated
-from marketscope_app.plots.cards import Card, Note, Plot, Table
+from marketscope_app.pages.daily import live as daily
+from marketscope_app.plots.cards import Card, Plot, Table
 from marketscope_app.plots.palette import WARN
+from marketscope_app.plots.returns import autocorrelation
 from marketscope_app.plots.returns import horizon as plots
-from marketscope_app.plots.returns.autocorrelation import (
-    Memory,
-    acf_plot,
-    decay_plot,
-    measure_memory,
-)
 from marketscope_app.plots.returns.daily import whole_run_plot
 from marketscope_app.plots.returns.tails import Tail, hill_plot, measure_tail, tails_plot
 from marketscope_app.scenario import Scenario
@@ -35,14 +30,14 @@ Edge = Mapping[float, float] | None
 @dataclass(frozen=True, eq=False)
 class Measured:
     tail: Tail
-    memory: Memory
+    memory: autocorrelation.Memory
     tails: Plot
     acf: Plot
     hill: Plot
     whole: Plot
 
 
-class MemoryPage(DailyPage[vo.VolatilityRun]):
+class MemoryPage(daily.DailyPage[vo.VolatilityRun]):
     key = "memory"
     span = 500
     days_per_second = 40.0
@@ -50,29 +45,17 @@ class MemoryPage(DailyPage[vo.VolatilityRun]):
 
     @classmethod
     def card_keys(cls, scenario: Scenario) -> list[str]:
-        return [
-            "price",
-            "returns",
-            "stability",
-            "tails",
-            "acf",
-            "decay",
-            "gammas",
-            "hill",
-            "paper",
-            "sample",
-        ]
+        measured = ["tails", "acf", "decay", "hill", "paper", "sample"]
+        return ["price", "returns", "stability", *measured, "gammas"]
 
     def controls(self, scenario: Scenario) -> list[Group]:
-        model = self.model(scenario)
         limit = self._jobs(scenario)[2]
         marks = [Mark(limit, f"Stability limit B* = {limit:.3g}", WARN)] if limit else []
         feedback = Setting("horizon.B", marks, note=f"B* = {limit:.3g}" if limit else "B* = …")
-        noise = ["horizon.noise", *["horizon.dof"] * (model.noise == "student")]
         window = ["estimators.first_lag", "estimators.last_lag", "estimators.log_lags"]
         seed = Setting("sample.seed", restarts=True)
         return [
-            Group("Horizons", ["horizon.d", feedback, "horizon.A", "horizon.M", *noise]),
+            Group("Horizons", daily.horizon_controls(self.model(scenario), feedback)),
             Group("Measurement", ["sample.days", "estimators.tail"]),
             Group("More", [*window, seed], folded=True),
         ]
@@ -97,34 +80,23 @@ class MemoryPage(DailyPage[vo.VolatilityRun]):
             replace(stability, job=edge),
         ]
         facts: dict[str, float] = {"limit": limit} if limit else {}
+        further: list[Card] = []
         if measured := job.latest:
             # Intervals wait their turn, so that they never hold up the picture.
             runs = bench.job(_ensemble, model, sample, settings.tail) if job.done else None
             bands = runs.value if runs and runs.done else None
             tails, decay, table, found = bench.memo(_report, measured, bands, settings)
             cards += [replace(tails, job=job), measured.acf, replace(decay, job=runs)]
-            further: list[Card] = [table, measured.whole]
+            further = [measured.hill, table, measured.whole]
             facts |= found
+        elif job.error:
+            text = f"There is nothing to measure: {job.error}."
+            cards.append(replace(daily.MEASURING, text=text, rows=0, tone="warn"))
         else:
-            text = f"There is nothing to measure: {job.error}." if job.error else "Measuring…"
-            cards.append(
-                Note(
-                    key="unmeasured",
-                    title="Tails and memory",
-                    text=text,
-                    width=12,
-                    rows=0 if job.error else 1,
-                    tone="warn" if job.error else "plain",
-                )
-            )
-            further = []
+            cards.append(daily.MEASURING)
         others = bench.ignoring(model, "d")
         scan = bench.job(_scan, others, sample, settings.window, settings.log_lags, on_click=True)
-        cards += [
-            bench.memo(plots.gammas_plot, scan, settings.window),
-            *([measured.hill] if measured else []),
-            *further,
-        ]
+        cards += [bench.memo(plots.gammas_plot, scan, settings.window), *further]
         problem = live.problem or job.error
         headline = f"{problem[0].upper()}{problem[1:]}." if problem else _headline(model, facts)
         facts["exploded"] = float(bool(problem))
@@ -141,7 +113,7 @@ class MemoryPage(DailyPage[vo.VolatilityRun]):
                 "print(model.stability_limit())",
                 f"run = model.simulate({size})",
                 f"acfs = stats.return_acfs(run.returns, max_lag={MAX_LAG})",
-                *printing(
+                *daily.printing(
                     f"stats.hill(run.returns, tail={settings.tail})",
                     f"stats.decay(acfs.absolute, {fit})",
                     f"stats.decay(acfs.squared, {fit})",
@@ -155,10 +127,8 @@ class MemoryPage(DailyPage[vo.VolatilityRun]):
         self, scenario: Scenario
     ) -> tuple[Progress[Measured | None], Progress[Edge], float | None]:
         """The measured run, B* at a few d, and the present B*; asked for in order of urgency."""
-        model, bench = self.model(scenario), self.bench
-        measured = bench.job(
-            _measure, model, scenario[Sample], scenario[Estimators].tail, quick=True
-        )
+        model, bench, tail = self.model(scenario), self.bench, scenario[Estimators].tail
+        measured = bench.job(_measure, model, scenario[Sample], tail, quick=True)
         limit = bench.job(_limit, bench.ignoring(model, "A", "B"))
         edge = bench.job(_edge, bench.ignoring(model, "A", "B", "d"))
         if not limit.value and edge.value and EDGE_DS[0] <= model.d <= EDGE_DS[-1]:
@@ -178,20 +148,14 @@ def _edge(model: vo.HorizonModel) -> Steps[Edge]:
 
 
 def _measure(model: vo.HorizonModel, sample: Sample, tail: float) -> Steps[Measured | None]:
-    returns = (yield from simulated(model, sample)).returns
-    measured, memory = measure_tail("Returns", returns, tail), measure_memory(returns, MAX_LAG)
+    returns = (yield from daily.simulated(model, sample)).returns
+    measured = measure_tail("Returns", returns, tail)
+    memory = autocorrelation.measure_memory(returns, MAX_LAG)
     shuffled = measure_tail("Shuffled", stats.shuffled(returns), tail)
-    yield (
-        1.0,
-        Measured(
-            measured,
-            memory,
-            tails_plot([measured], shuffled=shuffled, width=4),
-            acf_plot(memory, width=4),
-            hill_plot([measured], tail),
-            whole_run_plot(100 * returns, plots.RETURN),
-        ),
-    )
+    tails, hill = tails_plot([measured], shuffled=shuffled, width=4), hill_plot([measured], tail)
+    acf = autocorrelation.acf_plot(memory, width=4)
+    whole = whole_run_plot(100 * returns, plots.RETURN)
+    yield 1.0, Measured(measured, memory, tails, acf, hill, whole)
 
 
 def _ensemble(model: vo.HorizonModel, sample: Sample, tail: float) -> Steps[vo.EnsembleBands]:
@@ -211,19 +175,15 @@ def _report(
     window, memory, days = settings.window, measured.memory, measured.tail.days
     found = {name: fit.exponent for name, fit in memory.fits(window, settings.log_lags).items()}
     found |= {"hill": measured.tail.fit.exponent} if measured.tail.fit else {}
-    ranges = bands.gammas(window, settings.log_lags) if bands else {}
-    ranges |= (
-        {name: each for name, each in bands.exponents.items() if name == "hill"} if bands else {}
-    )
-    decay = decay_plot(memory, settings, bands)
+    ranges = daily.model_ranges(bands, settings)
+    decay = autocorrelation.decay_plot(memory, settings, bands)
     table = plots.paper_table(found, ranges if bands else None, RUNS, days, settings)
     found |= {f"acf_{lag}": float(memory.acfs.absolute[lag]) for lag in (1, 10, 100)}
     found |= {"sd": measured.tail.sd, "chance": stats.null_band(days)}
     tails = measured.tails
     if "hill" in found:
-        spread = (
-            "; runs give {1:.2f} to {2:.2f}".format(*ranges["hill"]) if "hill" in ranges else ""
-        )
+        runs = ranges.get("hill")
+        spread = f"; runs give {runs.low:.2f} to {runs.high:.2f}" if runs else ""
         tails = replace(tails, caption=f"ξ = {found['hill']:.2f}{spread}")
     return tails, replace(decay, caption=f"{decay.caption}, from {days:,} days"), table, found
 

@@ -14,7 +14,7 @@ from marketscope.fragmentation.phases.plane import (
 from marketscope.fragmentation.phases.warm_up import warm_up as phase_kernels
 from marketscope.fragmentation.population.warm_up import warm_up as population_kernels
 from marketscope.steps import Steps
-from marketscope_app.compute.jobs import Progress, at_end
+from marketscope_app.compute.jobs import at_end
 from marketscope_app.pages.auction import equations
 from marketscope_app.pages.auction.outlook import (
     OUTLOOK_KERNELS,
@@ -22,7 +22,6 @@ from marketscope_app.pages.auction.outlook import (
     UNRESOLVED,
     Outlook,
     triangle_card,
-    usable,
     watch_outlook,
 )
 from marketscope_app.pages.auction.sidebar import model_groups, resize, threshold_marks
@@ -38,6 +37,7 @@ from marketscope_app.session.content import Event, View
 from marketscope_app.session.controls import Group, Setting
 
 _NARROWEST_ZOOM = 1e-4
+_EDGES = ("left", "right", "bottom", "top")
 _ESTIMATE = "Only a guess: this is beyond the paper's method."
 _WAITING = "Each region of the diagram has its own pattern of loyal groups."
 _BUTTONS = (
@@ -69,20 +69,19 @@ class PhasesPage(Page):
     equations = (*equations.DRIFT, *equations.ESCAPE)
 
     _pointer: tuple[float, float] | None = None
-    _zoom: tuple[object, fr.Plane] | None = None  # the edges it started from, and where it is now
+    _zoom: tuple[object, dict[str, float]] | None = None  # the edges it started from, and has now
 
     @classmethod
     def card_keys(cls, scenario: Scenario) -> list[str]:
         model = scenario[fr.Model]
         keys = [f"share-{m + 1}" for m in range(model.markets)]
-        keys += [
-            f"{kind}-{c + 1}" for c in range(model.classes) for kind in ("bifurcation", "depths")
-        ]
+        for c in range(model.classes):
+            keys += [f"bifurcation-{c + 1}", f"depths-{c + 1}"]
         return ["diagram", "triangle", "thresholds", "concentration", *keys]
 
     def controls(self, scenario: Scenario) -> list[Group]:
         model = scenario[fr.Model]
-        edges = [f"phases.{name}" for name in ("left", "right", "bottom", "top", "resolution")]
+        edges = [f"phases.{name}" for name in (*_EDGES, "resolution")]
         along = Setting("phases.along", options=axes_of(model), value=self._plane(scenario).along)
         return [
             Group("Diagram", [along, "phases.method"]),
@@ -101,7 +100,7 @@ class PhasesPage(Page):
         if event.action == "hover":
             self._pointer = event.value and tuple(event.value)
         elif event.action == "zoom":
-            self._zoom = event.value and (_edges(scenario[fr.Plane]), _zoomed(plane, *event.value))
+            self._zoom = event.value and (_edges(scenario[fr.Plane]), _zoomed(*event.value))
         elif event.action == "tap":
             return scenario.with_sections(plane.model_at(model, *_rounded(plane, *event.value)))
         elif event.action == "open":
@@ -116,14 +115,15 @@ class PhasesPage(Page):
         drawing, job, caption = None, None, "Compiling the self-consistent solver…"
         if plane.method == "paper" or bench.ready(population_kernels):
             job = bench.job(_drawings, bench.memo(_without_plane, model, plane), plane)
-            drawing, caption = _current(job, plane), _remark(model, plane)
+            # The last drawing stays until the next has a picture, unless its axis is another.
+            same_axis = job.latest and job.latest.diagram.plane.along == plane.along
+            drawing, caption = job.latest if same_axis else None, _remark(model, plane)
         plot = bench.memo(phase_plot, plane, model.classes).plus(drawing.data if drawing else {})
         plot = replace(plot.plus(here), job=job, caption=caption)
         whole = scenario[fr.Plane]
         along = bench.job(_slices, bench.memo(_without_beta, model), whole.bottom, whole.top)
         thresholds = along.latest.thresholds if along.latest else None
-        solving = watch_outlook(bench, model) if bench.ready(*OUTLOOK_KERNELS) else None
-        outlook = usable(solving, model)
+        outlook = watch_outlook(bench, model).latest if bench.ready(*OUTLOOK_KERNELS) else None
         cards: list[Card] = [
             plot,
             self._pointed_at(drawing) or bench.memo(_present_triangle, outlook),
@@ -137,16 +137,12 @@ class PhasesPage(Page):
     def script(self, scenario: Scenario) -> str:
         plane, whole = self._plane(scenario), scenario[fr.Plane]
         options = ", ".join(f"{name}={value!r}" for name, value in plane.values().items())
-        return "\n".join(
-            [
-                "from marketscope import fragmentation as fr",
-                "",
-                f"model = fr.{scenario[fr.Model]!r}",
-                f"diagram = fr.phase_diagram(model, {options})",
-                "print(diagram)  # see diagram.regions, diagram.boundaries and diagram.shares()",
-                f"print(fr.thresholds(model, span={(whole.bottom, whole.top)}))",
-            ]
-        )
+        return f"""from marketscope import fragmentation as fr
+
+model = fr.{scenario[fr.Model]!r}
+diagram = fr.phase_diagram(model, {options})
+print(diagram)  # see diagram.regions, diagram.boundaries and diagram.shares()
+print(fr.thresholds(model, span={(whole.bottom, whole.top)}))"""
 
     def hide(self) -> None:
         self._pointer = self._zoom = None
@@ -156,7 +152,7 @@ class PhasesPage(Page):
         plane = self.bench.memo(_fitted, scenario[fr.Plane], scenario[fr.Model])
         if self._zoom and self._zoom[0] != _edges(scenario[fr.Plane]):
             self._zoom = None
-        return self.bench.memo(_within, plane, self._zoom[1]) if self._zoom else plane
+        return plane.replace(**self._zoom[1]) if self._zoom else plane
 
     def _pointed_at(self, drawing: Drawing | None) -> Card | None:
         if not (drawing and self._pointer):
@@ -183,11 +179,6 @@ def _slices(model: fr.Model, bottom: float, top: float) -> Steps[Slice | None]:
     )
 
 
-def _current(job: Progress[Drawing | None], plane: fr.Plane) -> Drawing | None:
-    """The last drawing stays until the next has a picture, unless its axis is another."""
-    return job.latest if job.latest and job.latest.diagram.plane.along == plane.along else None
-
-
 def _without_beta(model: fr.Model) -> fr.Model:
     """One model for all that differ only in what the result doesn't depend on."""
     return with_inverse_beta(model if isinstance(model.r, tuple) else model.reset("r"), 1.0)
@@ -199,9 +190,8 @@ def _without_plane(model: fr.Model, plane: fr.Plane) -> fr.Model:
 
 def _fitted(plane: fr.Plane, model: fr.Model) -> fr.Plane:
     """The plane, along the last market's bias if its own market or class has been removed."""
-    return (
-        plane if plane.along in axes_of(model) else _along(plane, f"theta_{model.markets}", model)
-    )
+    present = plane.along in axes_of(model)
+    return plane if present else _along(plane, f"theta_{model.markets}", model)
 
 
 def _along(plane: fr.Plane, along: str, model: fr.Model) -> fr.Plane:
@@ -216,17 +206,13 @@ def _edges(plane: fr.Plane) -> tuple[object, ...]:
     return plane.along, plane.left, plane.right, plane.bottom, plane.top
 
 
-def _within(plane: fr.Plane, zoom: fr.Plane) -> fr.Plane:
-    return plane.replace(left=zoom.left, right=zoom.right, bottom=zoom.bottom, top=zoom.top)
-
-
-def _zoomed(plane: fr.Plane, x0: float, x1: float, y0: float, y1: float) -> fr.Plane:
-    """The nearest plane that makes sense."""
+def _zoomed(x0: float, x1: float, y0: float, y1: float) -> dict[str, float]:
+    """The nearest edges that make sense."""
     ends = []
     for (start, end), (low, high) in (((x0, x1), (0, 1)), ((y0, y1), INVERSE_BETA)):
         start = min(max(start, low), high - _NARROWEST_ZOOM)
         ends += [round(start, 6), round(min(max(end, start + _NARROWEST_ZOOM), high), 6)]
-    return plane.replace(**dict(zip(("left", "right", "bottom", "top"), ends, strict=True)))
+    return dict(zip(_EDGES, ends, strict=True))
 
 
 def _rounded(plane: fr.Plane, x: float, y: float) -> tuple[float, float]:
@@ -257,9 +243,8 @@ def _triangle_of(structure: fr.Structure, markets: int, method: str) -> Card:
     if not structure.peaks:
         return Note(key="triangle", title="", text=UNRESOLVED, width=4)
     beyond = method == "paper" and structure.regime == "strong"
-    return triangle_plot(
-        structure.peaks, markets, _ESTIMATE if beyond else REGIMES[structure.regime]
-    )
+    caption = _ESTIMATE if beyond else REGIMES[structure.regime]
+    return triangle_plot(structure.peaks, markets, caption)
 
 
 def _present_triangle(outlook: Outlook | None) -> Card:
