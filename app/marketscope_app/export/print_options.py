@@ -31,7 +31,7 @@ def _translated(element: Any) -> dict[str, Any]:
     color, width = given.get("color"), POINTS_PER_PIXEL * given.get("line_width", 1)
     fill, edge = given.get("fill_color", color), given.get("line_color", color)
     if isinstance(element, hv.Overlay):
-        return options
+        return options | {"legend_position": "right"}
     if isinstance(element, hv.Image):
         return options | {"cmap": ListedColormap(given["cmap"]), "colorbar": False}
     if isinstance(element, hv.Labels):
