@@ -74,6 +74,7 @@ def test_many_curves_or_words_become_a_map():
     legend = [name for name, series in plot.data.items() if series is KEY]
     words = np.array(legend)[plot["regime"]["value"].astype(int)]
     assert words[[0, -1]].tolist() == [["strong", "weak"], ["unfragmented"] * 2]
+    assert b'"unfragmented"' in card_file(plot, "csv")
     ratios = sweep_figures(results, "ratio_1")[0]["ratio_1"]["value"]
     assert ratios[:, 1].tolist() == results.table.query("theta_2 == 0.5").ratio_1.tolist()
 

@@ -15,8 +15,15 @@ from playwright.sync_api import sync_playwright
 
 from marketscope_app.lessons.trail import step_start
 from marketscope_app.scenario import Scenario
+from tests.browser.probes import (
+    CROWDED_TICKS,
+    FIGURES,
+    MODELS,
+    OUT_OF_SIGHT,
+    OVERLAPPING_LABELS,
+    SERIES,
+)
 
-FIGURES = '[...Bokeh.index.all_views()].filter((view) => view.model.type === "Plot")'
 ROOT = Path(__file__).parents[2]
 PATIENCE = 240_000  # milliseconds; the first start compiles
 QUIET = [
@@ -40,23 +47,14 @@ def free_port():
 
 
 @contextmanager
-def serving(app="app", log=None, env=None, command=None):
-    """Runs `panel serve` on loopback, and gives its address and its process."""
-    port = free_port()
-    command = command or [
-        sys.executable,
-        "-m",
-        "panel",
-        "serve",
-        str(app),
-        "--address",
-        "127.0.0.1",
+def serving(app="app", log=None, env=None, command=None, origins=()):
+    """Runs `panel serve`, or another command, on loopback. Gives its address and its process."""
+    port, output = free_port(), log or subprocess.DEVNULL
+    arguments = command or [
+        *(sys.executable, "-m", "panel", "serve", str(app), "--address", "127.0.0.1"),
+        *(f"--allow-websocket-origin={each}" for each in (f"localhost:{port}", *origins)),
     ]
-    output = log or subprocess.DEVNULL
-    arguments = [*command, "--port", str(port)] + [
-        "--allow-websocket-origin",
-        f"localhost:{port}",
-    ] * ("panel" in command)
+    arguments = [*arguments, "--port", str(port)]
     process = subprocess.Popen(
         arguments, cwd=ROOT, stdout=output, stderr=output, env=os.environ | (env or {})
     )
@@ -66,7 +64,7 @@ def serving(app="app", log=None, env=None, command=None):
             with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
                 break
             time.sleep(0.02)
-        yield f"http://localhost:{port}/" + Path(app).stem * ("panel" in command), process
+        yield f"http://localhost:{port}/" + Path(app).stem, process
     finally:
         process.kill()
         process.wait()
@@ -103,7 +101,7 @@ class Visitor:
 
     def close(self):
         self.context.close()
-        assert self.problems == []
+        assert self.problems == [], self.problems
 
     def card(self, key):
         return self.page.locator(f".card.card-{key}")
@@ -116,12 +114,23 @@ class Visitor:
     def words(self, key):
         return self.text(f".card.card-{key}")
 
+    def reads(self, key, words):
+        """Scrolls to a card, and waits until it says that."""
+        self.card(key).scroll_into_view_if_needed()
+        self.until(lambda: words in self.words(key))
+        return self
+
+    def turn_to(self, tab):
+        self.page.locator("nav").get_by_role("button", name=tab).click()
+        self.page.locator(f".page-{tab.lower()} .card:not(.card-wait)").first.wait_for()
+        return self
+
     def box(self, label):
         """The box or menu with that label, such as "Market bias θ, market 1"."""
         return self.page.get_by_label(label, exact=True).locator("visible=true")
 
     def handle(self, label):
-        slider = self.page.locator(".slider").filter(has=self.page.get_by_text(label, exact=True))
+        slider = self.page.locator(".slider").filter(has=self.page.get_by_text(f"{label}:"))
         return slider.get_by_role("slider")
 
     def slide(self, label, position):
@@ -133,6 +142,11 @@ class Visitor:
         self.page.mouse.down()
         self.page.mouse.move(bar["x"] + bar["width"] * (position - low) / (high - low), bar["y"])
         self.page.mouse.up()
+        model = f"{MODELS}.find((each) => each.type === 'Slider' && each.title === {label!r})"
+        steps = self.page.evaluate(f"(({position} - {model}.value) / {model}.step)")
+        assert abs(steps) < 10
+        for _ in range(abs(round(steps))):  # a pixel may hold several steps
+            handle.press("ArrowRight" if steps > 0 else "ArrowLeft")
 
     def type(self, label, text):
         self.box(label).fill(str(text))
@@ -153,7 +167,7 @@ class Visitor:
 
     def upload(self, name, content):
         file = {"name": name, "mimeType": "text/csv", "buffer": content}
-        self.page.locator("input[type=file]").last.set_input_files(file)
+        self.page.locator("input.filepond--browser").last.set_input_files(file)
 
     def until(self, condition, seconds=40):
         """Polls `condition()` until it gives something true, and returns that."""
@@ -175,18 +189,15 @@ class Visitor:
 
     def series(self, key):
         """The columns of each of a figure's Bokeh sources, with its axes under "x" and "y"."""
-        found = self.figure(
-            key,
-            """figure.renderers.map(({data_source: {name, data}, glyph}) =>
-                [name, {...data, x: data[(glyph.x ?? glyph.xs)?.field], y: data[(glyph.y ?? glyph.ys)?.field]}]
-                    .map((part) => typeof part === "string" ? part : Object.fromEntries(
-                        Object.entries(part).map(([name, column]) => [name, Array.from(column ?? [],
-                            (each) => ArrayBuffer.isView(each) ? Array.from(each) : each)]))))""",
-        )
+        found = self.figure(key, SERIES)
         return defaultdict(lambda: defaultdict(list), found)
 
     def values(self, key, name, column="y"):
         return np.array(self.series(key)[name][column], dtype=float)
+
+    def texts(self, key):
+        """The labels within a figure."""
+        return [text.strip() for each in self.series(key).values() for text in each.get("text", [])]
 
     def ranges(self, key):
         return self.figure(key, "[figure.x_range, figure.y_range].flatMap((r) => [r.start, r.end])")
@@ -213,6 +224,27 @@ class Visitor:
             start()
         return download.value.suggested_filename, Path(download.value.path()).read_bytes()
 
+    def save(self, key, kind):
+        self.card(key).scroll_into_view_if_needed()
+        self.card(key).get_by_role("button", name="Download").click()
+        return self.download(self.card(key).get_by_role("button", name=kind).click)
+
+    def out_of_sight(self, selector):
+        """The words of those elements whose corners can't both be seen."""
+        return self.page.locator(selector).locator("visible=true").evaluate_all(OUT_OF_SIGHT)
+
+    def is_paused(self):
+        before = self.rounds
+        self.page.wait_for_timeout(600)
+        return self.rounds == before
+
+    def crowded_ticks(self):
+        """The plots on which two labels of an axis, as Bokeh has placed them, touch."""
+        return self.page.evaluate(CROWDED_TICKS)
+
+    def overlapping_labels(self, key):
+        return self.figure(key, OVERLAPPING_LABELS)
+
     @property
     def scenario(self):
         """What the address bar holds."""
@@ -230,4 +262,4 @@ class Visitor:
 
     @property
     def notice(self):
-        return self.text(".notice")
+        return self.text(".notice").strip()

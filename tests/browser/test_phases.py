@@ -1,49 +1,71 @@
 import numpy as np
 import pytest
 
+from marketscope import fragmentation as fr
+from marketscope.fragmentation.phases.plane import AXES
+
 LINK = (
     "?page=phases&markets.theta=0.3,0.47,0.7&markets.T=0.22&phases.left=0.46&phases.right=0.5"
     "&phases.bottom=0.21&phases.top=0.26&phases.resolution=8&v=1"
 )
-APPEARS = "Class 1: a peak appears at market 1"
 
 
-def point_at(visitor, x, y, card="diagram"):
-    place = """(({node, view: {frame}}, box = node.getBoundingClientRect()) => [
-        box.left + frame.x_scale.compute(argument[0]), box.top + frame.y_scale.compute(argument[1]),
-    ])(shell.grid.cards.get(argument[2]).plot)"""
-    pixel = visitor.shell(place, [x, y, card])
-    visitor.page.mouse.move(*pixel)
-    return pixel
+def here(visitor):
+    return [visitor.values("diagram", "Present parameters", along)[0] for along in "xy"]
+
+
+def boundary(visitor):
+    """The curve on which class 1 gains a peak at market 1, which is its highest."""
+    x, y = (visitor.values("diagram", "Class 1", along) for along in "xy")
+    pieces = np.split(np.column_stack([x, y]), np.flatnonzero(np.isnan(x)))
+    highest = max(pieces, key=lambda piece: np.nanmax(piece[:, 1], initial=0))
+    return highest[~np.isnan(highest[:, 0])].T
 
 
 def test_hover_click_zoom_and_open(visitor):
     visitor.open(LINK)
-    visitor.until(lambda: APPEARS in visitor.layers("diagram"))
-    visitor.finish_jobs()
-    curve = visitor.layers("diagram")[APPEARS]
-    assert np.interp(0.47, curve["x"], curve["y"]) == pytest.approx(0.2455, abs=1e-4)
+    visitor.until(lambda: len(boundary(visitor)[0]) and not visitor.page.locator("progress").count())
+    assert np.interp(0.47, *boundary(visitor)) == pytest.approx(0.2455, abs=1e-4)
 
-    pixel = point_at(visitor, 0.49, 0.255)
-    visitor.until(lambda: "1/β = 0.25" in visitor.card("triangle").inner_text())
+    pixel = visitor.pixel("diagram", 0.49, 0.255)
+    visitor.page.mouse.move(*pixel)
+    visitor.reads("triangle", "1/β = 0.25")
     visitor.page.mouse.click(*pixel)
     visitor.until(lambda: visitor.headline.startswith("No fragmentation"))
-    here = visitor.layers("diagram")["Present parameters"]
-    assert [*here["x"], *here["y"]] == pytest.approx([0.49, 0.255], abs=3e-4)
+    assert here(visitor) == pytest.approx([0.49, 0.255], abs=3e-4)
+    visitor.page.go_back()
+    visitor.until(lambda: here(visitor) == [0.47, 0.22])
+    visitor.page.go_forward()
+    visitor.until(lambda: here(visitor) == pytest.approx([0.49, 0.255], abs=3e-4))
 
-    visitor.shell(
-        "shell.grid.cards.get('diagram').plot.model.x_range.setv({start: 0.48, end: 0.49})"
-    )
-    visitor.until(lambda: visitor.layers("diagram")[APPEARS]["x"][0] == pytest.approx(0.48))
+    visitor.drag("diagram", (0.48, 0.258), (0.495, 0.215))
+    visitor.until(lambda: list(boundary(visitor)[0][:1]) == pytest.approx([0.48], abs=3e-4))
+    visitor.page.mouse.dblclick(*visitor.pixel("diagram", 0.485, 0.23), delay=30)
+    visitor.until(lambda: visitor.ranges("diagram") == [0.46, 0.5, 0.21, 0.26])
+    visitor.page.wait_for_timeout(600)
+    assert here(visitor) == pytest.approx([0.49, 0.255], abs=3e-4)
 
-    rule = visitor.layers("bifurcation-1")["Present 1/β"]
-    point_at(visitor, rule["at"][0], 0, "bifurcation-1")
-    visitor.page.mouse.down()
-    point_at(visitor, 0.22, 0, "bifurcation-1")
-    visitor.page.mouse.up()
+    rule = visitor.values("bifurcation-1", "Present 1/β", "x")[0]
+    visitor.drag("bifurcation-1", (rule, 0), (0.22, 0))
     visitor.until(lambda: visitor.headline.startswith("Weak fragmentation"), seconds=15)
 
-    visitor.press("Open in Flow")
-    visitor.until(lambda: "page=flow" in visitor.page.url)
-    typed = visitor.control("markets.theta_2", ":not([type=range])").input_value()
+    visitor.press("Open in Flow").card("flow").wait_for()
+    typed = visitor.box("Market bias θ, market 2").input_value()
     assert float(typed) == pytest.approx(0.49, abs=3e-4)
+
+
+def test_the_axis_follows_the_model_and_holds_the_present_point(visitor):
+    visitor.open(LINK)
+    menu = visitor.box("Parameter")
+
+    def point_is_inside(x):
+        left, right, *_ = visitor.ranges("diagram")
+        return here(visitor)[0] == x and left <= x <= right
+
+    menu.select_option(AXES["theta_3"])
+    visitor.until(lambda: point_is_inside(0.7))
+    visitor.press("Remove a market")
+    visitor.until(lambda: visitor.scenario[fr.Model].markets == 2)
+    along = visitor.scenario[fr.Plane].along
+    assert (along, menu.input_value()) == ("theta_2", AXES["theta_2"])
+    visitor.until(lambda: point_is_inside(0.47))

@@ -38,6 +38,9 @@ def card_csv(card: Card, about: Sequence[str]) -> bytes:
 def _rows(name: str, columns: dict[str, Any]) -> list[Sequence[Any]]:
     if "box" in columns:
         columns = columns | dict(zip("xy", np.meshgrid(*centres(columns)), strict=True))
+    if "words" in columns:  # the values are places in this list
+        codes = np.nan_to_num(columns["value"], nan=-1).astype(int)
+        columns["value"] = np.array([*columns["words"], ""])[codes]
     own = np.char.add(PINNED * name.startswith(PINNED), np.array(columns.get("name", ()), str))
     cells = np.broadcast_arrays(own if own.size else name, *(columns.get(k, "") for k in _COLUMNS))
     return [] if "text" in columns else list(zip(*(c.ravel().tolist() for c in cells), strict=True))

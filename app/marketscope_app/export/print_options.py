@@ -14,7 +14,8 @@ MARKERS = {
     **{"circle": "o", "square": "s", "diamond": "D", "triangle": "^"},
     **{"star": "*", "x": "x", "cross": "+"},
 }
-_SAME = "alpha clim cnorm show_legend title xlim ylim logx logy xticks yticks xaxis yaxis"
+_SAME = "alpha clim cnorm show_legend title logx logy"
+_SAME += " xlim ylim xticks yticks xaxis yaxis xlabel ylabel"
 
 
 def for_matplotlib(figure: Any) -> Any:

@@ -81,8 +81,9 @@ def _map(sweep: Sweep, name: str, summary: Any) -> Plot:
     cells: Array = np.asarray(values).reshape(columns, -1).T
     first, *others = [axis[0] for axis in sweep.axes] or [""]
     xlim, ylim = (-0.5, columns - 0.5), (-0.5, len(cells) - 0.5)
+    meanings = {"words": list(words)} if len(words) else {}
     return Plot(
-        data={**dict.fromkeys(words, KEY), name: grid(cells, xlim, ylim)},
+        data={**dict.fromkeys(words, KEY), name: grid(cells, xlim, ylim) | meanings},
         chart=chart,
         x=(f"{first}_index", first or "x"),
         y=("_".join([*others, "row"]), ", ".join(others) or " "),

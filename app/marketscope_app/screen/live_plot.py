@@ -30,8 +30,7 @@ class LivePlot:
         self._grids = list(self.figure.center)
         self._look: tuple[bool, float] | None = None
         self._limits: dict[str, Limits] = {}
-        look = styled("", "plot" + " diagram" * plot.diagram) | {"sizing_mode": "stretch_both"}
-        self.pane = pn.pane.Bokeh(self.figure, autodispatch=False, **look)
+        self.pane = pn.pane.Bokeh(self.figure, autodispatch=False, **styled(""))
 
     def show(self, plot: Plot, dark: bool, type_scale: float, zoomed: bool) -> None:
         if (dark, type_scale) != self._look:

@@ -4,7 +4,9 @@ import asyncio
 from functools import partial
 from typing import Any
 
-from bokeh import events, models
+from bokeh import events
+from bokeh.models import BoxZoomTool, HoverTool, WheelZoomTool
+from bokeh.models.annotations.geometry import Span
 
 from marketscope_app.plots.cards import Plot
 from marketscope_app.screen.live_plot import LivePlot
@@ -21,7 +23,7 @@ class Pointer:
     def __init__(self, feed: Feed, plot: Plot) -> None:
         self.zoom: tuple[float, float, float, float] | None = None
         self._feed, self._plot = feed, plot
-        self._grips: dict[str, models.Span] = {}
+        self._grips: dict[str, Span] = {}
         self._click: asyncio.TimerHandle | None = None
 
     def attach(self, live: LivePlot, plot: Plot) -> None:
@@ -32,8 +34,8 @@ class Pointer:
             live.place("x", self.zoom[:2])
             live.place("y", self.zoom[2:])
         if tipped := [source.renderer for source in live.sources if source.tipped]:
-            figure.add_tools(models.HoverTool(renderers=tipped, tooltips="@tip", limit=1))
-        box, wheel = models.BoxZoomTool(), models.WheelZoomTool(modifiers={"ctrl": True})
+            figure.add_tools(HoverTool(renderers=tipped, tooltips="@tip", limit=1))
+        box, wheel = BoxZoomTool(), WheelZoomTool(modifiers={"ctrl": True})
         figure.add_tools(box, wheel)
         # On a touch screen a drag scrolls the page.
         figure.toolbar.update(active_drag=None if self._feed.touch else box, active_scroll=wheel)
@@ -46,7 +48,7 @@ class Pointer:
             figure.on_event(events.MouseLeave, lambda event: self._tell("hover", None))
         self._grips = {}
         for name, path in plot.drags.items():
-            grip = models.Span(dimension="height", editable=True, line_alpha=0, line_width=16)
+            grip = Span(dimension="height", editable=True, line_alpha=0, line_width=16)
             grip.on_change("location", partial(self._dragged, name, path))
             figure.add_layout(self._grips.setdefault(name, grip))
 

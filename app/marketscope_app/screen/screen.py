@@ -43,7 +43,7 @@ class Screen:
         self._notice = pn.Row(self._words, dismiss, visible=False, **styled("", "notice"))
         parts = self._headline, self._clock, self._pin, self._grid, self._sight
         main = pn.Column(*parts, **styled("page", "main"))
-        look = styled("theme page", "page")
+        look = styled("theme page", f"page page-{page}")
         self.layout = pn.Row(self._sidebar.layout, main, self._notice, **look)
         self._sight.on_msg(self._heard)
         feed.views["screen"] = self.show

@@ -26,8 +26,8 @@ TRANSPORT = {
 
 def action_button(feed: Feed, spec: Button) -> pn.widgets.Button:
     press = partial(feed.request, Session.act, Event(spec.action, spec.value))
-    look = {"description": spec.help or None, "disabled": not spec.enabled}
-    return button(spec.label, press, "action" + " primary" * spec.primary, **look)
+    look, help = "action" + " primary" * spec.primary, spec.help or None
+    return button(spec.label, press, look, description=help, disabled=not spec.enabled)
 
 
 def widget_for(field: Field, value: Any, options: Mapping[Any, str] | None, **slider: Any) -> Any:
@@ -52,7 +52,7 @@ class Bound:
     ) -> None:
         self.widget = self.layout = widget
         self._writing = False
-        widget.param.watch(lambda event: self._writing or send(event.new), "value")
+        widget.param.watch(lambda event: None if self._writing else send(event.new), "value")
         if field and not isinstance(widget, FieldSlider):
             title = html("heading", heading(str(field.label), str(field.doc)))
             kind = type(widget).__name__.lower()
@@ -66,7 +66,8 @@ class Bound:
 
 class Sidebar:
     def __init__(self, feed: Feed, page: str) -> None:
-        self._feed, self._shown = feed, ()
+        self._feed = feed
+        self._shown: object = None
         self._made: dict[Hashable, Any] = {}
         self._buttons = {
             command: button(

@@ -82,8 +82,8 @@ class Session:
         self._shown = replace(view, cards=pin.beside(scenario, view.cards)) if pin else view
         mode = player.mode if playback else None
         uploads = [name for each in self._pages.values() for name in each.uploads()]
-        memento = {"mode": mode, "uploads": uploads, "pinned": bool(self._pins)}
-        memento["own"] = self._trail.own_link
+        own = self._trail.own_link
+        memento = {"mode": mode, "uploads": uploads, "pinned": bool(self._pins), "own": own}
         preset = self._preset[1] if self._preset[0] is scenario else ""
         history = self._trail.address(scenario), self._entry, memento
         return Frame(

@@ -7,6 +7,7 @@ from typing import Any
 from urllib.parse import urlencode
 
 import panel as pn
+from bokeh.io import curdoc
 
 from marketscope import __version__
 from marketscope_app.pages import PAGES
@@ -82,12 +83,13 @@ class Shell:
             self.template.add_variable(name, value)
         browser.on_msg(self._heard)
         browser.param.watch(self._restyle, ["dark", "type_scale", "touch"])
-        pn.state.curdoc.add_periodic_callback(
-            lambda: browser.param.update(beat=browser.beat + 1), BEAT
-        )
+        curdoc().add_periodic_callback(self._beat, BEAT)
         feed.views["dashboard"] = self._show
         pn.state.onload(self._on_load)
         feed.start()
+
+    def _beat(self) -> None:
+        self._browser.beat += 1
 
     def _on_load(self) -> None:
         self._loaded = True
@@ -118,6 +120,7 @@ class Shell:
             self._keys[told["key"]]()
         if told.get("key") == "ESCAPE":
             self._share.close()
+            self._dialogs.modal.open = False
         if "back" in told:
             self._feed.request(Session.open, told["back"], subject="back")
         if "memento" in told:
@@ -139,7 +142,9 @@ class Shell:
             return await self._feed.ask(lambda session: session.scenario.toml().encode())
 
         def entry(label: str, run: Callable[[], Any]) -> pn.widgets.Button:
-            return button(label, lambda: (self._share.close(), pn.state.execute(run)), "entry")
+            made = button(label, self._share.close, "entry")
+            made.on_click(lambda event: pn.state.execute(run))
+            return made
 
         return [
             entry("Link to this scenario", link),

@@ -13,7 +13,7 @@ from marketscope_app.widgets.look import button, heading, html, styled
 
 # The clipboard API is missing over plain HTTP, which is how a classroom connects.
 _COPY = """
-const put = (event) => (event.clipboardData.setData("text/plain", box.value), event.preventDefault())
+const put = (copy) => (copy.clipboardData.setData("text/plain", box.value), copy.preventDefault())
 document.addEventListener("copy", put, { once: true })
 if (document.execCommand("copy")) cb_obj.origin.label = "Copied"
 """
@@ -54,6 +54,6 @@ class Dialogs:
         self._open("Load a scenario file", FileDrop(MAX_BYTES, take, refuse))
 
     def _open(self, title: str, *parts: Any) -> None:
-        self.modal[:] = [pn.Column(html("heading", f"<h2>{escape(title)}</h2>"), *parts)]
-        self.modal[0].param.update(styled("dialog", "sheet"))
+        top = html("heading", f"<h2>{escape(title)}</h2>")
+        self.modal[:] = [pn.Column(top, *parts, **styled("dialog", "sheet"))]
         self.modal.open = True

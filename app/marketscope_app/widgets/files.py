@@ -38,7 +38,7 @@ class DropDown(pn.viewable.Viewer):
     def _unfold(self, event: Any) -> None:
         if len(self.layout) == 1:
             self.layout.append(pn.Column(*self._entries(), **styled("", "entries")))
-        self.layout[1].visible = event.new
+        self.layout.objects[1].visible = event.new
 
 
 class FileDrop(pn.viewable.Viewer):

@@ -63,7 +63,8 @@ class FieldSlider(WidgetBase, PyComponent):
         apart = isinstance(self.value, tuple)
         values: dict[Any, float] = dict(enumerate(self.value)) if apart else {None: self.value}
         shown = [n for n in values if not apart or self.entry in (None, n)]
-        self._writing, parts = True, [self._heading]
+        parts: list[Any] = [self._heading]
+        self._writing = True
         if isinstance(self.field, Shared) and self.count > 1:
             change(self._split, label="one for all" if apart else "by class")
             parts.append(self._split)

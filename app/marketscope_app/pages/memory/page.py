@@ -15,7 +15,7 @@ from marketscope_app.plots.palette import WARN
 from marketscope_app.plots.returns import autocorrelation
 from marketscope_app.plots.returns import horizon as plots
 from marketscope_app.plots.returns.daily import whole_run_plot
-from marketscope_app.plots.returns.tails import Tail, hill_plot, measure_tail, tails_plot
+from marketscope_app.plots.returns.tails import MODEL_RUNS, Tail, hill_plot, measure_tail, tails_plot
 from marketscope_app.scenario import Scenario
 from marketscope_app.session.content import Event, View
 from marketscope_app.session.controls import Group, Setting
@@ -185,7 +185,8 @@ def _report(
         runs = ranges.get("hill")
         spread = f"; runs give {runs.low:.2f} to {runs.high:.2f}" if runs else ""
         tails = replace(tails, caption=f"ξ = {found['hill']:.2f}{spread}")
-    return tails, replace(decay, caption=f"{decay.caption}, from {days:,} days"), table, found
+    caption, shorter = f"{decay.caption}, from {days:,} days", {MODEL_RUNS: "95% of runs"}
+    return tails, replace(decay, caption=caption, aliases=shorter), table, found
 
 
 def _headline(model: vo.HorizonModel, facts: dict[str, float]) -> str:

@@ -1,0 +1,43 @@
+"""JavaScript that reads Bokeh's sources and the screen."""
+
+FIGURES = '[...Bokeh.index.all_views()].filter((view) => view.model.type === "Plot")'
+MODELS = "[...Bokeh.documents[0].all_models]"
+
+SERIES = """figure.renderers.map(({data_source: {name, data}, glyph}) => {
+    const axis = (along) => data[(glyph[along] ?? glyph[`${along}s`])?.field]
+    const plain = (column) => Array.from(column ?? [], (x) => ArrayBuffer.isView(x) ? [...x] : x)
+    const columns = Object.entries({...data, x: axis("x"), y: axis("y")})
+    return [name, Object.fromEntries(columns.map(([key, column]) => [key, plain(column)]))]
+})"""
+
+OUT_OF_SIGHT = """(elements) => elements.filter((element) => {
+    const {left, top, right, bottom} = element.getBoundingClientRect()
+    const at = (x, y) => element.getRootNode().elementFromPoint?.(x, y)
+    return ![at(left + 4, top + 4), at(right - 4, bottom - 4)].every((it) => element.contains(it))
+}).map((element) => element.innerText)"""
+
+# Each word that a figure paints, with its box on the canvas.
+_PAINTED = """((view) => {
+    const {ctx} = view.canvas_view.primary, {fillText} = ctx, painted = []
+    ctx.fillText = (text, x, y) => {
+        const size = ctx.measureText(text), at = (u, v) => ctx.getTransform().transformPoint({x: u, y: v})
+        const a = at(x - size.actualBoundingBoxLeft, y - size.actualBoundingBoxAscent)
+        const b = at(x + size.actualBoundingBoxRight, y + size.actualBoundingBoxDescent)
+        const [across, up] = [[a.x, b.x], [a.y, b.y]].map((ends) => ends.sort((p, q) => p - q))
+        if (text.trim()) painted.push({text, across, up})
+        fillText.call(ctx, text, x, y)
+    }
+    view.request_repaint()
+    return new Promise((done) => setTimeout(() => {
+        delete ctx.fillText
+        done([...new Map(painted.map((each) => [JSON.stringify(each), each])).values()])
+    }, 200))
+})"""
+_TOUCHING = """((words) => {
+    const meet = (a, b) => a[0] < b[1] && b[0] < a[1]
+    return words.length < 2 ? ["nothing was painted"] : words.flatMap((a, n) => words.slice(n + 1)
+        .filter((b) => meet(a.across, b.across) && meet(a.up, b.up)).map((b) => [a.text, b.text]))
+})"""
+OVERLAPPING_LABELS = f"{_PAINTED}(view).then({_TOUCHING})"
+CROWDED_TICKS = f"""Promise.all({FIGURES}.filter((view) => view.model.below[0].visible).map({_PAINTED}))
+    .then((plots) => plots.flatMap((words) => {_TOUCHING}(words.filter((w) => /^[−\\d.,]+$/.test(w.text)))))"""
