@@ -9,13 +9,14 @@ import psutil
 
 from marketscope_app.scenario import PAGES
 from tests.benchmarks.harness import Row
-from tests.browser.driver import FIGURES, Visitor, browsing, serving
+from tests.browser.driver import Visitor, browsing, serving
+from tests.browser.probes import FIGURES, MODELS
 
 YARDSTICK = Path(__file__).with_name("one_slider.py")
 BASELINE = "one-slider Panel page"
 
-# The size, its link, the slider, where it starts, its step, and the card and the series that must be
-# new before the clock stops.
+# The size, its link, the slider, where it starts, its step, and the card and the series that must
+# be new before the clock stops.
 T = ("Intensity of choice β", 0.19, 0.002)
 OMEGA, D = ("Herding exponent ω", 0.8, 0.02), ("Horizon exponent d", 1.21, 0.01)
 LESSON = "page=learn&learn.lesson=1-one-round&learn.step=3&learn.answer=0"
@@ -36,16 +37,14 @@ MOVES = [
 ]
 
 MOVE = """async ([label, value, key, name]) => {
-    const models = [...Bokeh.documents[0].all_models]
-    const sources = key ? models.find((model) => model.name === key).renderers.map((r) => r.data_source) : models
-    const [source, start] = [sources.find((model) => model.name === name), performance.now()]
-    await new Promise((done) => {
-        source.change.connect(done)
-        models.find((model) => model.type === "Slider" && (!label || model.title === label)).value = value
-    })
+    const named = (models, name) => models.find((model) => model.name === name)
+    const sources = key ? named(MODELS, key).renderers.map((each) => each.data_source) : MODELS
+    const slider = MODELS.find((each) => each.type === "Slider" && (!label || each.title === label))
+    const [source, start] = [named(sources, name), performance.now()]
+    await new Promise((done) => (source.change.connect(done), (slider.value = value)))
     await new Promise((done) => requestAnimationFrame(() => setTimeout(done)))
     return (performance.now() - start) / 1000
-}"""
+}""".replace("MODELS", MODELS)
 COUNT_FRAMES = """() => new Promise((done) => {
     let count = 0
     const figure = FIGURES.find((view) => view.model.name === "class1")
@@ -53,8 +52,9 @@ COUNT_FRAMES = """() => new Promise((done) => {
     setTimeout(() => done(count / 5), 5000)
 })""".replace("FIGURES", FIGURES)
 PICTURE = """() => new Promise(function wait(done) {
-    const canvas = window.Bokeh?.index && [...Bokeh.index.all_views()].some((view) => view.canvas_view?.has_finished())
-    canvas ? requestAnimationFrame(() => done(performance.now() / 1000)) : setTimeout(wait, 30, done)
+    const views = [...(window.Bokeh?.index?.all_views() ?? [])]
+    if (!views.some((view) => view.canvas_view?.has_finished())) return setTimeout(wait, 30, done)
+    requestAnimationFrame(() => done(performance.now() / 1000))
 })"""
 
 

@@ -6,6 +6,7 @@ then five rounds of thirty come and go.
 
 import argparse
 import asyncio
+import os
 import random
 import tempfile
 import time
@@ -17,7 +18,8 @@ import psutil
 from playwright.async_api import async_playwright
 
 from marketscope_app.scenario import Scenario
-from tests.browser.driver import FIGURES, QUIET, chromium_path, serving
+from tests.browser.driver import QUIET, chromium_path, serving
+from tests.browser.probes import FIGURES, MODELS
 from tests.socket_viewer import SocketViewer, holds
 
 # page: (label, path, lowest, highest, step), as a student would sweep them
@@ -45,20 +47,20 @@ GREEDY = [
     "?page=memory&sample.days=1e6&horizon.M=10000&horizon.B=0.03&v=1",
 ]
 WATCH = """() => {
-    const changes = (name, note) => [...Bokeh.documents[0].all_models]
-        .find((each) => each.properties[name]).properties[name].change.connect(note)
-    const painted = (note) => requestAnimationFrame(() => setTimeout(() => note(performance.now() / 1000)))
+    const changes = (name, note) => {
+        const model = MODELS.find((each) => each.properties[name])
+        model.properties[name].change.connect(() => note(model[name]))
+    }
+    const now = () => performance.now() / 1000
     window.record = {arrivals: [], moves: [], queries: []}
-    const sight = [...Bokeh.documents[0].all_models].find((each) => each.properties.frame)
-    changes("frame", () => record.arrivals.push([performance.now() / 1000, sight.frame]))
-    const browser = [...Bokeh.documents[0].all_models].find((each) => each.properties.place)
-    changes("place", () => ((query) => painted((now) => record.queries.push([now, query])))(browser.place.query))
-}"""
+    changes("frame", (frame) => record.arrivals.push([now(), frame]))
+    changes("place", ({query}) =>
+        requestAnimationFrame(() => setTimeout(() => record.queries.push([now(), query]))))
+}""".replace("MODELS", MODELS)
 SLIDE = """([label, path, value]) => {
     record.moves.push([performance.now() / 1000, path, value])
-    const slider = [...Bokeh.documents[0].all_models].find((m) => m.type === "Slider" && m.title === label)
-    slider.value = value
-}"""
+    MODELS.find((each) => each.type === "Slider" && each.title === label).value = value
+}""".replace("MODELS", MODELS)
 
 
 async def fiddle(page, move, seconds, seed):
@@ -177,6 +179,14 @@ async def warm(address, server):
         pass
 
 
+def stand_back(server):
+    """Real viewers have their own machines. These must not take the server's core at each write."""
+    if hasattr(os, "SCHED_BATCH"):
+        os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+        for thread in server.threads():  # a second server is this process's heir
+            os.sched_setscheduler(thread.id, os.SCHED_OTHER, os.sched_param(0))
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     for name, default in (("viewers", 30), ("browsers", 3), ("seconds", 300), ("rounds", 5)):
@@ -191,6 +201,7 @@ def main():
             if sizes[-1]:
                 with serving(log=log) as (address, process):
                     server = psutil.Process(process.pid)
+                    stand_back(server)
                     asyncio.run(warm(address, server))
                     asyncio.run(part(address, server, options.viewers, *sizes))
         print(f"tracebacks in the server's log: {Path(log.name).read_text().count('Traceback')}")

@@ -130,7 +130,7 @@ class Visitor:
         return self.page.get_by_label(label, exact=True).locator("visible=true")
 
     def handle(self, label):
-        slider = self.page.locator(".slider").filter(has=self.page.get_by_text(f"{label}:"))
+        slider = self.page.locator(".bk-Slider").filter(has=self.page.get_by_text(f"{label}:"))
         return slider.get_by_role("slider")
 
     def slide(self, label, position):
@@ -138,11 +138,11 @@ class Visitor:
         handle = self.handle(label)
         handle.hover()
         bar = handle.evaluate("it => it.closest('.noUi-base').getBoundingClientRect().toJSON()")
-        low, high = (float(handle.get_attribute(f"aria-value{end}")) for end in ("min", "max"))
+        model = f"{MODELS}.find((each) => each.type === 'Slider' && each.title === {label!r})"
+        low, high = self.page.evaluate(f"[{model}.start, {model}.end]")
         self.page.mouse.down()
         self.page.mouse.move(bar["x"] + bar["width"] * (position - low) / (high - low), bar["y"])
         self.page.mouse.up()
-        model = f"{MODELS}.find((each) => each.type === 'Slider' && each.title === {label!r})"
         steps = self.page.evaluate(f"(({position} - {model}.value) / {model}.step)")
         assert abs(steps) < 10
         for _ in range(abs(round(steps))):  # a pixel may hold several steps
@@ -167,6 +167,8 @@ class Visitor:
 
     def upload(self, name, content):
         file = {"name": name, "mimeType": "text/csv", "buffer": content}
+        self.page.locator(".filepond--drop-label").last.wait_for()
+        self.page.wait_for_timeout(300)  # a dropper that was used gives way to a new one
         self.page.locator("input.filepond--browser").last.set_input_files(file)
 
     def until(self, condition, seconds=40):

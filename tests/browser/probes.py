@@ -18,26 +18,28 @@ OUT_OF_SIGHT = """(elements) => elements.filter((element) => {
 
 # Each word that a figure paints, with its box on the canvas.
 _PAINTED = """((view) => {
-    const {ctx} = view.canvas_view.primary, {fillText} = ctx, painted = []
+    const {ctx} = view.canvas_view.primary, {fillText} = ctx, painted = new Map()
     ctx.fillText = (text, x, y) => {
-        const size = ctx.measureText(text), at = (u, v) => ctx.getTransform().transformPoint({x: u, y: v})
+        const size = ctx.measureText(text), at = (x, y) => ctx.getTransform().transformPoint({x, y})
         const a = at(x - size.actualBoundingBoxLeft, y - size.actualBoundingBoxAscent)
         const b = at(x + size.actualBoundingBoxRight, y + size.actualBoundingBoxDescent)
         const [across, up] = [[a.x, b.x], [a.y, b.y]].map((ends) => ends.sort((p, q) => p - q))
-        if (text.trim()) painted.push({text, across, up})
+        if (text.trim()) painted.set(`${text} ${across} ${up}`, {text, across, up})
         fillText.call(ctx, text, x, y)
     }
     view.request_repaint()
-    return new Promise((done) => setTimeout(() => {
+    return new Promise(function wait(done) {
+        if (!painted.size) return setTimeout(wait, 20, done)
         delete ctx.fillText
-        done([...new Map(painted.map((each) => [JSON.stringify(each), each])).values()])
-    }, 200))
+        done([...painted.values()])
+    })
 })"""
 _TOUCHING = """((words) => {
     const meet = (a, b) => a[0] < b[1] && b[0] < a[1]
-    return words.length < 2 ? ["nothing was painted"] : words.flatMap((a, n) => words.slice(n + 1)
+    return words.flatMap((a, n) => words.slice(n + 1)
         .filter((b) => meet(a.across, b.across) && meet(a.up, b.up)).map((b) => [a.text, b.text]))
 })"""
+_TICKS = "((words) => words.filter(({text}) => /^[−0-9.,]+$/.test(text)))"
 OVERLAPPING_LABELS = f"{_PAINTED}(view).then({_TOUCHING})"
-CROWDED_TICKS = f"""Promise.all({FIGURES}.filter((view) => view.model.below[0].visible).map({_PAINTED}))
-    .then((plots) => plots.flatMap((words) => {_TOUCHING}(words.filter((w) => /^[−\\d.,]+$/.test(w.text)))))"""
+CROWDED_TICKS = f"""Promise.all({FIGURES}.filter((view) => view.model.below[0].visible)
+    .map({_PAINTED})).then((plots) => plots.map({_TICKS}).flatMap({_TOUCHING}))"""

@@ -23,7 +23,9 @@ def test_html_in_an_upload_stays_text_and_private(visitor, browser, server):
     visitor.until(lambda: visitor.headline.startswith(NAME))
     assert visitor.card("returns").locator("h2").inner_text() == NAME
     visitor.reads("understood", HEADER)
-    visitor.until(lambda: visitor.values("returns", "Return").min() == pytest.approx(-66.7, abs=0.1))
+    visitor.until(
+        lambda: visitor.values("returns", "Return").min() == pytest.approx(-66.7, abs=0.1)
+    )
     visitor.press("Leave out 2023-07-31")
     visitor.until(lambda: visitor.values("returns", "Return").min() > -10)
 

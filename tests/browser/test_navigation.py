@@ -22,7 +22,9 @@ def test_the_keyboard_alone_works_the_page(visitor):
     visitor.keys(["ArrowRight"])
     visitor.until(lambda: "markets.theta=0.305," in visitor.page.url)
     visitor.keys("d")
-    visitor.until(lambda: visitor.page.evaluate("document.documentElement.style.colorScheme") == "dark")
+    visitor.until(
+        lambda: visitor.page.evaluate("document.documentElement.style.colorScheme") == "dark"
+    )
 
     menu = visitor.box("Presets")
     menu.focus()

@@ -49,7 +49,9 @@ def test_a_drop_is_announced_and_the_page_comes_back_by_itself(browser):
         visitor = Visitor(browser, f"http://localhost:{proxy.port}/app")
         visitor.open("?page=data&data.start=2016&v=1").upload("mine.csv", SPLIT)
         visitor.until(lambda: visitor.headline.startswith("mine.csv"))
-        visitor.turn_to("Learn").press("Start lesson 2", "Just show me", "Next step", "Just show me")
+        visitor.turn_to("Learn").press(
+            "Start lesson 2", "Just show me", "Next step", "Just show me"
+        )
         visitor.type("One over Intensity of choice β", 0.231)
         visitor.press("Play or pause")
         visitor.until(lambda: visitor.scenario[fr.Model].beta == 1 / 0.231)

@@ -16,7 +16,8 @@ def here(visitor):
 
 def boundary(visitor):
     """The curve on which class 1 gains a peak at market 1, which is its highest."""
-    x, y = (visitor.values("diagram", "Class 1", along) for along in "xy")
+    curves = visitor.series("diagram")["Class 1"]
+    x, y = (np.array(curves[along], dtype=float) for along in "xy")
     pieces = np.split(np.column_stack([x, y]), np.flatnonzero(np.isnan(x)))
     highest = max(pieces, key=lambda piece: np.nanmax(piece[:, 1], initial=0))
     return highest[~np.isnan(highest[:, 0])].T
@@ -24,7 +25,9 @@ def boundary(visitor):
 
 def test_hover_click_zoom_and_open(visitor):
     visitor.open(LINK)
-    visitor.until(lambda: len(boundary(visitor)[0]) and not visitor.page.locator("progress").count())
+    visitor.until(
+        lambda: len(boundary(visitor)[0]) and not visitor.page.locator("progress").count()
+    )
     assert np.interp(0.47, *boundary(visitor)) == pytest.approx(0.2455, abs=1e-4)
 
     pixel = visitor.pixel("diagram", 0.49, 0.255)
@@ -34,7 +37,7 @@ def test_hover_click_zoom_and_open(visitor):
     visitor.until(lambda: visitor.headline.startswith("No fragmentation"))
     assert here(visitor) == pytest.approx([0.49, 0.255], abs=3e-4)
     visitor.page.go_back()
-    visitor.until(lambda: here(visitor) == [0.47, 0.22])
+    visitor.until(lambda: here(visitor) == pytest.approx([0.47, 0.22]))
     visitor.page.go_forward()
     visitor.until(lambda: here(visitor) == pytest.approx([0.49, 0.255], abs=3e-4))
 
@@ -64,7 +67,7 @@ def test_the_axis_follows_the_model_and_holds_the_present_point(visitor):
 
     menu.select_option(AXES["theta_3"])
     visitor.until(lambda: point_is_inside(0.7))
-    visitor.press("Remove a market")
+    visitor.press("Population", "Remove market")
     visitor.until(lambda: visitor.scenario[fr.Model].markets == 2)
     along = visitor.scenario[fr.Plane].along
     assert (along, menu.input_value()) == ("theta_2", AXES["theta_2"])

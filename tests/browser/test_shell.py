@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 from marketscope import fragmentation as fr
+from marketscope_app.plots.palette import PAPER, PHASES, shade
 from marketscope_app.scenario import MAX_BYTES, PAGES, Scenario
 from tests.browser.driver import Visitor, serving
 
@@ -29,7 +30,7 @@ def test_a_link_and_a_file_bring_a_scenario_back(visitor):
     edited = content.replace(b"traders = 500", b"traders = 600")
     for wrong, words in (
         (edited.replace(b"delta = 1.0", b"delta = -1"), "delta must be"),
-        (edited + b"#" * MAX_BYTES, "larger than the limit"),
+        (edited + b"#" * MAX_BYTES, "more than 64,000 bytes"),
     ):
         visitor.press("Share", "Load scenario file").upload("edited.toml", wrong)
         visitor.until(lambda words=words: words in visitor.notice)
@@ -64,7 +65,12 @@ def test_a_pinned_run_is_compared_and_everything_downloads(visitor):
     visitor.press("Step").reads("pinned", "0.3, 0.35, 0.7\t0.1, 0.35, 0.7")
     visitor.until(lambda: visitor.values("shares", "Pinned: Market 1").tolist() == pinned)
 
-    for label, start in {"PNG": b"\x89PNG", "SVG": b"<?xml", "PDF": b"%PDF", "CSV": b"\xef"}.items():
+    for label, start in {
+        "PNG": b"\x89PNG",
+        "SVG": b"<?xml",
+        "PDF": b"%PDF",
+        "CSV": b"\xef",
+    }.items():
         name, content = visitor.save("shares", label)
         assert (name, content[: len(start)]) == (f"markets-shares.{label.lower()}", start)
     saved = pd.read_csv(io.BytesIO(content), comment="#").query("series == 'Market 1'")
@@ -82,7 +88,7 @@ def test_every_page_fits_a_phone_and_large_type_and_explains_itself(visitor):
     parts = visitor.page.locator("body, .main, .aside, .card")
     for page in PAGES:
         visitor.turn_to(page.title())
-        for width, height in ((1920, 1080), (1366, 768), (390, 844)):
+        for width, height in ((1920, 1080), (1280, 720), (390, 844)):
             visitor.page.set_viewport_size({"width": width, "height": height})
             visitor.until(lambda: parts.evaluate_all(spills) == 0, 10)
             assert visitor.out_of_sight("body > header button") == []
@@ -93,6 +99,17 @@ def test_every_page_fits_a_phone_and_large_type_and_explains_itself(visitor):
             visitor.keys(["Escape"])
         plots = visitor.page.locator(".card").filter(has=visitor.page.locator("canvas"))
         assert plots.filter(has_not=visitor.page.locator(".why")).count() == 0
+
+
+def test_dark_and_large_type_reach_every_part_of_a_plot(visitor):
+    looks = """figure.renderers.flatMap(({glyph}) => [...glyph]
+        .filter(({attr, dirty}) => dirty && /color$|font_size$/.test(attr))
+        .map(({attr}) => glyph[attr]?.value ?? glyph[attr])).filter((it) => it?.startsWith)"""
+    light = visitor.open("?page=phases&phases.resolution=8&v=1").figure("diagram", looks)
+    assert {PAPER, PHASES[0], "11px"} < set(light)
+    visitor.keys("dl")
+    wanted = ["14.3px" if each == "11px" else shade(each, dark=True) for each in light]
+    visitor.until(lambda: visitor.figure("diagram", looks) == wanted)
 
 
 def test_zone_labels_keep_apart_on_a_phone(browser, server):

@@ -50,8 +50,8 @@ def options_of(element: Any) -> dict[str, Any]:
 def hatched(plot: Any, element: Any) -> None:
     """A hook that hatches polygons in their colour, for which HoloViews has no option."""
     glyph = plot.handles["glyph"]
-    glyph.update(hatch_color=glyph.fill_color, hatch_alpha=glyph.fill_alpha, fill_alpha=0)
-    glyph.update(hatch_pattern="/", hatch_scale=9)
+    glyph.update(hatch_color=glyph.fill_color, hatch_alpha=glyph.fill_alpha, hatch_pattern="/")
+    glyph.update(hatch_scale=9, fill_alpha=0.002)  # Bokeh skips polygons with no fill at all
 
 
 def elements(plot: Plot) -> list[Any]:

@@ -44,25 +44,22 @@ class CardView:
         self._outline: object = None
         self.layout = pn.Column(self._heading, **styled("card"))
 
-    def show(self, card: Card, in_view: bool, words: bool) -> None:
+    def draw(self, card: Card, in_view: bool) -> None:
+        self.card, self._in_view = card, in_view
+
+    def lay_out(self, words: bool) -> None:
         """`words` is False where they have only just changed, and couldn't be read."""
-        self.card = card
+        card, in_view = self.card, self._in_view
         # A card of a set height stays empty until it is seen, as every part slows the page.
         first = not self._seen and (in_view or not card.rows)
         self._seen |= first
-        outline = (
-            card.title,
-            card.help,
-            card.width,
-            card.rows,
-            card.stretch,
-            getattr(card, "tone", ""),
-        )
+        tone = card.tone if isinstance(card, Note) else ""
+        outline = card.title, card.help, card.width, card.rows, card.stretch, tone
         if outline != self._outline:
             self._outline = outline
             zoomable = " Drag a box to zoom." * (isinstance(card, Plot) and not card.diagram)
             self._heading.object = heading(card.title, card.help and card.help + zoomable, "h2")
-            self.layout.css_classes = f"card card-{card.key} rows-{card.rows} {outline[-1]}".split()
+            self.layout.css_classes = f"card card-{card.key} rows-{card.rows} {tone}".split()
             self.layout.styles = {"--width": str(card.width), "--stretch": str(card.stretch)}
         if self._seen and (first or (words and (in_view or not card.rows))):
             change(self.layout, objects=[self._heading, *self._describe(card)])
@@ -88,7 +85,8 @@ class CardView:
     def _describe(self, card: Card) -> list[Any]:
         job, state = card.job, self._job_state()
         words = f"<p class='note'>{escape(f'{card.caption} {card.hint}'.strip())}</p>"
-        words += f"<p class='failure' role='alert'>{escape(self._failure or (job.error if job else ''))}</p>"
+        failure = self._failure or (job.error if job else "")
+        words += f"<p class='failure' role='alert'>{escape(failure)}</p>"
         progress = f"<progress value='{job.fraction:.2f}'></progress>" if job else ""
         change(self._caption, object=words + progress * (state == "running"))
         parts = [*([] if isinstance(card, Note) else [self._menu.layout]), self._caption]
@@ -150,14 +148,17 @@ class PlotView(CardView):
         self._live: LivePlot | None = None
         self._rendering: Future[LivePlot] | None = None
 
-    def show(self, card: Any, in_view: bool, words: bool) -> None:
-        before, feed = self._live, self._feed
+    def draw(self, card: Any, in_view: bool) -> None:
+        super().draw(card, in_view)
+        feed = self._feed
         if in_view and (live := self._fitting(card)):
             held = bool(self._pointer.zoom) and "zoom" not in card.listens
             live.show(card, feed.dark, feed.type_scale, held)
             self._pointer.follow(card)
         self.ready = bool(self._live or self._failure or not in_view)
-        super().show(card, in_view, words or self._live is not before)
+
+    def lay_out(self, words: bool) -> None:
+        super().lay_out(words or bool(self._live and self._live.pane not in self.layout.objects))
 
     def _fitting(self, plot: Plot) -> LivePlot | None:
         if self._rendering and self._rendering.done():

@@ -46,22 +46,31 @@ class Screen:
         look = styled("theme page", f"page page-{page}")
         self.layout = pn.Row(self._sidebar.layout, main, self._notice, **look)
         self._sight.on_msg(self._heard)
-        feed.views["screen"] = self.show
+        feed.views |= {"plots": self._draw, "layout": self._lay_out}
         if feed.frame:
-            self.show(feed.frame)
+            self._draw(feed.frame)
+            self._lay_out(feed.frame)
 
-    def show(self, frame: Frame) -> None:
+    def _draw(self, frame: Frame) -> None:
+        if frame.page.key != self._page:
+            return
+        feed, before, self._cards, cells = self._feed, self._cards, {}, 0
+        for card in frame.view.cards:
+            shown = before.get(card.key)
+            if not shown or type(shown.card) is not type(card):
+                shown = PlotView(feed, card) if isinstance(card, Plot) else CardView(feed, card)
+            shown.draw(card, self._in_view.get(card.key, cells < _FIRST_SCREEN))
+            self._cards[card.key], cells = shown, cells + card.width * max(card.rows, 1)
+        if feed.sent % 2 == 0 or not self._answers:  # each answer costs the server a millisecond
+            self._sight.frame = feed.sent
+
+    def _lay_out(self, frame: Frame) -> None:
         if frame.page.key != self._page:
             return
         feed, view = self._feed, frame.view
         words = not feed.session.moving or feed.sent >= self._worded + _WORDS_EVERY
-        before, self._cards, cells = self._cards, {}, 0
-        for card in view.cards:
-            shown = before.get(card.key)
-            if not shown or type(shown.card) is not type(card):
-                shown = PlotView(feed, card) if isinstance(card, Plot) else CardView(feed, card)
-            shown.show(card, self._in_view.get(card.key, cells < _FIRST_SCREEN), words)
-            self._cards[card.key], cells = shown, cells + card.width * max(card.rows, 1)
+        for shown in self._cards.values():
+            shown.lay_out(words)
         # New cards join together, as each change would lay out and paint every plot again.
         cards = self._cards.values()
         feed.complete = all(each.ready or each.layout in self._grid.objects for each in cards)
@@ -76,8 +85,6 @@ class Screen:
         change(self._pin, label="Unpin" if frame.pinned else "Pin", styles=styles)
         change(self._words, object=f"<p role='alert'>{escape(frame.notice)}</p>")
         change(self._notice, visible=bool(frame.notice))
-        if feed.sent % 2 == 0 or not self._answers:  # each answer costs the server a millisecond
-            self._sight.frame = feed.sent
 
     def _heard(self, event: Any) -> None:
         told = event.data

@@ -4,6 +4,7 @@ Making an element takes about a millisecond and updating a figure tens, which th
 spend on every frame.
 """
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -26,9 +27,11 @@ class Source:
         self._columns = {key: axes.get(key) or options.get(key, key) for key in self._source.data}
         self._many, self.tipped = isinstance(like, list), "tip" in like
         self._columns |= {"tip": "tip"} if self.tipped else {}
+        given = glyph.properties_with_values(include_defaults=False)
+        constants = {name: getattr(each, "value", each) for name, each in given.items()}
         self._light = {
             name: value
-            for name, value in glyph.properties_with_values(include_defaults=False).items()
+            for name, value in constants.items()
             if name.endswith(("color", "font_size")) and isinstance(value, str)
         }
 
@@ -63,16 +66,16 @@ class Source:
             return [[[_numbers(each)]] for each in values]
         return [*map(_numbers, values)] if self._many else _numbers(values)
 
-    def _image(self, image: dict[str, Any]) -> dict[str, Any]:
-        values, (low, high), count = (
-            image["value"],
-            self._options["clim"],
-            len(self._options["cmap"]),
+    @cached_property
+    def _edges(self) -> Any:
+        """Between the colours of an image. Only NaN lies beyond the last, and is transparent."""
+        space = np.geomspace if self._options.get("cnorm") == "log" else np.linspace
+        return np.append(
+            space(*self._options["clim"], len(self._options["cmap"]) + 1)[1:-1], np.nan
         )
-        if self._options.get("cnorm") == "log":
-            values, low, high = np.log(np.maximum(values, low)), np.log(low), np.log(high)
-        levels = np.clip((values - low) * (count / (high - low)), 0, count - 1)
-        cells = np.where(np.isnan(levels), count, levels).astype(np.uint8, order="C")
+
+    def _image(self, image: dict[str, Any]) -> dict[str, Any]:
+        cells = np.searchsorted(self._edges, image["value"], "right").astype(np.uint8, order="C")
         left, bottom, right, top = map(float, image["box"])
         return {
             "image": [cells],

@@ -143,9 +143,11 @@ class Feed:
     def _show(self, frame: Frame, shown: asyncio.Event) -> None:
         try:
             self.sent += 1
-            with pn.io.hold():
-                for name in sorted(self.views, reverse=True):  # "screen" before "dashboard"
-                    self.views[name](frame)
+            # Bokeh fails to paint if one message changes both a plot's data and the layout.
+            for message in ("plots",), ("layout", "header"):
+                with pn.io.hold():
+                    for name in filter(self.views.get, message):
+                        self.views[name](frame)
         except Exception:
             log.exception("a frame could not be shown")
         finally:

@@ -2,7 +2,6 @@
 
 import gc
 import os
-import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -25,10 +24,9 @@ LONGEST_WAIT = 0.12  # seconds for which a frame and a job may keep each other w
 
 class Room(Pace):
     def __init__(self) -> None:
-        # A thread that returns from a kernel waits this long for the GIL; the default is 5 ms.
-        sys.setswitchinterval(0.005)
         # Building a page makes many objects that last; by default they are searched over and over.
-        gc.set_threshold(50_000, 20, 100)
+        gc.set_threshold(10_000, 30, 100)
+        gc.freeze()
         # BLAS threads spin after each call, on the core that another viewer or the browser needs.
         threadpool_limits(1, "blas")
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # for SciPy's copy, which loads later

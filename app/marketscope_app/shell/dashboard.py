@@ -84,7 +84,7 @@ class Shell:
         browser.on_msg(self._heard)
         browser.param.watch(self._restyle, ["dark", "type_scale", "touch"])
         curdoc().add_periodic_callback(self._beat, BEAT)
-        feed.views["dashboard"] = self._show
+        feed.views["header"] = self._show
         pn.state.onload(self._on_load)
         feed.start()
 

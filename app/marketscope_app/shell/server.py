@@ -1,6 +1,7 @@
 """What both `panel serve app` and `marketscope serve` do as they start."""
 
 import logging
+from functools import cache
 
 import panel.io.server  # noqa: F401  It sets the first of Bokeh's routes, so it must come first.
 from bokeh.server.urls import toplevel_patterns
@@ -11,6 +12,7 @@ from marketscope_app.pages import every_warm_up
 from marketscope_app.session.room import room
 
 
+@cache  # Bokeh runs app_hooks.py twice
 def prepare() -> None:
     """Start compiling, and lead from / to /app with the link's query, which Panel would drop."""
     room().compiler.run_ahead(every_warm_up())

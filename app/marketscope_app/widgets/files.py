@@ -61,7 +61,8 @@ class FileDrop(pn.viewable.Viewer):
         """A dropper holds on to its file, and to the pieces of an unfinished one."""
         self._received, self._tag = 0, f"drop-{id(self)}-{id(self.layout.objects)}"
         look = styled("drop", "drop") | {"width": None, "tags": [self._tag]}
-        dropper = pn.widgets.FileDropper(chunk_size=1_000_000, previews=[], **look)
+        # No previews at all would mean all of them, and that of PDFs fails when a dropper goes.
+        dropper = pn.widgets.FileDropper(chunk_size=1_000_000, previews=["image"], **look)
         dropper.param.watch(self._arrived, "value")
         self.layout[:] = [dropper]
 
@@ -70,8 +71,7 @@ class FileDrop(pn.viewable.Viewer):
         if event.event_name == "upload_event" and self._tag in getattr(event.model, "tags", ()):
             self._received += len(event.data["data"])
             if self._received > self._limit:
-                limit = f"the limit of {self._limit / 1e6:g} MB"
-                self._refuse(f"{event.data['name'][:200]} is larger than {limit}.")
+                self._refuse(f"{event.data['name'][:200]} has more than {self._limit:,} bytes.")
                 self._renew()
 
     def _arrived(self, event: Any) -> None:

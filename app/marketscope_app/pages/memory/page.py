@@ -15,7 +15,13 @@ from marketscope_app.plots.palette import WARN
 from marketscope_app.plots.returns import autocorrelation
 from marketscope_app.plots.returns import horizon as plots
 from marketscope_app.plots.returns.daily import whole_run_plot
-from marketscope_app.plots.returns.tails import MODEL_RUNS, Tail, hill_plot, measure_tail, tails_plot
+from marketscope_app.plots.returns.tails import (
+    MODEL_RUNS,
+    Tail,
+    hill_plot,
+    measure_tail,
+    tails_plot,
+)
 from marketscope_app.scenario import Scenario
 from marketscope_app.session.content import Event, View
 from marketscope_app.session.controls import Group, Setting
