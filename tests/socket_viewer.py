@@ -10,7 +10,7 @@ from urllib.parse import parse_qs
 
 import numpy as np
 from tornado.httpclient import AsyncHTTPClient, HTTPRequest
-from tornado.websocket import websocket_connect
+from tornado.websocket import WebSocketClosedError, websocket_connect
 
 
 def holds(query, path, value):
@@ -76,8 +76,9 @@ class SocketViewer:
         self.problems += [f"no answer to {move[:2]}" for move in self._moves]
 
     def _write(self, kind, content):
-        for part in ({"msgid": str(next(self._ids)), "msgtype": kind}, {}, content):
-            self._socket.write_message(json.dumps(part))
+        with suppress(WebSocketClosedError):  # the reader reports it
+            for part in ({"msgid": str(next(self._ids)), "msgtype": kind}, {}, content):
+                self._socket.write_message(json.dumps(part))
 
     def _event(self, name, entries):
         event = {"type": "event", "name": name, "values": {"type": "map", "entries": entries}}
@@ -110,7 +111,6 @@ class SocketViewer:
                 self.frame = int(frames[-1])
                 if self.answers:
                     self.tell(painted=self.frame)
-
         self.problems.append("the server closed the connection")
 
     def _note(self, part):

@@ -1,12 +1,10 @@
 import asyncio
 import sys
-from contextlib import suppress
 from urllib.request import urlopen
 
 import psutil
 import pytest
 from tornado.httpclient import HTTPClientError
-from tornado.websocket import WebSocketClosedError
 
 from tests.browser.driver import serving
 from tests.socket_viewer import SocketViewer
@@ -19,8 +17,7 @@ def test_marketscope_serve_keeps_to_loopback_and_checks_the_origin():
         viewer = await SocketViewer(address).connect()
         await viewer.moving()
         assert viewer.problems == []
-        with suppress(WebSocketClosedError):
-            viewer.tell(cards="9" * 30_000_000)
+        viewer.tell(cards="9" * 30_000_000)
         await viewer.until(lambda: viewer.problems == ["the server closed the connection"], 30)
 
     with serving(command=[sys.executable, "-m", "marketscope_app", "serve"]) as (address, process):

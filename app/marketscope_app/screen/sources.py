@@ -69,7 +69,7 @@ class Source:
     @cached_property
     def _edges(self) -> Any:
         """Between the colours of an image. Only NaN lies beyond the last, and is transparent."""
-        space = np.geomspace if self._options.get("cnorm") == "log" else np.linspace
+        space: Any = np.geomspace if self._options.get("cnorm") == "log" else np.linspace
         return np.append(
             space(*self._options["clim"], len(self._options["cmap"]) + 1)[1:-1], np.nan
         )

@@ -59,7 +59,7 @@ class Content:
     key: ClassVar[str]  # the page's name in links
     kernels: ClassVar[Sequence[WarmUp]] = ()  # the page says "compiling" until these have run
     later_kernels: ClassVar[Sequence[WarmUp]] = ()  # used only once `bench.ready` says so
-    equations: ClassVar[Sequence[tuple[str, str]]] = ()  # a sentence, and its LaTeX
+    equations: Sequence[tuple[str, str]] = ()  # a sentence, and its LaTeX
 
     bench: Bench
     playing = False  # whether frames follow at the usual pace, so that a page may ease between them

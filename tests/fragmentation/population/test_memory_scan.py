@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from marketscope_app.plots.memory_length import memory_length_figure, memory_loyalty_figure
+from marketscope_app.plots.markets.memory_length import memory_length_plot, memory_loyalty_plot
 
 from marketscope import fragmentation as fr
 
@@ -25,13 +25,14 @@ def test_a_strong_group_levels_off_and_a_weak_one_fades(scan):
 
 
 def test_the_figures_show_all_three_routes(scan):
-    orders, loyalty = memory_length_figure(scan), memory_loyalty_figure(scan)
-    assert orders.layer("Eq. 4, market 2").y == pytest.approx(100 * scan.orders.predicted[:, 1])
-    assert list(orders.layer("Simulated, market 1").x) == [0.03]
-    assert list(orders.layer("Not settled, market 1").x) == [0.005]
-    assert loyalty.layer("r → 0, market 1").y == pytest.approx([2.1], abs=0.05)
-    assert np.isnan(loyalty.layer("r → 0, market 3").y).all()
-    assert not memory_length_figure(None).layers
+    orders, loyalty = memory_length_plot(scan), memory_loyalty_plot(scan)
+    assert orders["Eq. 4"][1]["y"] == pytest.approx(100 * scan.orders.predicted[:, 1])
+    assert set(orders["Simulated"]["x"]) == {0.03}
+    assert set(orders["Not settled"]["x"]) == {0.005}
+    limits = dict(zip(loyalty["r → 0"]["name"], loyalty["r → 0"]["y"], strict=True))
+    assert limits["r → 0, market 1"] == pytest.approx(2.1, abs=0.05)
+    assert "r → 0, market 3" not in limits
+    assert not memory_length_plot(None).data
 
 
 def test_four_markets_go_without_equation_4_and_every_step_can_be_drawn():
@@ -40,4 +41,4 @@ def test_four_markets_go_without_equation_4_and_every_step_can_be_drawn():
     assert list(done) == sorted(done)
     assert np.isnan(scans[-1].orders.predicted).all()
     assert scans[-1].orders.simulated.sum() == pytest.approx(1)
-    assert np.isnan(memory_loyalty_figure(scans[0]).layer("r → 0, market 1").y).all()
+    assert memory_loyalty_plot(scans[0])["r → 0"]["y"] == []
