@@ -58,7 +58,7 @@ WATCH = """() => {
         requestAnimationFrame(() => setTimeout(() => record.queries.push([now(), query]))))
 }""".replace("MODELS", MODELS)
 SLIDE = """([label, path, value]) => {
-    record.moves.push([performance.now() / 1000, path, value])
+    record.moves.push([performance.now() / 1000, path, value]);
     MODELS.find((each) => each.type === "Slider" && each.title === label).value = value
 }""".replace("MODELS", MODELS)
 

@@ -14,7 +14,7 @@ from marketscope.threads import CORES
 from marketscope_app.compute.compiler import Compiler
 from marketscope_app.compute.jobs import Pace, Scheduler
 
-FRAMES_PER_SECOND = 21  # for one viewer
+FRAMES_PER_SECOND = 22  # for one viewer
 ROOM_FRAMES_PER_SECOND = 170  # for all together, at most
 SLOW_FRAME = 0.1  # seconds from starting a frame to sending it
 LONGEST_RUN = 0.08  # seconds of simulation in one frame
