@@ -87,13 +87,13 @@ class SocketViewer:
 
     async def _message(self):
         """The header and the content of a message, which comes in three parts and its buffers."""
-        if (header := await self._socket.read_message()) is None:
-            return None
-        header = json.loads(header)
-        parts = [
-            await self._socket.read_message() for _ in range(2 + 2 * header.get("num_buffers", 0))
-        ]
-        return header, parts[1]
+        parts = []
+        while (part := await self._socket.read_message()) is not None:
+            parts.append(part)
+            header = parts[0] = json.loads(part) if len(parts) == 1 else parts[0]
+            if len(parts) == 3 + 2 * header.get("num_buffers", 0):
+                return header, parts[2]
+        return None
 
     async def _read(self):
         while message := await self._message():

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
-from marketscope_app.plots.markets.memory_length import memory_length_plot, memory_loyalty_plot
 
 from marketscope import fragmentation as fr
+from marketscope_app.plots.markets.memory_length import memory_length_plot, memory_loyalty_plot
 
 
 @pytest.fixture(scope="module")
