@@ -24,8 +24,13 @@ def test_the_population_moves_unasked_and_follows_the_sliders(visitor):
     ]
     assert {"Class 1: small peak at market 1", "Class 2: small peak at market 3"} < set(tips)
 
-    visitor.press("Fast-forward")
+    def looks_pressed():
+        color = "(button) => getComputedStyle(button).color"
+        return len({visitor.button(name).evaluate(color) for name in ("Fast-forward", "Step")}) > 1
+
+    visitor.press("Fast-forward").until(looks_pressed)
     visitor.until(lambda: visitor.values("shares", "Market 2")[-1] > 65)
+    visitor.press("Fast-forward").until(lambda: not looks_pressed())
 
 
 def test_a_stepped_run_is_the_librarys_and_zoom_survives_it(visitor):

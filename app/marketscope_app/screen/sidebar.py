@@ -93,7 +93,7 @@ class Sidebar:
             return
         self._shown, self._scenario = state, frame.scenario
         change(self._buttons["play"], styles=icon("play" if frame.mode == "paused" else "pause"))
-        pressed = {"--pressed": "1"} if frame.mode == "fast" else {}
+        pressed = {"--pressed": str(int(frame.mode == "fast"))}  # Bokeh keeps a style that is gone
         change(self._buttons["fast"], styles=icon("fast") | pressed)
         if not self._feed.awaits("preset"):
             self._presets.show(value=frame.preset)
