@@ -1,10 +1,13 @@
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from marketscope import stats
+from marketscope import prices, stats
+from marketscope import volatility as vo
+from marketscope.volatility.fitting import compare_models
 
 NOISE = np.random.default_rng(1).standard_t(4, 3000)
 ESTIMATORS = {
@@ -86,3 +89,36 @@ def test_thinning_keeps_every_isolated_spike():
     spikes = np.arange(137, len(values), 997)
     values[spikes] = (-1.0) ** spikes
     assert set(spikes) <= set(stats.thin(values, 500))
+
+
+def test_a_table_of_stocks_is_pooled_by_stock_or_refused():
+    days_by_stocks = np.random.default_rng(1).standard_t(4, (2000, 5))
+    expected = stats.hill(stats.pool(list(days_by_stocks.T))).exponent
+    for table, axis in (
+        (days_by_stocks, 0),
+        (days_by_stocks.T, 1),
+        (pd.DataFrame(days_by_stocks), None),
+    ):
+        assert stats.hill(stats.pool(table, axis)).exponent == pytest.approx(expected)
+    with pytest.raises(ValueError, match="days_axis=0 if each column is a series"):
+        stats.pool(days_by_stocks)
+
+
+@pytest.mark.parametrize("days", [250, 1000, 5000])
+def test_prices_are_refused_in_place_of_returns(days):
+    log_prices = prices.builtin("sp500").returns[-days:].cumsum()
+    for levels in 100 * np.exp(log_prices), log_prices:
+        for estimator in stats.hill_plot, vo.HorizonModel.fit, compare_models:
+            with pytest.raises(ValueError, match="look like prices"):
+                estimator(levels)
+    with pytest.raises(ValueError, match="look like prices"):
+        stats.hill(np.exp(log_prices), 0.05)
+
+
+def test_volumes_and_other_positive_samples_have_a_tail_exponent():
+    from arch.data import nasdaq, sp500
+
+    run, pareto = vo.HorizonModel().simulate(20_000), np.random.default_rng(1).pareto(3, 20_000) + 1
+    volumes = (each.load()["Volume"] for each in (sp500, nasdaq))
+    for sample in *volumes, run.volatility, abs(run.returns), pareto, np.sort(pareto):
+        assert 1 < stats.hill(sample).exponent < 30

@@ -11,7 +11,14 @@ from marketscope.stats.autocorrelation import (
     robust_null_band,
 )
 from marketscope.stats.decay_exponent import DecayFit, decay, memory_exponent
-from marketscope.stats.intervals import Band, Estimate, ensemble_band, ensemble_mean, ensemble_range
+from marketscope.stats.intervals import (
+    Band,
+    Estimate,
+    ensemble_band,
+    ensemble_mean,
+    ensemble_range,
+    mean_duration,
+)
 from marketscope.stats.series import (
     NoExponentError,
     Pool,
@@ -50,6 +57,7 @@ __all__ = [
     "hill",
     "hill_plot",
     "log_spaced",
+    "mean_duration",
     "memory_exponent",
     "normalise",
     "null_band",

@@ -54,6 +54,27 @@ def ensemble_mean(samples: ArrayLike) -> Estimate:
     return Estimate(mean, mean - margin, mean + margin)
 
 
+def mean_duration(totals: ArrayLike, ends: ArrayLike) -> Estimate:
+    """The mean length of spells, from batches that each saw a total time and a number of ends.
+
+    Spells that are still under way count with their time alone. The interval is Poisson's, widened
+    if the batches differ by more than that allows. With no end seen, only `low` is finite.
+    """
+    from scipy.special import gammaincinv
+
+    times, counts = as_series(totals), as_series(ends)
+    total, count, spread = float(times.sum()), float(counts.sum()), 1.0
+    if count and total and len(times) > 1:
+        squares = np.square(counts - count * times / total).sum() * len(times) / (len(times) - 1)
+        spread = max(1.0, squares / count * (_student(len(times) - 1) / NORMAL_QUANTILE) ** 2)
+        spread = min(spread, count)  # at worst all ends came as one
+    most = spread * float(gammaincinv(count / spread + 1, 0.975))
+    if not count:
+        return Estimate(np.inf, total / most, np.inf)
+    fewest = spread * float(gammaincinv(count / spread, 0.025))
+    return Estimate(total / count, total / most, total / fewest)
+
+
 def ensemble_range(samples: ArrayLike) -> Estimate:
     """The median over independent runs, and the range in which a further run falls."""
     low, median, high = _quantiles(as_series(samples)).tolist()

@@ -8,6 +8,9 @@ from numpy.typing import ArrayLike
 
 from marketscope.arrays import Floats, Ints
 
+_FEWEST_PRICES = 100
+NOT_RETURNS = "these look like prices; give their returns, such as np.diff(np.log(prices))"
+
 
 class NoExponentError(ValueError):
     """The series is valid, but has no exponent of the kind asked for. The message says why."""
@@ -29,8 +32,20 @@ class Pool:
 Sample = ArrayLike | Pool
 
 
-def pool(series: Iterable[ArrayLike]) -> Pool:
-    """Pool series after giving each zero mean and unit variance."""
+def pool(series: Iterable[ArrayLike], days_axis: int | None = None) -> Pool:
+    """Pool series after giving each zero mean and unit variance.
+
+    Each column of a data frame is a series. An array with two axes needs its `days_axis`.
+    """
+    if days_axis is None and getattr(series, "ndim", 0) == 2:
+        if not hasattr(series, "columns"):
+            raise ValueError(
+                "which way do the days run in this array? Give "
+                "days_axis=0 if each column is a series, or days_axis=1 if each row is"
+            )
+        days_axis = 0
+    if days_axis is not None:
+        series = np.moveaxis(np.asanyarray(series), days_axis, -1)
     parts = tuple(normalise(values) for values in series)
     if not parts:
         raise ValueError("there are no series to pool")
@@ -47,6 +62,22 @@ def normalise(values: ArrayLike) -> Floats:
     scaled -= scaled.mean()
     scaled /= np.sqrt(np.einsum("i,i", scaled, scaled) / len(scaled))
     return scaled
+
+
+def wanders(series: Floats) -> bool:
+    """Whether values move as prices do: in small steps, which add up as those of a random walk.
+
+    Volumes and volatilities keep coming back instead, and a sorted sample only rises.
+    """
+    if len(series) < _FEWEST_PRICES:
+        return False
+    far = max(len(series) // 50, 10)
+    recent = series[-2000:] / (np.abs(series[-2000:]).max() or 1)  # enough to rule out most else
+    if np.square(np.diff(recent)).mean() >= 0.2 * recent.var():
+        return False
+    levels = np.log(series) if series.min() > 0 else series
+    steps, leaps = np.diff(levels), levels[far:] - levels[:-far]
+    return bool(steps.min() < 0 < steps.max() and leaps.var() > 0.3 * far * steps.var())
 
 
 def shuffled(values: Sample, seed: int = 0) -> Pool:

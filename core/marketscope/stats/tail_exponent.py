@@ -7,7 +7,14 @@ from numpy.typing import ArrayLike
 
 from marketscope.arrays import Floats, Ints
 from marketscope.stats import intervals
-from marketscope.stats.series import NoExponentError, Sample, log_spaced, parts_of
+from marketscope.stats.series import (
+    NOT_RETURNS,
+    NoExponentError,
+    Sample,
+    log_spaced,
+    parts_of,
+    wanders,
+)
 
 FEWEST = 5  # values in a tail
 # A tail has hit a ceiling if this many of its values, and this share of them, equal the largest.
@@ -56,7 +63,7 @@ def hill(values: Sample, tail: float = 0.01) -> TailFit:
     tied with the k-th are all taken, and the threshold then lies halfway to the next: u − ½ for
     whole numbers. Raises `NoExponentError` if the tail is too short or piles up at a ceiling.
     """
-    parts = parts_of(values)
+    parts = _not_prices(values)
     fit = _fit(parts, np.array([_tail_count(parts, tail)]))
     interval = float(fit.low[0]), float(fit.high[0])
     return TailFit(
@@ -73,9 +80,16 @@ def hill_plot(values: Sample, largest_tail: float = 0.2, points: int = 60) -> Hi
 
     Tails that have no exponent are left out.
     """
-    parts = parts_of(values)
+    parts = _not_prices(values)
     most = _tail_count(parts, largest_tail)
     return _fit(parts, log_spaced(min(2 * FEWEST, most), most, points))
+
+
+def _not_prices(values: Sample) -> tuple[Floats, ...]:
+    parts = parts_of(values)
+    if wanders(parts[0]):
+        raise ValueError(f"{NOT_RETURNS}. If they are not, sort them first")
+    return parts
 
 
 def _tail_count(parts: tuple[Floats, ...], tail: float) -> int:

@@ -12,6 +12,8 @@ from marketscope.volatility.scans import (
     scan_d_steps,
     scan_omega,
     scan_omega_steps,
+    scan_tails,
+    scan_tails_steps,
     scan_traders,
     scan_traders_steps,
 )
@@ -37,6 +39,8 @@ __all__ = [
     "scan_d_steps",
     "scan_omega",
     "scan_omega_steps",
+    "scan_tails",
+    "scan_tails_steps",
     "scan_traders",
     "scan_traders_steps",
     "variance_link",

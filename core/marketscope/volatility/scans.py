@@ -11,7 +11,7 @@ from marketscope.arrays import Floats
 from marketscope.steps import Steps, finish
 from marketscope.threads import CORES
 from marketscope.volatility.ensembles import Exponents, decay_exponents, exponent_or_none, summarise
-from marketscope.volatility.herding import HerdingModel, HerdingRun
+from marketscope.volatility.herding import HerdingModel
 from marketscope.volatility.horizon import ExplosionError, HorizonModel
 from marketscope.volatility.model import ReturnModel, Run
 from marketscope.volatility.traders import Velocities
@@ -75,6 +75,20 @@ def scan_traders_steps(
     return scan_steps(cases, lambda run: _tail_exponents(run, tail), **sampling)
 
 
+def scan_tails_steps(
+    model: ReturnModel[Any], tails: Sequence[float] = (0.01,), **sampling: int
+) -> Steps[Scan]:
+    """Hill exponents of "returns" and any "trades" against "tail", all from the same runs."""
+
+    def measure(run: Run) -> list[Exponents]:
+        return [_tail_exponents(run, tail) for tail in tails]
+
+    days, runs = sampling.setdefault("days", 100_000), sampling.setdefault("runs", 16)
+    for done, measured in model.measure_steps(measure, **sampling):
+        by_tail = zip(tails, zip(*measured, strict=True), strict=True) if done == 1 else ()
+        yield done, Scan(tuple(_point({"tail": at}, own) for at, own in by_tail), days, runs)
+
+
 def scan_d_steps(
     model: HorizonModel,
     ds: Sequence[float] = HORIZON_EXPONENTS,
@@ -98,6 +112,11 @@ def scan_omega(*arguments: Any, threads: int = CORES, **options: Any) -> Scan:
 def scan_traders(*arguments: Any, threads: int = CORES, **options: Any) -> Scan:
     """`scan_traders_steps` in one go."""
     return finish(scan_traders_steps(*arguments, threads=threads, **options))
+
+
+def scan_tails(*arguments: Any, threads: int = CORES, **options: Any) -> Scan:
+    """`scan_tails_steps` in one go."""
+    return finish(scan_tails_steps(*arguments, threads=threads, **options))
 
 
 def scan_d(*arguments: Any, threads: int = CORES, **options: Any) -> Scan:
@@ -129,7 +148,7 @@ def scan_steps(
         yield len(points) / len(cases), Scan(points, days, runs)
 
 
-def _point(at: dict[str, float], measured: list[Exponents]) -> ScanPoint:
+def _point(at: dict[str, float], measured: Sequence[Exponents]) -> ScanPoint:
     exponents, counts = summarise(measured, stats.ensemble_mean)
     notes = [
         f"{name}: no exponent in {len(measured) - count} of {len(measured)} runs"
@@ -139,8 +158,6 @@ def _point(at: dict[str, float], measured: list[Exponents]) -> ScanPoint:
     return ScanPoint(at, exponents, "; ".join(notes))
 
 
-def _tail_exponents(run: HerdingRun, tail: float) -> Exponents:
-    return {
-        "returns": exponent_or_none(stats.hill, run.returns, tail),
-        "trades": exponent_or_none(stats.hill, run.trades, tail),
-    }
+def _tail_exponents(run: Run, tail: float) -> Exponents:
+    series = (name for name in ("returns", "trades") if hasattr(run, name))
+    return {name: exponent_or_none(stats.hill, getattr(run, name), tail) for name in series}

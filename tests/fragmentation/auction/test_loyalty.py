@@ -25,6 +25,7 @@ def test_loyalty_times_match_a_count_by_hand():
     sim = fr.Simulation(fr.Model(r=0.04, beta=4), 2101)
     classes, margin = np.repeat([0, 1], sim.class_sizes), loyalty_margin(sim.model.arrays())
     loyal_to, (time_loyal, departures) = np.full(sim.traders, -1), np.zeros((2, 2, 3))
+    sim.restart_loyalty_times()
     for _ in range(100):
         attractions = sim.advance(5).attractions
         ranked = np.sort(attractions)
@@ -47,3 +48,25 @@ def test_the_count_restarts_on_request_and_when_a_parameter_changes():
     assert np.isinf(sim.loyalty_times().mean).all()
     sim.advance(199).model.beta = 3
     assert not sim.advance().loyalty_times().time_loyal.any()
+
+
+def test_stays_leave_the_transient_out_and_agree_with_equation_4():
+    sim, predicted = (
+        fr.Simulation(fr.Model()),
+        fr.stationary_density(fr.Model()).loyalty_times[0, 0],
+    )
+    assert not any(sim.advance(rounds).loyalty_times().settled for rounds in (1, 499, 1500, 3000))
+    times = sim.advance(15_000).loyalty_times()
+    low, high = (end[0, 0] for end in times.interval)
+    assert (times.settled, times.since) == (True, 10_240)
+    assert 0.75 * predicted < low < predicted < high < 1.3 * predicted
+    sim.model.beta = 4
+    assert sim.advance(2048).loyalty_times().since == 21_024
+
+
+def test_the_interval_holds_the_long_run_stay_about_19_times_in_20():
+    model = fr.Model(r=0.05, beta=5)
+    truth = fr.Simulation(model, 1000, seed=99).advance(200_000).loyalty_times().mean
+    runs = (fr.Simulation(model, 1000, seed).advance(3000).loyalty_times() for seed in range(60))
+    held = [(low < truth) & (truth < high) for low, high in (run.interval for run in runs)]
+    assert 0.92 < np.mean(held) < 0.995

@@ -39,11 +39,29 @@ def test_regions_tile_the_plane_and_agree_with_classify(figure_4):
             figure_4.structure_at(x, y),
             fr.classify(fr.Model(theta=(0.3, x, 0.7), beta=1 / y)),
         )
-        assert shown.regime == result.regime
+        assert figure_4.region_at(x, y).structure.regime == result.regime
         if result.regime != "strong":
             expected = [sorted((peak.market, peak.large) for peak in own) for own in result.peaks]
-            assert list(map(list, shown.peaks)) == expected
+            assert [[peak[:2] for peak in own] for own in shown.peaks] == expected
     assert figure_4.structure_at(0.7, 0.2) is None
+
+
+def test_the_strong_zone_gives_the_self_consistent_peaks(figure_4):
+    for x, y in np.random.default_rng(2).uniform((0.4, 0.18), (0.44, 0.24), (12, 2)):
+        state = fr.long_memory_state(fr.Model(theta=(0.3, x, 0.7), beta=1 / y))
+        expected = [sorted((peak.market, peak.large) for peak in own) for own in state.peaks]
+        assert figure_4.beyond_method(figure_4.region_at(x, y))
+        assert [[peak[:2] for peak in own] for own in figure_4.structure_at(x, y).peaks] == expected
+
+
+@pytest.mark.parametrize("method", ["paper", "self-consistent"])
+def test_the_even_split_of_two_markets_is_marked_where_a_run_leaves_it(method):
+    window = {"left": 0.1, "right": 0.11, "bottom": 0.22, "top": 0.4, "resolution": 4}
+    diagram = fr.phase_diagram(fr.Model(theta=(0.3, 0.7)), "theta_pair", method=method, **window)
+    for height, stable in (0.39, True), (0.25, False):
+        run = fr.Simulation(fr.Model(theta=(0.1, 0.9), beta=1 / height, r=0.005), 4000)
+        tipped = run.advance(60_000).history.shares[-1].max() > 0.6
+        assert (diagram.structure_at(0.1, height).stable, not tipped) == (stable, stable)
 
 
 def test_the_papers_method_gives_no_shares_in_the_strong_zone(figure_4):

@@ -173,7 +173,9 @@ def test_extreme_parameters_give_finite_results():
     models = [*extreme_models(30, 2, seed=1), *extreme_models(5, 3, seed=2)]
     for model, traders in zip(models, cycle([None, 2, 20_000, 10**7]), strict=False):
         density = fr.stationary_density(model, traders=traders)
-        for values in density.ratios, density.density, density.shares, density.scores:
+        assert not density.converged or 1e-10 < density.ratios.min() <= density.ratios.max() < 1e10
+        assert density.label
+        for values in density.density, density.shares, density.scores:
             assert np.isfinite(values).all(), model
         assert density.loyalty.sum(axis=1) == pytest.approx(1), model
         assert min(density.loyalty.min(), density.loyalty_times.min()) >= 0, model

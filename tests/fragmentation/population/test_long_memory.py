@@ -130,7 +130,25 @@ def test_limits_are_stated():
 def test_extreme_parameters_give_finite_results():
     for model in extreme_models(60, 5, seed=3):
         state = fr.long_memory_state(model)
-        assert np.isfinite([*state.ratios, *state.scores]).all(), model
+        assert np.isfinite(state.scores).all(), model
+        assert not state.converged or 1e-10 < state.ratios.min() <= state.ratios.max() < 1e10
         assert state.loyalty.sum(axis=1) == pytest.approx(1), model
         assert state.shares.sum() == pytest.approx(1), model
         assert state.converged or not state.stable
+
+
+@pytest.mark.parametrize(("p_buy", "ratio"), [(1, np.inf), (0, 0)])
+@pytest.mark.parametrize("solve", [fr.long_memory_state, fr.stationary_density])
+def test_with_one_side_alone_the_ratio_is_exact_and_nobody_trades(solve, p_buy, ratio):
+    state = solve(fr.Model(p_buy=(p_buy, p_buy)))
+    assert state.ratios.tolist() == [ratio] * 3
+    assert "nobody trades" in state.reason
+
+
+@pytest.mark.parametrize("beta", [0, 0.001])
+def test_loyalty_is_by_highest_attraction_as_in_a_run_and_says_who_is_undecided(beta):
+    model = fr.Model(theta=(0.1, 0.5, 0.9), beta=beta, r=2e-4)
+    state, run = fr.long_memory_state(model), fr.Simulation(model, 1000).advance(20_000)
+    assert state.loyalty == pytest.approx(run.loyalty(), abs=0.1)
+    assert state.undecided.tolist() == state.loyalty.tolist()
+    assert not fr.long_memory_state(fr.Model()).undecided.any()

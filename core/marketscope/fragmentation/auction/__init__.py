@@ -2,9 +2,9 @@
 
 from marketscope.fragmentation.auction.histogram import Histogram
 from marketscope.fragmentation.auction.history import History, Trend
-from marketscope.fragmentation.auction.loyalty import LoyaltyTimes
 from marketscope.fragmentation.auction.one_round import AuctionRound, auction_round
 from marketscope.fragmentation.auction.simulation import Run, Simulation
+from marketscope.fragmentation.auction.stays import LoyaltyTimes
 
 __all__ = [
     "AuctionRound",

@@ -1,11 +1,10 @@
 """Which market traders prefer, and how long they stay with it."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from marketscope.arrays import Array, Floats, Ints
+from marketscope.arrays import Array, Floats
 from marketscope.fragmentation.auction.lanes import (
     LANES,
     greatest,
@@ -28,28 +27,6 @@ from marketscope.fragmentation.payoffs import market_moments
 from marketscope.jit import kernel
 
 _TRACE = 1e-20
-
-
-@dataclass(frozen=True, repr=False)
-class LoyaltyTimes:
-    """How long traders stay loyal, in units of t = rounds × r. Arrays are (classes, markets).
-
-    A trader is loyal to a market from when its attraction leads all others by `loyalty_margin`
-    until another market's does.
-    """
-
-    time_loyal: Floats  # summed over traders
-    departures: Ints
-
-    @property
-    def mean(self) -> Floats:
-        """The mean length of a stay; infinite while nobody has left."""
-        endless = np.full(self.departures.shape, np.inf)
-        return np.divide(self.time_loyal, self.departures, out=endless, where=self.departures > 0)
-
-    def __repr__(self) -> str:
-        mean, departures = self.mean.round(2).tolist(), self.departures.tolist()
-        return f"LoyaltyTimes(mean={mean}, departures={departures})"
 
 
 def loyalty_margin(model: ModelArrays) -> float:

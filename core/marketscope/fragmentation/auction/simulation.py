@@ -11,9 +11,10 @@ from marketscope.fields import Whole
 from marketscope.fragmentation.auction import state
 from marketscope.fragmentation.auction.histogram import Histogram, count_differences
 from marketscope.fragmentation.auction.history import History
-from marketscope.fragmentation.auction.loyalty import LoyaltyTimes, count_favourites, loyalty_margin
+from marketscope.fragmentation.auction.loyalty import count_favourites, loyalty_margin
 from marketscope.fragmentation.auction.rounds import QUEUE_SIZE, run_rounds
 from marketscope.fragmentation.auction.state import BLOCK, aligned_zeros
+from marketscope.fragmentation.auction.stays import LoyaltyTimes, StayLog
 from marketscope.fragmentation.model import Model
 from marketscope.parameters import Parameters, seed_field
 from marketscope.steps import Steps
@@ -71,6 +72,7 @@ class Simulation:
         self._lay_out(np.random.default_rng(self.seed))
         self._adopted: tuple[Any, ...] = ()
         self.history = History(self._exchange)
+        self._stays = StayLog(0, self._stay_totals(), transient=True)
         self.model = model
 
     def __repr__(self) -> str:
@@ -122,8 +124,11 @@ class Simulation:
         per_step = max(1, _WORK_PER_STEP * len(self._scratch) // self._attractions[:, 0].size)
         while left:
             self._adopt_model()
-            table, now = self.history.make_room(min(left, per_step))
+            until_mark = self._stays.until_mark(self.rounds)
+            table, now = self.history.make_room(min(left, per_step, until_mark))
             self._play(now, table)
+            if now == until_mark:
+                self._stays.mark(self.rounds, self._stay_totals())
             left -= now
             yield 1 - left / rounds, self
 
@@ -147,18 +152,24 @@ class Simulation:
         return count_differences(self._blocks, self._attractions, limits, bins, axes)
 
     def loyalty_times(self) -> LoyaltyTimes:
-        """How long traders have stayed loyal, since the parameters last changed or a restart."""
+        """How long traders stay loyal, over the later half of the rounds since the last change."""
+        return self._stays.times(self.rounds, self._stay_totals(), self._sizes)
+
+    def restart_loyalty_times(self) -> None:
+        """Declare the transient over: count all stays from now on, and none from before."""
+        self._adopt_model()
+        self._stays = StayLog(self.rounds, self._stay_totals(), transient=False)
+
+    def _stay_totals(self) -> Floats:
         habits = self._exchange["habits"][: len(self._sizes)]
         starts = [0, *habits["end"][:-1]]
         checks, departures = (
             np.add.reduceat(self._blocks[name][:, : self._markets], starts)
             for name in ("loyal_checks", "departures")
         )
-        return LoyaltyTimes(checks * (habits["check_every"] * habits["r"])[:, None], departures)
-
-    def restart_loyalty_times(self) -> None:
-        """Forget the stays counted so far, after a transient for example."""
-        self._blocks["loyal_checks"] = self._blocks["departures"] = 0
+        every, r = habits["check_every"][:, None], habits["r"][:, None]
+        looks = self.rounds // np.maximum(every, 1) + 0 * checks
+        return np.array([checks * every * r, departures, looks * every * r])
 
     def _lay_out(self, random: np.random.Generator) -> None:
         per_class = -(-self._sizes // BLOCK)
@@ -213,7 +224,7 @@ class Simulation:
         if time_step != exchange["time_step"]:
             exchange["time_of_change"], exchange["round_of_change"] = self.time, self.rounds
             exchange["time_step"] = time_step
-        self.restart_loyalty_times()
+        self._stays = StayLog(self.rounds, self._stay_totals(), transient=True)
         self._adopted = key
 
     def _play(self, rounds: int, table: Floats) -> None:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from marketscope.arrays import Floats
+from marketscope.arrays import Array, Floats
 from marketscope.fragmentation.model import Model
 from marketscope.fragmentation.payoffs import class_moments
 from marketscope.fragmentation.phases.plane import with_inverse_beta
@@ -37,6 +37,7 @@ class Branch:
     inverse_betas: Floats = field(repr=False)  # (n,), falling
     positions: Floats = field(repr=False)  # (n, markets − 1)
     depths: Floats = field(repr=False)  # (n,), NaN unless it is a peak
+    undecided: Array = field(repr=False)  # (n,), where a peak only leans to its market
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -66,7 +67,7 @@ def bifurcations_steps(
         yield 0.4 * done, Bifurcations([], found, False)
     pending = Bifurcations([], found, False)
     unit, grid = with_inverse_beta(model, 1.0).arrays(), _grid(found)
-    tracks: list[tuple[BranchKind, list[Floats]]] = []  # rows of 1/β, depth and position
+    tracks: list[tuple[BranchKind, list[Floats]]] = []  # rows of 1/β and `_points`
     ends: dict[BranchKind, list[list[Floats]]] = {}
     converged = found.converged
     for k, inverse_beta in enumerate(grid):
@@ -89,7 +90,7 @@ def bifurcations_steps(
                     ends.setdefault(kind, []).append(track)
         yield 0.4 + 0.6 * k / len(grid), pending
     tables = [(kind, np.array(rows)) for kind, rows in tracks]
-    branches = [Branch(kind, rows[:, 0], rows[:, 2:], rows[:, 1]) for kind, rows in tables]
+    branches = [Branch(kind, at[:, 0], at[:, 3:], at[:, 1], at[:, 2] > 0) for kind, at in tables]
     yield 1.0, Bifurcations(branches, found, converged)
 
 
@@ -103,17 +104,17 @@ def _grid(found: Thresholds) -> list[float]:
 
 
 def _points(c: int, scores: Floats, squares: Floats, beta: float) -> dict[BranchKind, list[Floats]]:
-    """Rows of depth and position for each kind of fixed point; none if they are unresolved."""
+    """Rows of depth, indecision and position for each kind of fixed point; none if unresolved."""
     arrays = find_peaks(scores, squares, beta, SEGMENTS)
     points: dict[BranchKind, list[Floats]] = {}
     if arrays.converged:
         for peak in peaks_from(arrays):
             kind = BranchKind(c, 0, peak.market, peak.large)
-            points.setdefault(kind, []).append(np.append(peak.depth, peak.position))
+            points.setdefault(kind, []).append(np.r_[peak.depth, peak.undecided, peak.position])
         attractions, _, unstable = find_fixed_points(scores, beta, _MOST_UNSTABLE)
         for position, directions in zip(differences(attractions), unstable.tolist(), strict=True):
             if directions:
-                points.setdefault(BranchKind(c, directions), []).append(np.append(np.nan, position))
+                points.setdefault(BranchKind(c, directions), []).append(np.r_[np.nan, 0, position])
     return points
 
 
@@ -121,8 +122,8 @@ def _match(tracks: list[list[Floats]], rows: list[Floats], jump: float) -> list[
     """For each new point the track that it continues: each must be the other's nearest."""
     if not tracks:
         return [None] * len(rows)
-    last = np.array([track[-1][2:] for track in tracks])
-    gaps = np.abs(np.array(rows)[:, None, 1:] - last).max(axis=-1)
+    last = np.array([track[-1][3:] for track in tracks])
+    gaps = np.abs(np.array(rows)[:, None, 2:] - last).max(axis=-1)
     suitors = gaps.argmin(axis=0)
     return [
         track if suitors[track] == point and gaps[point, track] < jump else None

@@ -14,8 +14,9 @@ from marketscope.fragmentation.model import Model
 from marketscope.fragmentation.phases.column import Column, scan_column
 from marketscope.fragmentation.phases.outlines import Boundary, Region, trace
 from marketscope.fragmentation.phases.plane import Plane
-from marketscope.fragmentation.phases.probes import PROBES
-from marketscope.fragmentation.phases.structure import UNRESOLVED, Structure
+from marketscope.fragmentation.phases.probes import PROBES, structure_in
+from marketscope.fragmentation.phases.structure import UNRESOLVED, Structure, leanings
+from marketscope.fragmentation.population.long_memory import long_memory_state
 from marketscope.steps import Steps, finish
 from marketscope.threads import CORES, map_in_threads
 
@@ -47,17 +48,32 @@ class PhaseDiagram:
     def converged(self) -> bool:
         return bool(self.xs) and not any(UNRESOLVED in each.structures for each in self.columns)
 
-    def structure_at(self, x: float, inverse_beta: float) -> Structure | None:
-        """The structure that the diagram shows at a point; None outside it."""
+    def region_at(self, x: float, inverse_beta: float) -> Region | None:
+        """None outside the diagram."""
         for region in self.regions:
             low, high = (np.interp(x, region.x, edge) for edge in (region.low, region.high))
             if region.x[0] <= x <= region.x[-1] and low <= inverse_beta <= high:
-                # The nearest sample tells more than an undivided strong zone does.
-                column = self.columns[int(np.abs(np.subtract(self.xs, x)).argmin())]
-                near = column.sampled[int(np.abs(column.inverse_betas - inverse_beta).argmin())]
-                alike = _phase(self.plane, near) == _phase(self.plane, region.structure)
-                return near if alike or x in self.xs else region.structure
+                return region
         return None
+
+    def beyond_method(self, region: Region) -> bool:
+        """Whether this is the paper's strong zone, where its method doesn't give the peaks."""
+        return self.plane.method == "paper" and any(region.structure.strong)
+
+    def structure_at(self, x: float, inverse_beta: float) -> Structure | None:
+        """The structure at a point; None outside the diagram.
+
+        In the paper's strong zone it is the self-consistent one, which is solved for on the spot.
+        """
+        if not (region := self.region_at(x, inverse_beta)):
+            return None
+        if self.beyond_method(region):
+            return structure_in(long_memory_state(self.plane.model_at(self.model, x, inverse_beta)))
+        # The nearest sample also tells which peaks are undecided here.
+        column = self.columns[int(np.abs(np.subtract(self.xs, x)).argmin())]
+        near = column.sampled[int(np.abs(column.inverse_betas - inverse_beta).argmin())]
+        alike = _phase(self.plane, near) == _phase(self.plane, region.structure)
+        return near if alike else region.structure
 
     def area(self, regime: str) -> float:
         """The share of the plane that is "unfragmented", "weak", "strong" or "unresolved"."""
@@ -147,7 +163,7 @@ def _tolerance(plane: Plane) -> float:
 
 
 def _phase(plane: Plane, structure: Structure) -> Hashable:
-    return "strong" if plane.method == "paper" and any(structure.strong) else structure
+    return "strong" if plane.method == "paper" and any(structure.strong) else leanings(structure)
 
 
 def _phases(plane: Plane, column: Column) -> list[Hashable]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from copy import copy
 from functools import lru_cache
+from itertools import product
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -14,10 +15,12 @@ from marketscope.fragmentation.phases.structure import UNRESOLVED, PeakKind, Str
 from marketscope.fragmentation.population.continuation import Branch
 from marketscope.fragmentation.population.long_memory import LongMemoryState
 from marketscope.fragmentation.theory.classification import class_peaks
-from marketscope.fragmentation.theory.dynamics import follow
+from marketscope.fragmentation.theory.dynamics import are_stable, follow, jacobian_at_rest
 from marketscope.fragmentation.theory.minimiser import SEGMENTS
-from marketscope.fragmentation.theory.peaks import favourite
+from marketscope.fragmentation.theory.peaks import favourite, is_undecided
 from marketscope.jit import kernel
+
+_SORTS = list(product((False, True), repeat=2))  # whether a peak is large, and whether undecided
 
 
 class Sample(NamedTuple):
@@ -34,14 +37,15 @@ class Probe(Protocol):
 @kernel
 def _classify_many(
     model: ModelArrays, relative: Floats, inverse_betas: Floats, segments: int
-) -> tuple[Array, Floats, Array]:
+) -> tuple[Array, Floats, Array, Floats]:
     """The paper's method at each β = `relative` / `inverse_betas`, which overwrites `model.beta`.
 
-    Returns tallies (n, classes, markets + 2, 2) of the small and large peaks at each market, then
-    of indifferent ones, then a flag for strong fragmentation; shares (n, markets); convergence.
+    Returns tallies (n, classes, markets + 2, 4) of each of `_SORTS` of peak at each market, then
+    at none, then a flag for strong fragmentation; shares (n, markets); convergence; Jacobians.
     """
     count, classes, markets = len(inverse_betas), len(relative), len(model.theta)
-    tallies = np.zeros((count, classes, markets + 2, 2), np.uint8)
+    tallies = np.zeros((count, classes, markets + 2, 4), np.uint8)
+    jacobians = np.empty((count, classes * markets, classes * markets))
     shares, converged = np.zeros((count, markets)), np.zeros(count, np.bool_)
     start, forever = np.zeros((classes, markets)), np.zeros(1)
     forever[0] = np.inf
@@ -49,6 +53,10 @@ def _classify_many(
         for c in range(classes):
             model.beta[c] = relative[c] / inverse_betas[k]
         attractions, p, ratios, converged[k] = follow(model, start, forever)
+        jacobian = jacobian_at_rest(model, attractions)
+        for i in range(len(jacobian)):
+            for j in range(len(jacobian)):
+                jacobians[k, i, j] = jacobian[i, j]
         for c in range(len(relative)):
             if not converged[k]:
                 break
@@ -60,26 +68,26 @@ def _classify_many(
                 # As in the paper's triangles, a class shares itself out with a single rival.
                 large = peaks.large[peak] or (peak == occupied and rivals == 1)
                 place = favourite(peaks.probabilities[peak]) % (markets + 1)
-                tallies[k, c, place, int(large)] += 1
+                tallies[k, c, place, 2 * large + is_undecided(peaks.probabilities[peak])] += 1
             tallies[k, c, markets + 1, 0] = rivals > 0
             for m in range(markets):
                 shares[k, m] += np.nan if rivals else model.shares[c] * p[0, c, m]
-    return tallies, shares, converged
+    return tallies, shares, converged, jacobians
 
 
 @lru_cache(4096)
-def _structure(tally: bytes, markets: int) -> Structure:
-    tallies = np.frombuffer(tally, np.uint8).reshape(-1, markets + 2, 2).tolist()
+def _structure(tally: bytes, markets: int, stable: bool) -> Structure:
+    tallies = np.frombuffer(tally, np.uint8).reshape(-1, markets + 2, 4).tolist()
     peaks = [
         [
-            PeakKind(market, large)
+            PeakKind(market, *sort)
             for market, counts in zip([*range(markets), None], own, strict=False)
-            for large in (False, True)
-            for _ in range(counts[large])
+            for sort, count in zip(_SORTS, counts, strict=True)
+            for _ in range(count)
         ]
         for own in tallies
     ]
-    return structure_of(peaks, (bool(own[-1][0]) for own in tallies))
+    return structure_of(peaks, (bool(own[-1][0]) for own in tallies), stable)
 
 
 class PaperProbe:
@@ -93,12 +101,15 @@ class PaperProbe:
     def __call__(self, inverse_betas: list[float]) -> Iterator[list[Sample]]:
         for start in range(0, len(inverse_betas), self._batch):
             batch = inverse_betas[start : start + self._batch]
-            found = _classify_many(self._model, self._relative, np.array(batch), SEGMENTS)
+            *found, jacobians = _classify_many(
+                self._model, self._relative, np.array(batch), SEGMENTS
+            )
+            rows = zip(batch, *found, are_stable(jacobians).tolist(), strict=True)
             yield [
-                Sample(value, _structure(tally.tobytes(), len(shares)), shares)
+                Sample(value, _structure(tally.tobytes(), len(shares), stable), shares)
                 if converged
                 else Sample(value, UNRESOLVED, shares * np.nan)
-                for value, tally, shares, converged in zip(batch, *found, strict=True)
+                for value, tally, shares, converged, stable in rows
             ]
 
 
@@ -115,13 +126,16 @@ class SelfConsistentProbe:
             for point in branch.follow(1 / value):  # noqa: B007
                 yield []
             self._branches[value] = branch
-            state = LongMemoryState(self._model, point)  # nothing below depends on the model's β
-            if state.converged:
-                peaks = [[PeakKind(peak.market, peak.large) for peak in own] for own in state.peaks]
-                strong = (regime == "strong" for regime in state.class_regimes)
-                yield [Sample(value, structure_of(peaks, strong), state.shares)]
-            else:
-                yield [Sample(value, UNRESOLVED, np.full(self._model.markets, np.nan))]
+            state = LongMemoryState(with_inverse_beta(self._model, value), point)
+            shares = state.shares if state.converged else np.full(self._model.markets, np.nan)
+            yield [Sample(value, structure_in(state), shares)]
+
+
+def structure_in(state: LongMemoryState) -> Structure:
+    if not state.converged:
+        return UNRESOLVED
+    peaks = [[PeakKind(p.market, p.large, p.undecided) for p in own] for own in state.peaks]
+    return structure_of(peaks, (each == "strong" for each in state.class_regimes), state.stable)
 
 
 PROBES: dict[str, Callable[[Model], Probe]] = {

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 Kind = Literal["appears", "vanishes", "strong", "weakens", "grows", "shrinks", "turns"]
@@ -20,6 +21,7 @@ _WORDS: dict[Kind, str] = {
 class PeakKind(NamedTuple):
     market: int | None  # None if indifferent
     large: bool
+    undecided: bool = False  # it only leans to that market
 
 
 class Structure(NamedTuple):
@@ -27,6 +29,7 @@ class Structure(NamedTuple):
 
     peaks: tuple[tuple[PeakKind, ...], ...]  # for each class, in order of market
     strong: tuple[bool, ...]  # for each class
+    stable: bool = True  # whether the steady state outlasts a small disturbance
 
     @property
     def regime(self) -> Literal["unresolved", "unfragmented", "weak", "strong"]:
@@ -37,7 +40,8 @@ class Structure(NamedTuple):
         return "weak" if any(len(peaks) > 1 for peaks in self.peaks) else "unfragmented"
 
     def __str__(self) -> str:
-        return "; ".join(_in_words(c, own) for c, own in enumerate(self.peaks)) or "unresolved"
+        words = "; ".join(_in_words(c, own) for c, own in enumerate(self.peaks))
+        return words + " (unstable)" * (not self.stable) or "unresolved"
 
 
 UNRESOLVED = Structure((), ())
@@ -59,9 +63,18 @@ class Change(NamedTuple):
         return f"Class {self.trader_class + 1}: {self.event}"
 
 
-def structure_of(peaks: Iterable[Iterable[PeakKind]], strong: Iterable[bool]) -> Structure:
-    ordered = (sorted(own, key=lambda peak: (_place(peak.market), peak.large)) for own in peaks)
-    return Structure(tuple(map(tuple, ordered)), tuple(strong))
+def structure_of(
+    peaks: Iterable[Iterable[PeakKind]], strong: Iterable[bool], stable: bool = True
+) -> Structure:
+    ordered = (sorted(own, key=lambda peak: (_place(peak.market), *peak[1:])) for own in peaks)
+    return Structure(tuple(map(tuple, ordered)), tuple(strong), stable)
+
+
+@lru_cache(4096)
+def leanings(structure: Structure) -> Structure:
+    """The structure less how decided its peaks are, which changes by degrees, at no boundary."""
+    peaks = (tuple(PeakKind(peak.market, peak.large) for peak in own) for own in structure.peaks)
+    return structure._replace(peaks=tuple(peaks))
 
 
 def changes_between(before: Structure, after: Structure) -> tuple[Change, ...]:
@@ -102,9 +115,9 @@ def _place(market: int | None) -> int:
 def _in_words(trader_class: int, peaks: tuple[PeakKind, ...]) -> str:
     parts = []
     for size, large in (("large", True), ("small", False)):
-        own = [peak.market for peak in peaks if peak.large == large]
-        numbers = [str(market + 1) for market in own if market is not None]
-        places = ["between the markets"] * (None in own)
+        own = [peak for peak in peaks if peak.large == large]
+        numbers = [str(p.market + 1) for p in own if p.market is not None and not p.undecided]
+        places = ["between the markets"] * (len(numbers) < len(own))
         places += [f"at market{'s' * (len(numbers) > 1)} {', '.join(numbers)}"] * bool(numbers)
         if own:
             noun = f"{size} peaks" if len(own) > 1 else f"a {size} peak"

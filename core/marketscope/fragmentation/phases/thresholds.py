@@ -13,7 +13,7 @@ from marketscope.fragmentation.payoffs import order_table
 from marketscope.fragmentation.phases.column import Column, scan_column
 from marketscope.fragmentation.phases.plane import Plane
 from marketscope.fragmentation.phases.probes import PaperProbe
-from marketscope.fragmentation.phases.structure import Change, Kind, Structure
+from marketscope.fragmentation.phases.structure import Change, Kind, Structure, leanings
 from marketscope.steps import Steps, finish
 
 _CELLS = 40
@@ -132,7 +132,7 @@ def checked_span(model: Model, span: tuple[float, float] | None) -> tuple[float,
 
 def _phase(structure: Structure) -> Hashable:
     """Past the onset the sizes of peaks mean little, and only their number is followed."""
-    return tuple(map(len, structure.peaks)) if any(structure.strong) else structure
+    return tuple(map(len, structure.peaks)) if any(structure.strong) else leanings(structure).peaks
 
 
 def _read(column: Column, span: tuple[float, float]) -> Thresholds:

@@ -1,7 +1,7 @@
 """Solving for the r → 0 state from a nearby one, and following it as learning grows stronger."""
 
 import math
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +15,12 @@ from marketscope.fragmentation.population.groups import (
     carried_weights,
     symmetric_projection,
 )
-from marketscope.fragmentation.population.ratios import log_ratios, symmetric_part
+from marketscope.fragmentation.population.ratios import (
+    bounded_logs,
+    log_ratios,
+    ratios_at_home,
+    symmetric_part,
+)
 from marketscope.fragmentation.population.relaxation import largest
 from marketscope.fragmentation.theory.escapes import PeakArrays, find_peaks
 from marketscope.fragmentation.theory.minimiser import SEGMENTS
@@ -80,6 +85,22 @@ def survey(model: ModelArrays, logs: Floats, segments: int) -> Point:
     )
     weights = np.concatenate([each.large / max(each.large.sum(), 1) for each in peaks])
     return Point(logs, peaks, groups, weights, False)
+
+
+def placed(model: ModelArrays, logs: Floats, loyalty: Floats) -> Point:
+    """The peaks at these ratios, weighted as nearly as they can be to give this loyalty."""
+    point = survey(model, logs, SEGMENTS)
+    classes, choices = point.groups.classes, point.groups.choices
+    weights = np.zeros(len(classes))
+    for (trader_class, market), share in np.ndenumerate(loyalty):
+        weights[np.argmax(choices[:, market] + 2 * (classes == trader_class))] += share
+    return point._replace(weights=weights)
+
+
+def at_home(model: ModelArrays, homes: Sequence[int]) -> Point:
+    """Each class loyal to one market."""
+    logs = bounded_logs(ratios_at_home(model, homes))
+    return placed(model, logs, np.eye(len(model.theta))[list(homes)])
 
 
 @kernel
@@ -179,6 +200,13 @@ class Branch:
             if failures == _MAX_FAILURES:
                 return
         yield from self._move(scale, rough=False)
+
+    def jump(self, homes: Sequence[int]) -> Iterator[Point]:
+        """Iterates at the model's own β, from each class at its home instead."""
+        if self._gain.max() > MAX_GAIN:
+            return self.follow(1.0)
+        start = at_home(self._model, homes)
+        return solve(self._model, Symmetry.none(self._model), start.logs, start)
 
     def _next_stop(self) -> float:
         """Stops are closest where a class's β P is of order one, where its peaks form."""

@@ -2,7 +2,9 @@
 
 import math
 from collections import deque
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,12 +14,16 @@ from marketscope.fragmentation.auction.loyalty import loyalty_margin
 from marketscope.fragmentation.auction.simulation import Run
 from marketscope.fragmentation.model import Model, ModelArrays
 from marketscope.fragmentation.population import lattice
+from marketscope.fragmentation.population.growth import growth
 from marketscope.fragmentation.population.problem import Problem
-from marketscope.fragmentation.population.ratios import EMPTY, symmetric_part
-from marketscope.fragmentation.population.relaxation import (
-    largest,
+from marketscope.fragmentation.population.ratios import (
+    bounded_logs,
+    ratios_at_home,
+    symmetric_part,
+    why_no_ratios,
 )
-from marketscope.fragmentation.population.stationary import StationaryDensity
+from marketscope.fragmentation.population.relaxation import largest
+from marketscope.fragmentation.population.stationary import Growth, StationaryDensity
 from marketscope.fragmentation.theory.homogeneous import homogeneous_state
 from marketscope.steps import Steps, finish
 
@@ -28,46 +34,78 @@ _CELLS = {2: 48, 3: 12}  # from the centre to the furthest corner, on the coarse
 _REFINEMENTS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32)
 _LEAST_REFINEMENT = 3
 _RIM_TOLERANCE = 1e-3
+_CROWD = 200  # traders at a market
+_SMALL_CORRECTION = 0.02  # of a ratio
 
 
 def stationary_density(
-    model: Model, start: ArrayLike | None = None, *, traders: int | None = None
+    model: Model,
+    start: ArrayLike | None = None,
+    *,
+    homes: Sequence[int] | None = None,
+    traders: int | None = None,
 ) -> StationaryDensity:
     """Solve Eq. 4 for two or three markets, together with the ratios that its solution implies.
 
     Where several steady states exist, this is the one to which the ratios relax from `start`
-    (markets,). By default they start in the homogeneous state and keep the model's symmetries, as
-    a large population that starts from zero attractions does.
+    (markets,), or from where they are if each class is loyal to its market in `homes`. By default
+    they start in the homogeneous state and keep the model's symmetries, even if that is not
+    `stable`.
 
     Eq. 4 is for infinitely many traders. Given a number of `traders`, scores are corrected for the
     trades that so few lose to chance, which is what a `Simulation` of that size should be held to.
     """
-    return finish(stationary_density_steps(model, start, traders=traders))
+    return finish(stationary_density_steps(model, start, homes=homes, traders=traders))
 
 
 def stationary_density_steps(
-    model: Model, start: ArrayLike | None = None, *, traders: int | None = None
+    model: Model,
+    start: ArrayLike | None = None,
+    *,
+    homes: Sequence[int] | None = None,
+    traders: int | None = None,
 ) -> Steps[StationaryDensity]:
     """`stationary_density` in short steps. Results before the last are not `converged`."""
     if model.markets > 3:
         raise ValueError(f"Eq. 4 is solved for two or three markets, not for {model.markets}")
+    if start is not None and homes is not None:
+        raise ValueError("give start or homes, not both")
     arrays = model.arrays()
+    start = start if homes is None else ratios_at_home(arrays, homes)
     if start is None:
-        ratios, symmetry = homogeneous_state(model).ratios, symmetric_part(arrays)
+        ratios = homogeneous_state(model).ratios
+        symmetry, alike = symmetric_part(arrays), symmetric_part(arrays, parity=1)
     else:
-        ratios, symmetry = np.array(start, dtype=float), np.eye(model.markets)
+        ratios, symmetry = np.array(start, dtype=float), (alike := np.eye(model.markets))
         if ratios.shape != (model.markets,) or not (ratios >= 0).all():
             raise ValueError(
                 f"start needs a ratio from 0 to inf for each of {model.markets} markets"
             )
-    logs = symmetry @ np.log(ratios.clip(1e-13, 1e13))
+    logs = symmetry @ bounded_logs(ratios)
+    infinite = _refine(arrays, logs, symmetry, None)
     if traders is None:
-        return _refine(arrays, logs, symmetry, None)
+        return infinite
     traders = Run(traders=traders).traders
-    alike = symmetry if start is not None else symmetric_part(arrays, parity=1)
     symmetry = np.block([[symmetry, 0 * alike], [0 * alike, alike]])
     logs = np.r_[logs, np.full(model.markets, math.log1p(traders / model.markets))]
-    return _refine(arrays, logs, symmetry, traders)
+    return _held_against(_refine(arrays, logs, symmetry, traders), infinite, traders)
+
+
+def _held_against(
+    finite: Steps[StationaryDensity], infinite: Steps[StationaryDensity], traders: int
+) -> Steps[StationaryDensity]:
+    """The correction for size is a small one for a crowd. It can't decide a thin market's fate."""
+    for done, density in finite:
+        if done < 1:
+            yield done, (shown := density)
+    thin = np.flatnonzero(traders * density.shares < _CROWD)
+    if density.converged and len(thin):
+        for _, plain in infinite:  # noqa: B007
+            yield 0.99, shown
+        for market in thin[~np.isclose(density.ratios, plain.ratios, rtol=_SMALL_CORRECTION)[thin]]:
+            reason = f"so few traders come to market {market + 1} that chance decides its fate"
+            density = replace(density, reason=reason)
+    yield 1.0, density
 
 
 def _refine(
@@ -112,20 +150,28 @@ def _refine(
         if error <= _GRID_AIM and cells >= _LEAST_REFINEMENT * coarsest:
             break
     loyalty = loyalty / loyalty.sum(axis=1, keepdims=True)
-    yield 1.0, replace(shown, loyalty=loyalty, reason=_shortcoming(problem, error))
+    disturb = partial(_disturb, model, margin, cells, logs, traders)
+    reason = _shortcoming(problem, shown)
+    yield 1.0, replace(shown, loyalty=loyalty, reason=reason, _disturb=disturb)
 
 
-def _shortcoming(problem: Problem, grid_error: float) -> str:
+def _disturb(
+    model: ModelArrays, margin: float, cells: int, logs: Floats, traders: int | None
+) -> Growth:
+    grid = lattice.lattice(lattice.reaches(model), margin / cells)
+    return growth(Problem(model, grid, cells, np.eye(len(logs)), logs, traders))
+
+
+def _shortcoming(problem: Problem, density: StationaryDensity) -> str:
     """Why the solution on this grid can't be relied on, if it can't."""
-    if (problem.model.p_buy == 0).all() or (problem.model.p_buy == 1).all():
-        return "nobody trades, as all are buyers or all are sellers, so attractions stay at 0"
-    if (problem.masses @ problem.grid.outermost).max() > _RIM_TOLERANCE or grid_error == math.inf:
+    error = density.grid_error
+    if reason := why_no_ratios(problem.model, density.ratios, density.shares):
+        return reason
+    if (problem.masses @ problem.grid.outermost).max() > _RIM_TOLERANCE or error == math.inf:
         return "attractions spread too widely for the grid; r is too large for Eq. 4"
-    if grid_error > GRID_TOLERANCE:
+    if error > GRID_TOLERANCE:
         return (
-            f"the finest grid leaves an error of about {grid_error:.2g}; "
+            f"the finest grid leaves an error of about {error:.2g}; "
             "the peaks are too narrow at this r and β"
         )
-    if (problem.model.shares @ problem.visits).min() < EMPTY:
-        return "a market is too empty for its ratio to be computed"
     return ""

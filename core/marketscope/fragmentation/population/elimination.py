@@ -116,15 +116,34 @@ def _add_four(
 
 
 @kernel
-def log_occupation(band: Band, source: Floats) -> Floats:
-    """The log of the steady mass at each node, when `source[k]` enters at node k per unit time."""
-    onward, back, _, span, outflow = band
-    nodes = len(source)
+def _passed_on(band: Band, source: Floats) -> Floats:
+    """What enters at each node, straight from the source or by way of the nodes before it."""
     entering = source.copy()
-    for node in range(nodes):
-        if entering[node] > 0:
-            for ahead in range(1, span[node] + 1):
-                entering[node + ahead] += entering[node] * onward[node, ahead]
+    for node in range(len(source)):
+        mass, later, chances = entering[node], entering[node + 1 :], band.onward[node, 1:]
+        if mass != 0:
+            for ahead in range(band.span[node]):
+                later[ahead] += mass * chances[ahead]
+    return entering
+
+
+@fast_kernel
+def occupation(band: Band, source: Floats) -> Floats:
+    """The steady mass at each node, when `source[k]`, of either sign, enters at node k."""
+    masses = _passed_on(band, source)
+    for node in range(len(source) - 1, -1, -1):
+        inflow, later, rates = masses[node], masses[node + 1 :], band.back[node, 1:]
+        for ahead in range(band.span[node]):
+            inflow += later[ahead] * rates[ahead]
+        masses[node] = inflow / band.outflow[node]
+    return masses
+
+
+@kernel
+def log_occupation(band: Band, source: Floats) -> Floats:
+    """The log of `occupation`, for a source that is nowhere negative."""
+    _, back, _, span, outflow = band
+    nodes, entering = len(source), _passed_on(band, source)
     # Masses span more than a float does, so those still needed share a running scale.
     scaled, logs, log_scale = np.zeros(nodes), np.empty(nodes), 0.0
     for node in range(nodes - 1, -1, -1):

@@ -1,7 +1,7 @@
 """The steady state for r → 0, with peak weights and ratios that fit each other."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,7 +10,7 @@ import numpy as np
 from marketscope.arrays import Floats
 from marketscope.fragmentation.model import Model
 from marketscope.fragmentation.population.continuation import MAX_GAIN, Branch, Point
-from marketscope.fragmentation.population.ratios import EMPTY
+from marketscope.fragmentation.population.ratios import ratios_of, why_no_ratios
 from marketscope.fragmentation.population.stability import is_stable
 from marketscope.fragmentation.theory.classification import Fragmentation, Regime
 from marketscope.fragmentation.theory.counting import GroupCount, count_groups
@@ -33,7 +33,7 @@ class LongMemoryState(Fragmentation):
 
     def __init__(self, model: Model, point: Point) -> None:
         self.model, self._point = model, point
-        self.ratios: Floats = np.exp(point.logs)  # (markets,), buyers per seller
+        self.ratios: Floats = ratios_of(point.logs)  # (markets,), buyers per seller
 
     @property
     def out_of_range(self) -> bool:
@@ -49,12 +49,12 @@ class LongMemoryState(Fragmentation):
         """What is wrong with the state, if anything."""
         if self._point.out_of_range:
             return f"β is too large: the limit r → 0 is solved up to β × mean score = {MAX_GAIN:g}"
+        if reason := why_no_ratios(self.model.arrays(), self.ratios, self.shares):
+            return reason
         if not self._point.settled:
             return "no ratios and peak weights were found that fit each other"
         if not all(peaks.converged for peaks in self._point.peaks):
             return "an escape path between two peaks was not resolved"
-        if self.shares.min() < EMPTY:
-            return "a market is too empty for its ratio to be computed"
         return ""
 
     @cached_property
@@ -72,9 +72,13 @@ class LongMemoryState(Fragmentation):
     @cached_property
     def loyalty(self) -> Floats:
         """(classes, markets): the share with its highest attraction at each. Ties are shared."""
-        choices = self._point.groups.choices
-        best = choices > choices.max(axis=1, keepdims=True) - 1e-9
-        return self._class_means(best / best.sum(axis=1, keepdims=True))
+        return self._class_means(self._favourites())
+
+    @property
+    def undecided(self) -> Floats:
+        """(classes, markets): the part of `loyalty` that is in undecided peaks."""
+        undecided = [[peak.undecided] for peaks in self.peaks for peak in peaks]
+        return self._class_means(self._favourites() * undecided)
 
     @cached_property
     def shares(self) -> Floats:
@@ -111,6 +115,11 @@ class LongMemoryState(Fragmentation):
         """Whether small changes of the weights and ratios die out, symmetric or not."""
         return self.converged and is_stable(self.model, self._point)
 
+    def _favourites(self) -> Floats:
+        attractions = np.concatenate([peaks.attractions for peaks in self._point.peaks])
+        best = attractions > attractions.max(axis=1, keepdims=True) - 1e-9
+        return best / best.sum(axis=1, keepdims=True)
+
     def _class_means(self, values: Floats) -> Floats:
         members = self._point.groups.classes == np.arange(self.model.classes)[:, None]
         return (members * self._point.weights) @ values
@@ -122,20 +131,23 @@ class LongMemoryState(Fragmentation):
         )
 
 
-def long_memory_state(model: Model) -> LongMemoryState:
+def long_memory_state(model: Model, *, homes: Sequence[int] | None = None) -> LongMemoryState:
     """The r → 0 state that is reached by raising β slowly from 0.
 
     It keeps the model's symmetries, even where that makes it unstable. If its branch ends on the
-    way, it goes on from the state to which the population then relaxes.
+    way, it goes on from the state to which the population then relaxes. With `homes` it is
+    instead the state to which a population relaxes whose classes are loyal to those markets.
     """
-    return finish(long_memory_state_steps(model))
+    return finish(long_memory_state_steps(model, homes=homes))
 
 
-def long_memory_state_steps(model: Model) -> Steps[LongMemoryState]:
+def long_memory_state_steps(
+    model: Model, *, homes: Sequence[int] | None = None
+) -> Steps[LongMemoryState]:
     """`long_memory_state` in short steps. Results before the last are not `converged`."""
     model = model.replace()
     branch = Branch(model.arrays())
-    for point in branch.follow(1.0):
+    for point in branch.follow(1.0) if homes is None else branch.jump(homes):
         yield 0.95 * branch.scale, LongMemoryState(model, point._replace(settled=False))
     yield 1.0, LongMemoryState(model, point)
 

@@ -56,6 +56,8 @@ class MemoryScan:
     predicted_r: Floats  # falling
     simulated_r: Floats  # falling
     settled: Array  # (len(simulated_r),): whether the run had forgotten its start
+    stable: Array  # (len(predicted_r),): whether Eq. 4's state outlasts a small disturbance
+    limit_stable: bool
     orders: Shares  # of those who go to each market in a round
     loyalty: Shares  # of those whose highest attraction is each market's
 
@@ -100,7 +102,8 @@ def scan_memory_steps(
     rows = ((len(solved),), (len(played),), ())
     blank = Shares(*(np.full((*count, model.markets), np.nan) for count in rows))
     rates = (np.array([each.r for each in models]) for models in (solved, played))
-    scan = MemoryScan(next(rates), next(rates), np.zeros(len(played), bool), blank, blank)
+    settled, stable = np.zeros(len(played), bool), np.zeros(len(solved), bool)
+    scan = MemoryScan(next(rates), next(rates), settled, stable, False, blank, blank)
     cooled, sizes = Simulation(model, traders, seed ^ 1), model.arrays().shares
 
     def record(name: str, row: int | slice, orders: Floats, loyalty: Floats) -> MemoryScan:
@@ -114,11 +117,15 @@ def scan_memory_steps(
         yield 0.0, scan
     if state.converged:
         scan = record("limit", slice(None), state.shares, state.loyalty)
+        scan = replace(scan, limit_stable=state.stable)
     for row, here in enumerate(solved if model.markets <= 3 else []):
         for _, density in stationary_density_steps(here):  # noqa: B007
             yield 0.2 * row / len(solved), scan
         if density.converged:
             scan = record("predicted", row, density.shares, density.loyalty)
+            scan = replace(
+                scan, stable=np.where(np.arange(len(solved)) == row, density.stable, scan.stable)
+            )
     effort = np.cumsum([0, *scan.simulated_r**-1.0])
     for row, here in enumerate(played):
         cooled.model, fresh = here, Simulation(here, traders, seed)

@@ -10,7 +10,7 @@ from marketscope.fragmentation.model import ModelArrays
 from marketscope.fragmentation.payoffs import class_moments
 from marketscope.fragmentation.population import chain, lattice
 from marketscope.fragmentation.population.finite_size import matching_efficiency
-from marketscope.fragmentation.population.ratios import log_ratios
+from marketscope.fragmentation.population.ratios import log_ratios, ratios_of
 from marketscope.fragmentation.population.relaxation import (
     LONGEST,
     SHORTEST,
@@ -70,10 +70,12 @@ class Problem:
             self.visits[trader_class] = masses @ choices
             self.work += len(masses)
             yield
-        implied = log_ratios(self.model, self.visits)
-        if self.traders:
-            implied = np.r_[implied, np.log1p(self.traders * self.model.shares @ self.visits)]
-        return self.symmetry @ implied - logs
+        return self.symmetry @ self.implied(self.visits) - logs
+
+    def implied(self, visits: Floats) -> Floats:
+        """The `logs` of a population with these mean choice probabilities (Eq. 5)."""
+        crowds = [np.log1p(self.traders * self.model.shares @ visits)] if self.traders else []
+        return np.concatenate([log_ratios(self.model, visits), *crowds])
 
     def differentiate(self, residual: Floats) -> Generator[None, None, Floats]:
         sizes, directions = np.linalg.eigh(self.symmetry)
@@ -123,7 +125,7 @@ class Problem:
         density = np.zeros((len(self.masses), *(high - low + 1)))
         density[:, *(grid.cells[:, :axes] - low).T] = self.masses / grid.spacing**axes
         return StationaryDensity(
-            ratios=np.exp(self.logs[: self.markets]),
+            ratios=ratios_of(self.logs[: self.markets]),
             loyalty=lattice.zone_masses(grid, self.masses),
             shares=self.model.shares @ self.visits,
             scores=(self.visits * self.means).sum(axis=1),

@@ -1,16 +1,20 @@
 """The markets' buyer-to-seller ratios as the solvers see them: u = log f."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
 from marketscope.arrays import Floats
 from marketscope.fragmentation.model import ModelArrays
+from marketscope.fragmentation.payoffs import order_table
+from marketscope.fragmentation.theory.homogeneous import settle
 from marketscope.fragmentation.theory.symmetry import mirror, twins
 from marketscope.jit import kernel
 
-EMPTY = 1e-100  # below this share, a market's ratio is no longer computed
+_EMPTY = 1e-100  # below this share, a market's ratio is no longer computed
 _ONE_SIDED = 1e-13  # keeps log f finite where nobody buys or nobody sells
+_LOPSIDED = 1e10  # a ratio beyond this owes too much to _ONE_SIDED
 
 
 @kernel
@@ -18,7 +22,7 @@ def sides(model: ModelArrays, visits: Floats, market: int) -> tuple[float, float
     """A market's buyers and sellers, when class c goes there with chance `visits[c, market]`."""
     buyers = sellers = 0.0
     for c in range(len(visits)):
-        present = model.shares[c] * (visits[c, market] + 1e-10 * EMPTY)
+        present = model.shares[c] * (visits[c, market] + 1e-10 * _EMPTY)
         buyers += present * (model.p_buy[c] + _ONE_SIDED)
         sellers += present * (1 - model.p_buy[c] + _ONE_SIDED)
     return buyers, sellers
@@ -32,6 +36,36 @@ def log_ratios(model: ModelArrays, visits: Floats) -> Floats:
         buyers, sellers = sides(model, visits, market)
         logs[market] = math.log(buyers / sellers)
     return logs
+
+
+def bounded_logs(ratios: Floats) -> Floats:
+    return np.log(ratios.clip(_ONE_SIDED, 1 / _ONE_SIDED))
+
+
+def ratios_of(logs: Floats) -> Floats:
+    """f, which is infinite without sellers and 0 without buyers."""
+    ratios = np.exp(logs)
+    return np.select([ratios > _LOPSIDED, ratios < 1 / _LOPSIDED], [np.inf, 0.0], ratios)
+
+
+def why_no_ratios(model: ModelArrays, ratios: Floats, shares: Floats) -> str:
+    """What keeps a steady state's ratios from meaning anything, if anything does."""
+    if (model.p_buy == 0).all() or (model.p_buy == 1).all():
+        return "nobody trades, as all are buyers or all are sellers, so attractions stay at 0"
+    if shares.min() < _EMPTY:
+        return "a market is too empty for its ratio to be computed"
+    if ratios.min() == 0 or ratios.max() == np.inf:
+        return "a market has too few buyers or too few sellers for its ratio to be computed"
+    return ""
+
+
+def ratios_at_home(model: ModelArrays, homes: Sequence[int]) -> Floats:
+    """The ratios at which a homogeneous population rests if each class starts loyal to its home."""
+    markets, best = len(model.theta), order_table(model)[:, [1, 3]]
+    if len(homes) != len(model.r) or not set(homes) <= set(range(markets)):
+        raise ValueError(f"homes needs a market from 0 to {markets - 1} for each class")
+    scores = np.column_stack([model.p_buy, 1 - model.p_buy]) @ best.T
+    return settle(model, scores * np.eye(markets)[list(homes)])[1]
 
 
 def symmetric_part(model: ModelArrays, parity: int = -1) -> Floats:

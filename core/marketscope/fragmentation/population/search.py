@@ -5,17 +5,20 @@ from itertools import islice, product
 
 import numpy as np
 
-from marketscope.arrays import Floats
 from marketscope.errors import ConvergenceError
 from marketscope.fragmentation.model import Model, ModelArrays
-from marketscope.fragmentation.population.continuation import Point, Symmetry, solve, survey
+from marketscope.fragmentation.population.continuation import (
+    Point,
+    Symmetry,
+    at_home,
+    placed,
+    solve,
+)
 from marketscope.fragmentation.population.long_memory import (
     LongMemoryState,
     long_memory_state_steps,
 )
 from marketscope.fragmentation.population.ratios import log_ratios
-from marketscope.fragmentation.theory.homogeneous import settle
-from marketscope.fragmentation.theory.minimiser import SEGMENTS
 from marketscope.steps import Steps, finish
 
 MAX_STARTS = 100_000
@@ -59,13 +62,10 @@ def _starts(model: ModelArrays, known: list[LongMemoryState]) -> Iterator[tuple[
     """Places to start from, each with whether to follow the flow from there or to use Newton."""
     classes, markets = len(model.r), len(model.theta)
     random = np.random.default_rng(0)
-    best = survey(model, np.zeros(markets), SEGMENTS).groups.moments[:, 0]
     together = ((market,) * classes for market in range(markets))
     apart = islice(product(range(markets), repeat=classes), 2 * markets**2)
     for homes in dict.fromkeys([*together, *apart]):
-        attractions = best * np.eye(markets)[list(homes)]
-        logs = np.log(settle(model, attractions)[1].clip(1e-13, 1e13))
-        yield _placed(model, logs, np.eye(markets)[list(homes)]), True
+        yield at_home(model, homes), True
     while True:
         loyalty = random.dirichlet(np.full(markets, 0.5), classes)
         if len(known) > 1 and random.random() < 0.6:
@@ -76,14 +76,4 @@ def _starts(model: ModelArrays, known: list[LongMemoryState]) -> Iterator[tuple[
             logs = mix @ np.log([known[index].ratios for index in some])
         else:
             logs = log_ratios(model, loyalty) * random.random()
-        yield _placed(model, logs, loyalty), random.random() < 0.2
-
-
-def _placed(model: ModelArrays, logs: Floats, loyalty: Floats) -> Point:
-    """The peaks at these ratios, weighted as nearly as they can be to give this loyalty."""
-    point = survey(model, logs, SEGMENTS)
-    classes, choices = point.groups.classes, point.groups.choices
-    weights = np.zeros(len(classes))
-    for (trader_class, market), share in np.ndenumerate(loyalty):
-        weights[np.argmax(choices[:, market] + 2 * (classes == trader_class))] += share
-    return point._replace(weights=weights)
+        yield placed(model, logs, loyalty), random.random() < 0.2

@@ -49,7 +49,9 @@ def _crossing_rates(model: Model, point: Point) -> tuple[Floats, float]:
     barriers = np.full(len(classes), np.inf)
     for trader_class in range(model.classes):
         members = classes == trader_class
-        if large[members].sum() > 1:
+        if large[members].sum() > 1 and large.sum() == model.classes + 1:
+            barriers[members] = 0.0  # the only crossing has no other to be faster than
+        elif large[members].sum() > 1:
             landscape = Landscape(model, np.exp(point.logs), trader_class)
             barriers[members] = _barriers(landscape, large[members])
     barriers, classes = barriers[large], classes[large]

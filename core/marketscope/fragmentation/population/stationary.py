@@ -1,6 +1,10 @@
 """What the stationary solution of Eq. 4 says of a population."""
 
+import math
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,6 +15,14 @@ _ERROR_PER_R = 0.8
 _LEAST_ERROR = 0.01
 _ROUGH = 0.06
 _DRAWN_RANGE = 1e-5
+_SLOW = 50_000  # rounds
+_POWERS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+FROZEN = 1e-12  # a round; slower rates are lost in rounding
+
+
+class Growth(NamedTuple):
+    rate: float  # per round, of the disturbance that grows fastest or lasts longest
+    stable: bool
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -28,14 +40,38 @@ class StationaryDensity:
     traders: int | None  # the number that the scores are corrected for, if any
     grid_error: float  # an estimate of what the grid costs in loyalty and in log f
     reason: str
+    _disturb: Callable[[], Growth] | None = None  # as dear as the solution, so only on demand
 
     @property
     def converged(self) -> bool:
         return not self.reason
 
     @property
+    def stable(self) -> bool:
+        """Whether small disturbances die out, symmetric or not."""
+        return self._growth.stable
+
+    @property
+    def growth_rate(self) -> float:
+        """Per round, of the disturbance that grows fastest or lasts longest; 0 if too slow to tell.
+
+        A run needs a few times 1 / |growth_rate| rounds to reach a stable state, or to leave one
+        that isn't.
+        """
+        return self._growth.rate
+
+    @property
+    def attainable(self) -> bool:
+        """Whether a run that heads for it is there within some 50,000 rounds."""
+        return self.growth_rate < -3 / _SLOW
+
+    @cached_property
+    def _growth(self) -> Growth:
+        return self._disturb() if self._disturb and self.converged else Growth(math.nan, False)
+
+    @property
     def expected_error(self) -> float:
-        """The share of a class that, typically at this r, is not where `density` puts it.
+        """The share of a class that, typically at this r, a settled run has elsewhere.
 
         Eq. 4 keeps two moments of a trader's step, which is right only for small r. Loyalties are
         much closer than this. The effect of a finite population comes on top, unless `traders`
@@ -49,6 +85,13 @@ class StationaryDensity:
         name = "Eq. 4" if self.traders else "Eq. 4, N → ∞"
         if not self.converged:
             return f"{name} (unresolved)"
+        if abs(self.growth_rate) < FROZEN:
+            return f"{name} (too slow for any run)"
+        if not self.stable:
+            return f"{name} (unstable)"
+        if not self.attainable:
+            power = str(round(math.log10(-3 / self.growth_rate))).translate(_POWERS)
+            return f"{name} (slow: 10{power} rounds)"
         if self.expected_error > _ROUGH:
             return f"{name} (a rough guide at this r)"
         return f"{name} (about {self.expected_error:.0%} off)"
@@ -71,8 +114,8 @@ class StationaryDensity:
         return tuple(axes), np.exp(logs)
 
     def __repr__(self) -> str:
-        status = "converged=True" if self.converged else f"converged=False, reason={self.reason!r}"
+        status = f"stable={self.stable}" if self.converged else f"reason={self.reason!r}"
         return (
             f"StationaryDensity(ratios={self.ratios.round(4).tolist()}, "
-            f"loyalty={self.loyalty.round(4).tolist()}, {status})"
+            f"loyalty={self.loyalty.round(4).tolist()}, converged={self.converged}, {status})"
         )

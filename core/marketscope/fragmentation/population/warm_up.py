@@ -7,5 +7,5 @@ from marketscope.fragmentation.population.long_memory import long_memory_state
 
 def warm_up() -> None:
     model = Model(theta=(0.3, 0.6), beta=1.0)
-    stationary_density(model)
+    bool(stationary_density(model).stable)
     bool(long_memory_state(model).stable)

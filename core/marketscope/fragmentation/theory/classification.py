@@ -9,6 +9,7 @@ from marketscope.arrays import Floats
 from marketscope.fragmentation.model import Model, ModelArrays
 from marketscope.fragmentation.payoffs import class_moments
 from marketscope.fragmentation.theory.counting import GroupCount, count_groups
+from marketscope.fragmentation.theory.dynamics import are_stable, jacobian_at_rest
 from marketscope.fragmentation.theory.escapes import PeakArrays, find_peaks
 from marketscope.fragmentation.theory.homogeneous import settle
 from marketscope.fragmentation.theory.minimiser import SEGMENTS
@@ -46,6 +47,7 @@ class Classification(Fragmentation):
     peaks: list[list[Peak]]  # for each class
     occupied: list[int | None]  # each class's peak in the homogeneous state; None if unstable
     converged: bool
+    stable: bool  # whether the homogeneous state outlasts a small disturbance
 
     @property
     def class_regimes(self) -> list[Regime]:
@@ -96,4 +98,5 @@ def classify(model: Model) -> Classification:
         [peaks_from(peaks) for peaks, _ in found],
         [None if occupied == NO_PEAK else occupied for _, occupied in found],
         settled and all(peaks.converged for peaks, _ in found),
+        settled and bool(are_stable(jacobian_at_rest(arrays, attractions))),
     )

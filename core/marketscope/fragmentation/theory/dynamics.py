@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from marketscope.arrays import Floats, Ints
+from marketscope.arrays import Array, Floats, Ints
 from marketscope.fragmentation.model import ModelArrays
 from marketscope.fragmentation.payoffs import moments, order_table
 from marketscope.fragmentation.theory.symmetry import orbits
@@ -190,3 +190,30 @@ def follow(
                 age = _JACOBIAN_STEPS
             step = h * min(4.0, max(0.2, 0.8 * (allowed / error) ** (1 / 3)))
     return attractions, p, ratios, True
+
+
+@kernel
+def jacobian_at_rest(model: ModelArrays, attractions: Floats) -> Floats:
+    """How the change per round answers to each attraction on its own, ties and all."""
+    classes, markets = attractions.shape
+    size, table = classes * markets, order_table(model)
+    slots, state = np.empty((classes, markets), np.int64), np.empty(size)
+    for index in range(size):
+        c, m = divmod(index, markets)
+        slots[c, m], state[index] = index, attractions[c, m]
+    found = np.empty((classes, markets)), np.empty((classes, markets)), np.empty(markets)
+    jacobian, below, nudge = np.empty((size, size)), np.empty(size), 1e-7
+    for j in range(size):  # to either side, since symmetric states lie on the payoffs' kinks
+        state[j] -= nudge
+        _velocity(model, table, slots, state, found, below)
+        state[j] += 2 * nudge
+        _velocity(model, table, slots, state, found, jacobian[j])
+        state[j] -= nudge
+        for i in range(size):
+            jacobian[j, i] = (jacobian[j, i] - below[i]) / (2 * nudge * model.r[0])
+    return jacobian
+
+
+def are_stable(jacobians: Floats) -> Array:
+    """For each `jacobian_at_rest`, whether every disturbance dies out."""
+    return np.linalg.eigvals(np.nan_to_num(jacobians)).real.max(axis=-1) < 1e-6

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from marketscope.arrays import Floats
 from marketscope.errors import ConvergenceError
 from marketscope.fragmentation.model import Model, ModelArrays
-from marketscope.fragmentation.theory.dynamics import follow
+from marketscope.fragmentation.theory.dynamics import are_stable, follow, jacobian_at_rest
 from marketscope.jit import kernel
 
 
@@ -30,10 +30,11 @@ class HomogeneousState:
     attractions: Floats  # (classes, markets)
     probabilities: Floats  # (classes, markets)
     converged: bool
+    stable: bool  # whether small disturbances die out, symmetric or not
 
     def __repr__(self) -> str:
-        ratios = self.ratios.round(5).tolist()
-        return f"HomogeneousState(ratios={ratios}, converged={self.converged})"
+        status = f"converged={self.converged}, stable={self.stable}"
+        return f"HomogeneousState(ratios={self.ratios.round(5).tolist()}, {status})"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -54,8 +55,10 @@ def homogeneous_state(model: Model, start: ArrayLike | None = None) -> Homogeneo
 
     It keeps every symmetry that the model and the start share, even where that state is unstable.
     """
-    state, p, ratios, converged = follow(model.arrays(), _start(model, start), np.array([np.inf]))
-    return HomogeneousState(ratios[0], state, p[0], converged)
+    arrays = model.arrays()
+    state, p, ratios, converged = follow(arrays, _start(model, start), np.array([np.inf]))
+    stable = converged and bool(are_stable(jacobian_at_rest(arrays, state)))
+    return HomogeneousState(ratios[0], state, p[0], converged, stable)
 
 
 def homogeneous_dynamics(

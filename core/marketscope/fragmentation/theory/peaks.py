@@ -19,9 +19,15 @@ class Peak:
     depth: float
     large: bool
 
+    @property
+    def undecided(self) -> bool:
+        """Whether its traders choose their favourite less than twice as often as the next."""
+        return is_undecided(self.probabilities)
+
     def __repr__(self) -> str:
         return (
-            f"Peak(market={self.market}, large={self.large}, depth={self.depth:.4g}, "
+            f"Peak(market={self.market}, undecided={self.undecided}, "
+            f"large={self.large}, depth={self.depth:.4g}, "
             f"position={self.position.round(5).tolist()})"
         )
 
@@ -35,6 +41,14 @@ def favourite(probabilities: Floats) -> int:
             best = market if probabilities[market] > highest + 1e-9 else INDIFFERENT
             highest = probabilities[market]
     return best
+
+
+@kernel
+def is_undecided(probabilities: Floats) -> bool:
+    highest = second = 0.0
+    for probability in probabilities:
+        highest, second = max(highest, probability), max(second, min(highest, probability))
+    return highest < 2 * second
 
 
 def differences(attractions: Floats) -> Floats:

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from marketscope.arrays import Floats
 from marketscope.errors import ConvergenceError
+from marketscope.stats.series import NOT_RETURNS, wanders
 from marketscope.steps import Steps, finish
 from marketscope.volatility.fitting.likelihood import (
     MAX_SHARE,
@@ -126,6 +127,8 @@ def checked_returns(returns: ArrayLike) -> Floats:
         raise ValueError(f"the fit takes one series of returns, not shape {values.shape}")
     if len(bad := np.flatnonzero(~np.isfinite(values))):
         raise ValueError(f"the returns hold NaN or infinity, first at index {bad[0]}")
+    if len(values) >= FEWEST_DAYS and (values.min() > 0 or wanders(values)):
+        raise ValueError(f"can't fit: {NOT_RETURNS}")
     return values
 
 
