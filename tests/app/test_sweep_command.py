@@ -26,7 +26,8 @@ def test_writes_a_table_and_a_plot(sweep, tmp_path):
     assert sweep(options)[0] == 0
     assert pd.read_csv(tmp_path / "results.csv")["T"].tolist() == [0.2, 0.2, 0.25, 0.25, 0.3, 0.3]
     assert (tmp_path / "share.png").read_bytes().startswith(b"\x89PNG")
-    assert sweep(f"{options} --plot score --format svg")[0] == 0
+    assert sweep(f"{options} --plot score --format svg --format pdf")[0] == 0
+    assert (tmp_path / "score.pdf").read_bytes().startswith(b"%PDF")
     assert "score_2" in (tmp_path / "score.svg").read_text()
 
 
@@ -66,6 +67,48 @@ def test_curves_show_the_means_and_intervals():
     assert figure["r = 0.5"]["y"].tolist() == summary.value.tolist()
     bars = figure["r = 0.5, 95% interval"]["y"]
     assert bars[~np.isnan(bars)].tolist() == summary[["low", "high"]].to_numpy().ravel().tolist()
+
+
+def test_runs_that_split_between_states_are_drawn_one_by_one():
+    fixed = {"theta": "0.3,0.7", "r": 0.02, "traders": 1000, "rounds": 40_000}
+    results = Sweep("simulation", {"T": [0.2, 0.4]}, fixed, replicates=6).run(workers=0)
+    summary, figure = results.summary("share_1"), sweep_figures(results, "share_1")[0]
+    assert summary["split"].tolist() == [True, False]
+    assert 0 <= summary["low"].min() <= summary["high"].max() <= 1
+    assert figure["share_1, single runs"]["y"].tolist() == results.table.share_1[:6].tolist()
+    assert np.isnan(figure["share_1"]["y"]).tolist() == [True, False]
+    assert np.nanmax(figure["share_1, 95% interval"]["y"]) < 0.55
+
+
+def test_stays_that_outlast_a_run_count_with_their_time_and_each_point_says_so():
+    fixed = {"traders": 40, "rounds": 4000}
+    results = Sweep("simulation", {"T": [0.1, 0.21]}, fixed, replicates=8).run(workers=0)
+    (_, never), (_, rare) = results.summary("loyalty_time_1_2").iterrows()
+    runs = results.table[8:]
+    assert 0 < rare.censored == np.isinf(runs.loyalty_time_1_2).sum() < 8
+    assert rare.value == runs.loyalty_time_total_1_2.sum() / runs.loyalty_time_ends_1_2.sum()
+    assert (never.value, never.censored) == (np.inf, 8)
+    figure = sweep_figures(results, "loyalty_time_1_2")[0]
+    assert figure["loyalty_time_1_2, at least"]["y"].tolist() == [never.low]
+    assert figure["Counts"]["text"] == ["8 ∞", f"{rare.censored} ∞"]
+    assert b"At least" in card_file(figure, "svg")
+
+
+def test_a_point_with_fewer_runs_shows_its_own_count():
+    fixed = {"days": 1000, "tail": 0.05}
+    results = Sweep("herding", {"omega": [1]}, fixed, replicates=6).run(workers=0)
+    known = results.table.acf_1.count(), results.table.gamma_1.count()
+    assert known[0] == 6 > known[1]
+    assert sweep_figures(results, "acf_1")[0]["Counts"]["text"] == []
+    assert sweep_figures(results, "gamma_1")[0]["Counts"]["text"] == [f"{known[1]} of 6"]
+
+
+@pytest.mark.parametrize("study", ["stationary-density", "long-memory-state", "homogeneous-state"])
+def test_unstable_states_are_marked_in_the_table_and_the_plot(study):
+    results = Sweep(study, {"T": [0.2, 0.4]}, {"theta": "0.3,0.7", "r": 0.02}).run(workers=0)
+    figure = sweep_figures(results, "ratio_1")[0]
+    assert results.table.stable.tolist() == [False, True]
+    assert figure["ratio_1, unstable"]["x"].tolist() == [0.2]
 
 
 def test_many_curves_or_words_become_a_map():

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from itertools import product
 from pathlib import Path
 
 import click
@@ -45,7 +46,7 @@ def _list_studies(context: click.Context, _: click.Parameter, wanted: bool) -> N
 @click.option("--workers", default=CORES, help="Local processes.  [default: one for each core]")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster instead.")
 @click.option("--plot", "plots", multiple=True, metavar="RESULT", help="Such as loyalty or sd.")
-@format_option("suffix", default="png", help="Of the plots.")
+@format_option("formats", multiple=True, default=["png"], help="Of the plots. May be repeated.")
 @click.option("--overwrite", is_flag=True, help="Replace a different sweep in the folder.")
 @click.option("--quiet", is_flag=True, help="Show no progress bar.")
 @click.option(
@@ -68,7 +69,7 @@ def command(
     workers: int,
     scheduler: str | None,
     plots: Sequence[str],
-    suffix: str,
+    formats: Sequence[str],
     overwrite: bool,
     quiet: bool,
 ) -> int:
@@ -106,7 +107,8 @@ def command(
         about = [json.dumps(sweep.description())]
         for name in plots or [sweep.study.headline]:
             drawn = sweep_figures(results, name)
-            files = [results.save(f"{p.key}.{suffix}", picture(p, suffix, about)) for p in drawn]
+            wanted = product(drawn, dict.fromkeys(formats))
+            files = [results.save(f"{p.key}.{kind}", picture(p, kind, about)) for p, kind in wanted]
             click.echo(f"Drew {', '.join(file.name for file in files)}.")
     errors = results.errors["error"]
     if unconverged := int((~results.converged).sum()) - len(errors):

@@ -1,6 +1,7 @@
 """The results of a sweep against its first varied parameter."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
+from dataclasses import replace
 from itertools import product
 from typing import Any
 
@@ -10,13 +11,22 @@ import numpy as np
 from marketscope.arrays import Array, Floats
 from marketscope.experiments.sweeps import Sweep, SweepResults, table
 from marketscope_app.plots.cards import Datasets, Elements, Plot
-from marketscope_app.plots.columns import KEY, Series, grid, strokes
-from marketscope_app.plots.figure import QUIET
+from marketscope_app.plots.columns import (
+    KEY,
+    Label,
+    Series,
+    grid,
+    label,
+    labels,
+)
+from marketscope_app.plots.figure import BOXED, QUIET
 from marketscope_app.plots.palette import MARKETS, ramp
+from marketscope_app.plots.sweep_points import key_chart, point_chart, point_series, summary_to_draw
 
 MOST_CURVES = 8
 MOST_TICKS = 9
 _MARKERS = ("circle", "square", "diamond", "triangle", "star", "x", "cross", "circle")
+_SMALL: dict[str, Any] = {"text_font_size": "10px", "text_font_style": "normal"}
 _VIRIDIS = ramp(["#440154", "#3b528b", "#21918c", "#5ec962", "#fde725"])
 
 
@@ -26,7 +36,7 @@ def sweep_figures(results: SweepResults, name: str | None = None) -> list[Plot]:
     Other varied parameters give a curve each, or a map if they have many values.
     """
     sweep, name = results.sweep, name or results.sweep.study.headline
-    summaries = {quantity: results.summary(quantity) for quantity in results.family(name)}
+    summaries = {quantity: summary_to_draw(results, quantity) for quantity in results.family(name)}
     rows = int(np.prod(sweep.shape[1:]))
     numeric = all(each["value"].dtype.kind == "f" for each in summaries.values())
     if numeric and rows == 1 and len(summaries) <= MOST_CURVES:
@@ -44,21 +54,30 @@ def _curves(sweep: Sweep, name: str, summaries: dict[str, Any]) -> Plot:
     x, axis = _across(sweep)
     order, data = np.argsort(x), dict[str, Series]()
     for title, summary in summaries.items():
-        value, low, high = (summary[each].to_numpy()[order] for each in ("value", "low", "high"))
-        data[title] = x[order], value
-        if sweep.replicates > 1:
-            data[f"{title}, 95% interval"] = strokes(x[order], low, high)
+        data |= point_series(title, x[order], summary.iloc[order])
 
     def chart(data: Datasets) -> Elements:
         drawn, size = [], 6 if len(x) <= 60 else 2.5
         for title, color, marker in zip(summaries, MARKETS, _MARKERS, strict=False):
-            lines = [f"{title}, 95% interval", *[title] * ("xticks" not in axis)]
-            drawn += [hv.Curve(data[n]).opts(color=color, line_width=1.3, **QUIET) for n in lines]
-            drawn.append(hv.Scatter(data[title]).opts(color=color, marker=marker, size=size))
-        return drawn
+            look = {"color": color, "marker": marker, "size": size}
+            drawn += point_chart(data, title, "xticks" not in axis, **look)
+        return [*drawn, *key_chart(data), hv.Labels(data["Counts"]).opts(**_SMALL)]
 
     words = _words(sweep, name, summaries.values(), ", with 95% intervals")
-    return Plot(data=data, chart=chart, y=(f"{name}_result", name), **axis, **words)
+    plot = Plot(data=data, chart=chart, y=(f"{name}_result", name), **axis, **words)
+    return _with_counts(plot, x, [summary["count"] for summary in summaries.values()])
+
+
+def _with_counts(plot: Plot, x: Floats, counts: list[Any]) -> Plot:
+    """Above the points, a line of counts for each curve that has any."""
+    (low, top), rows = plot.limits("y"), list[Label]()
+    step = 0.055 * (top - low)
+    for own, color in zip(counts, MARKETS, strict=False):
+        for at, words in zip(x, own, strict=True):
+            side = {x.min(): "left", x.max(): "right"}.get(at, "center")
+            rows += [label(words, at, top, color, f"{side} bottom")] * bool(words)
+        top += step * any(own)
+    return replace(plot.plus({"Counts": labels(*rows)}), ylim=(low, top))
 
 
 def _map(sweep: Sweep, name: str, summary: Any) -> Plot:
@@ -76,14 +95,22 @@ def _map(sweep: Sweep, name: str, summary: Any) -> Plot:
     def chart(data: Datasets) -> Elements:
         keys = zip(words, look["cmap"], strict=False)
         squares = (hv.Scatter(data[w]).opts(color=color, marker="square") for w, color in keys)
-        return [hv.Image(data[name]).opts(**look), *squares]
+        marks = hv.Labels(data["Counts"]).opts(**_SMALL, **BOXED)
+        unstable = hv.Scatter(data["Unstable"]).opts(marker="x", size=4)
+        return [hv.Image(data[name]).opts(**look), *squares, unstable, marks]
 
     cells: Array = np.asarray(values).reshape(columns, -1).T
     first, *others = [axis[0] for axis in sweep.axes] or [""]
     xlim, ylim = (-0.5, columns - 0.5), (-0.5, len(cells) - 0.5)
+    places = np.divmod(np.arange(cells.size), len(cells))
+    notes = (summary["count"] + summary["split"].map({True: " split", False: ""})).str.strip()
+    marks: dict[str, Series] = {
+        "Counts": labels(*(label(*row) for row in zip(notes, *places, strict=True) if row[0])),
+        "Unstable": (places[0][~summary["stable"]], places[1][~summary["stable"]]),
+    }
     meanings = {"words": list(words)} if len(words) else {}
     return Plot(
-        data={**dict.fromkeys(words, KEY), name: grid(cells, xlim, ylim) | meanings},
+        data={**dict.fromkeys(words, KEY), name: grid(cells, xlim, ylim) | meanings, **marks},
         chart=chart,
         x=(f"{first}_index", first or "x"),
         y=("_".join([*others, "row"]), ", ".join(others) or " "),
@@ -95,10 +122,12 @@ def _map(sweep: Sweep, name: str, summary: Any) -> Plot:
     )
 
 
-def _words(sweep: Sweep, name: str, summaries: Iterable[Any], extra: str) -> dict[str, Any]:
+def _words(sweep: Sweep, name: str, summaries: Collection[Any], extra: str) -> dict[str, Any]:
     notes = [f"Means of {sweep.replicates:,} runs{extra}."] if sweep.replicates > 1 else []
     if missing := sum(int((sweep.replicates - each["runs"]).sum()) for each in summaries):
-        notes.append(f"Left out as failed, unconverged or without a finite value: {missing:,}.")
+        notes.append(f"Left out as failed, unconverged or without a value: {missing:,}.")
+    if endless := sum(int(each["censored"].sum()) for each in summaries):
+        notes.append(f"Infinite, or outlasting the run (∞): {endless:,}.")
     return {"key": name, "title": f"{sweep.study.name}: {name}", "caption": " ".join(notes)}
 
 

@@ -1,8 +1,11 @@
+import sqlite3
+from contextlib import closing
+
 import pandas as pd
 import pytest
 
 from marketscope import InputError
-from marketscope.experiments.sweeps import Sweep
+from marketscope.experiments.sweeps import STUDIES, Sweep
 
 
 def run(folder, overwrite=False, vary="0.3,0.4", fixed=None, **options):
@@ -49,13 +52,69 @@ def test_peoples_own_files_are_safe(tmp_path):
     (tmp_path / "results.csv").write_text("mine")
     with pytest.raises(InputError, match="holds other files"):
         run(tmp_path)
+    with pytest.raises(InputError, match=r"results\.csv was not written by a sweep"):
+        run(tmp_path, overwrite=True)
     assert contents(tmp_path) == {"results.csv": b"mine"}
-    run(tmp_path, overwrite=True)
+    (tmp_path / "results.csv").rename(tmp_path / "share.png")
+    with pytest.raises(InputError, match=r"share\.png was not written by a sweep"):
+        run(tmp_path, overwrite=True).save("share.png", b"a plot")
+    (tmp_path / "share.png").unlink()
     (tmp_path / "results.csv").write_text("annotated")
     with pytest.raises(InputError, match=r"results\.csv was changed"):
         run(tmp_path)
     assert contents(tmp_path).keys() == {"results.csv", "results.parquet", "runs.sqlite"}
     assert (tmp_path / "results.csv").read_text() == "annotated"
+    run(tmp_path, overwrite=True, vary="0.5")
+    assert [path.read_text() for path in tmp_path.glob("results-edited-*.csv")] == ["annotated"]
+
+
+STUDY = """
+from marketscope import fragmentation as fr
+from marketscope.experiments.sweeps import study
+SCALE = 2
+def helper(beta):
+    return beta + 1
+@study("own", headline="y")
+def own(model: fr.Model):
+    return {"y": SCALE * sum(helper(model.beta) for _ in "a") + int(SOURCE.read_text())}
+"""
+
+
+@pytest.fixture
+def own_study(tmp_path):
+    (source := tmp_path / "source").write_text("0")
+
+    def run_edited(old="", new="", **options):
+        exec(STUDY.replace(old, new), {"SOURCE": source})
+        results = Sweep("own", {"beta": [1]}).run(tmp_path / "out", workers=0, **options)
+        return results.table["y"].item()
+
+    yield run_edited
+    del STUDIES["own"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "value"), [("SCALE *", "SCALE /", 1), ("= 2", "= 3", 6), ("+ 1", "+ 2", 6)]
+)
+def test_an_edited_study_does_not_get_the_old_rows(own_study, old, new, value):
+    assert own_study() == own_study("SCALE = 2", "# a comment\nSCALE = 2") == 4
+    with pytest.raises(InputError, match="differs in its code"):
+        own_study(old, new)
+    assert own_study(old, new, overwrite=True) == value
+
+
+def test_overwriting_runs_a_users_study_afresh_whatever_has_changed(own_study, tmp_path):
+    own_study()
+    (tmp_path / "source").write_text("10")
+    assert (own_study(), own_study(overwrite=True)) == (4, 14)
+
+
+def test_a_folder_that_does_not_name_its_code_opens_whole(own_study, tmp_path):
+    own_study()
+    with closing(sqlite3.connect(tmp_path / "out" / "runs.sqlite")) as database, database:
+        database.execute("UPDATE sweep SET description = json_remove(description, '$.code')")
+    (tmp_path / "source").write_text("10")
+    assert own_study() == 4
 
 
 def test_a_damaged_database_is_named(tmp_path):

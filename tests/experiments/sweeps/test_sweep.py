@@ -137,7 +137,7 @@ def test_the_summary_has_students_interval():
     results = Sweep("simulation", {"T": [0.2, 0.3]}, SMALL, replicates=5).run(workers=0)
     shares, point = results.table.share_1[5:], results.summary("share_1").iloc[1]
     interval = distributions.ttest_1samp(shares, 0).confidence_interval()
-    assert point.tolist() == pytest.approx([0.3, shares.mean(), *interval, 5])
+    assert point.tolist() == pytest.approx([0.3, shares.mean(), *interval, 5, 0, False, True])
     assert results.family("loyalty") == [f"loyalty_{c}_{m}" for c in (1, 2) for m in (1, 2, 3)]
     assert results.family("loyalty_2") == ["loyalty_2_1", "loyalty_2_2", "loyalty_2_3"]
     with pytest.raises(ValueError, match="did you mean 'share'"):

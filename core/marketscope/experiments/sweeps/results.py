@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from marketscope.arrays import Floats
 from marketscope.errors import unknown_name
+from marketscope.experiments.sweeps import summary
 from marketscope.experiments.sweeps.store import Store
 from marketscope.experiments.sweeps.table import PARQUET
 
@@ -24,6 +26,7 @@ class SweepResults:
     sweep: "Sweep"
     folder: Path
     quantities: list[str]  # the table's columns of results
+    _description: dict[str, Any]
     _overwrite: bool
     _temporary: TemporaryDirectory[str] | None  # held, because the folder goes when this does
 
@@ -58,31 +61,42 @@ class SweepResults:
         raise ValueError(unknown_name("result", name, [*stems.values(), *stems]))
 
     def summary(self, quantity: str) -> "pd.DataFrame":
-        """A row for each point: the mean over its replicates, and Student's 95% interval for it.
+        """A row for each point: the mean over its replicates, and a 95% interval for it.
 
-        `runs` counts the replicates that converged to a finite value; only those enter. For a
-        result in words, `value` is the commonest.
+        `runs` counts the replicates that converged to a value. Of those, `censored` have an
+        infinite one, which makes the mean infinite unless the study gives the time observed.
+        `split` says that they fall into separate groups, so that the mean is typical of none.
+        For a result in words, `value` is the commonest. `stable` is False if any run's state isn't.
         """
-        from scipy.special import stdtrit
+        values, table = self.runs(quantity), self._read(["point", *self.sweep.vary])
+        points = table.iloc[:: self.sweep.replicates].set_index("point")
+        stem = quantity.rstrip("_0123456789")
+        parts = [quantity.replace(stem, f"{stem}_{part}", 1) for part in ("total", "ends")]
+        if values.dtype.kind != "f" and not values.dropna().map(np.isreal).all():
+            found = summary.of_words(values, table["point"])
+        elif set(parts) <= set(self.quantities):
+            found = summary.of_durations(*(self._grid(self.runs(part)) for part in parts))
+        else:
+            found = summary.of_numbers(
+                self._grid(values), stem in summary.SHARES and self.sweep.study.built_in
+            )
+        unstable = (
+            self.runs("stable").eq(False) if "stable" in self.quantities else table["point"] < 0
+        )
+        return points.assign(**found, stable=~self._grid(unstable).any(axis=1))
 
+    def runs(self, quantity: str) -> "pd.Series":
+        """One result of every run, or nothing where the run failed or did not converge."""
         if quantity not in self.quantities:
             raise ValueError(unknown_name("result", quantity, self.quantities))
-        table = self._read(["point", *self.sweep.vary, quantity])
-        points = table.iloc[:: self.sweep.replicates].set_index("point")[list(self.sweep.vary)]
-        values = table[quantity].where(self.converged)
-        if values.dtype.kind != "f" and not values.dropna().map(np.isreal).all():
-            groups = values.groupby(table["point"])
-            commonest = table.assign(value=values).value_counts(["point", "value"]).reset_index()
-            first = commonest.drop_duplicates("point").set_index("point")["value"]
-            return points.assign(value=first, low=np.nan, high=np.nan, runs=groups.count())
-        groups = values.astype(float).replace([np.inf, -np.inf], np.nan).groupby(table["point"])
-        mean, runs = groups.mean(), groups.count()
-        margin = groups.sem() * stdtrit(np.maximum(runs - 1, 1), 0.975)
-        return points.assign(value=mean, low=mean - margin, high=mean + margin, runs=runs)
+        return self._read([quantity])[quantity].where(self.converged)
+
+    def _grid(self, values: "pd.Series") -> Floats:
+        return values.astype(float).to_numpy().reshape(-1, self.sweep.replicates)
 
     def save(self, name: str, content: bytes) -> Path:
         """Put a file, such as a plot, beside the table, with the same care for what is there."""
-        store = Store(self.folder, self.sweep.description(), overwrite=False)
+        store = Store(self.folder, self._description, overwrite=False)
         store.overwrite = self._overwrite
         with closing(store), store.writing(name) as path:
             path.write_bytes(content)

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 from marketscope import __version__
 from marketscope.experiments.sweeps.results import SweepResults
 from marketscope.experiments.sweeps.store import Store
-from marketscope.experiments.sweeps.table import write_table
+from marketscope.experiments.sweeps.table import CSV, PARQUET, write_table
 from marketscope.experiments.sweeps.work import Outcome, run_batch
 from marketscope.experiments.sweeps.workers import MOST_WORKERS, SCHEDULER_LOST, Workers, hire
 
@@ -38,7 +38,8 @@ def run_sweep(
         raise ValueError(f"workers must be from 0 to {MOST_WORKERS:,}, not {workers!r}")
     temporary = TemporaryDirectory(prefix="marketscope-") if folder is None else None
     path = Path(temporary.name if temporary else str(folder)).expanduser().absolute()
-    with closing(Store(path, sweep.description(), overwrite)) as store:
+    description, afresh = sweep.description(), overwrite and not sweep.study.built_in
+    with closing(Store(path, description, overwrite, afresh, (CSV, PARQUET))) as store:
         finished = store.finished(sweep.runs)
         if left := finished.count(0):
             bar = tqdm(
@@ -57,7 +58,7 @@ def run_sweep(
                     bar.set_postfix_str("" if team.count() else "no workers yet", refresh=False)
                     bar.update(len(outcomes))
         quantities = write_table(sweep, store)
-    return SweepResults(sweep, path, quantities, overwrite, temporary)
+    return SweepResults(sweep, path, quantities, description, overwrite, temporary)
 
 
 def _outcomes(sweep: "Sweep", finished: bytearray, team: Workers) -> Iterator[list[Outcome]]:

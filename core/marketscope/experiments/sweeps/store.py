@@ -17,6 +17,7 @@ from marketscope.experiments.sweeps.work import Outcome
 FORMAT_VERSION = 1
 DATABASE = "runs.sqlite"
 
+_FOREIGN = "{} was not written by a sweep; move it, or choose another folder"
 _TABLES = (
     "sweep (description TEXT)",
     "runs (run INTEGER PRIMARY KEY, retry INTEGER, outcome TEXT)",
@@ -25,7 +26,16 @@ _TABLES = (
 
 
 class Store:
-    def __init__(self, folder: Path, description: Mapping[str, Any], overwrite: bool) -> None:
+    """`afresh` drops the runs even of the same sweep. `planned` files are checked at once."""
+
+    def __init__(
+        self,
+        folder: Path,
+        description: Mapping[str, Any],
+        overwrite: bool,
+        afresh: bool = False,
+        planned: Sequence[str] = (),
+    ) -> None:
         self.folder, self.overwrite = folder, overwrite
         if folder.exists() and not folder.is_dir():
             raise InputError(f"{folder} is a file, not a folder")
@@ -33,10 +43,14 @@ class Store:
         foreign = not (folder / DATABASE).exists() and any(folder.glob("[!.]*"))
         if foreign and not overwrite:
             raise InputError(f"{folder} holds other files; choose another folder, or overwrite")
+        for name in planned if foreign else ():  # before a database is left among them
+            if (folder / name).exists():
+                raise InputError(_FOREIGN.format(folder / name))
         with self._explained():
             self._database = sqlite3.connect(folder / DATABASE, timeout=1)
         try:
-            self._claim(json.loads(json.dumps({"format": FORMAT_VERSION, **description})))
+            wanted = json.loads(json.dumps({"format": FORMAT_VERSION, **description}))
+            self._claim(wanted, afresh, planned)
         except BaseException:
             self.close()
             raise
@@ -66,21 +80,29 @@ class Store:
     def writing(self, name: str) -> Iterator[Path]:
         """A path to write to, which becomes the file `name` in one step once it is complete."""
         path, draft = self.folder / name, self.folder / f".{name}.part"
-        if path.exists() and not self.overwrite and not self._wrote(path):
+        self._refuse_foreign(path)
+        if (edited := path.exists() and not self._wrote(path)) and not self.overwrite:
             raise InputError(f"{path} was changed since the sweep wrote it; move it, or overwrite")
         try:
             yield draft
             with self._explained(), self._database:
                 self._database.execute("REPLACE INTO files VALUES (?, ?)", (name, _digest(draft)))
+            if edited:
+                path.replace(path.with_stem(f"{path.stem}-edited-{_digest(path)[:6]}"))
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)
+
+    def _refuse_foreign(self, path: Path) -> None:
+        query = "SELECT 1 FROM files WHERE name = ?"
+        if path.exists() and not self._database.execute(query, (path.name,)).fetchone():
+            raise InputError(_FOREIGN.format(path))
 
     def _wrote(self, path: Path) -> bool:
         query = "SELECT 1 FROM files WHERE name = ? AND digest = ?"
         return bool(self._database.execute(query, (path.name, _digest(path))).fetchone())
 
-    def _claim(self, description: dict[str, Any]) -> None:
+    def _claim(self, description: dict[str, Any], afresh: bool, planned: Sequence[str]) -> None:
         execute = self._database.execute
         with self._explained(), self._database:
             execute("PRAGMA locking_mode = EXCLUSIVE")
@@ -88,22 +110,31 @@ class Store:
             execute("BEGIN EXCLUSIVE")
             for table in _TABLES:
                 execute(f"CREATE TABLE IF NOT EXISTS {table}")
+            for name in planned:
+                self._refuse_foreign(self.folder / name)
             if row := execute("SELECT description FROM sweep").fetchone():
-                found = json.loads(row[0])
-                if found == description:
-                    return
-                if not self.overwrite:
+                # A folder that doesn't name its study's code takes that of the first to open it.
+                found = {k: description[k] for k in description.keys() & {"code"}} | json.loads(
+                    row[0]
+                )
+                if found != description and not self.overwrite:
                     raise InputError(
                         f"{self.folder} holds a sweep that differs in its "
                         f"{_difference(found, description)}; choose another folder, or overwrite"
                     )
-                written = {name for (name,) in execute("SELECT name FROM files")}
-                for path in list(self.folder.iterdir()):
-                    if path.name in written and self._wrote(path):
-                        path.unlink()
-                for table in _TABLES:
-                    execute(f"DELETE FROM {table.split()[0]}")
+                if found != description or afresh:
+                    self._clear()
+            execute("DELETE FROM sweep")
             execute("INSERT INTO sweep VALUES (?)", (json.dumps(description),))
+
+    def _clear(self) -> None:
+        """Drop the runs, and those files made from them that nobody has changed."""
+        written = {name for (name,) in self._database.execute("SELECT name FROM files")}
+        for path in list(self.folder.iterdir()):
+            if path.name in written and self._wrote(path):
+                path.unlink()
+                self._database.execute("DELETE FROM files WHERE name = ?", (path.name,))
+        self._database.execute("DELETE FROM runs")
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

@@ -29,6 +29,10 @@ class Study:
     def random(self) -> bool:
         return any("seed" in group.fields() for group in self.groups)
 
+    @property
+    def built_in(self) -> bool:
+        return self.measure.__module__ == __name__
+
 
 STUDIES: dict[str, Study] = {}
 
@@ -37,7 +41,8 @@ def study(name: str, headline: str) -> Callable[[Callable[..., Results]], Callab
     """Register a function whose arguments are annotated with `Parameters` classes.
 
     It returns numbers, words or arrays by name; an array becomes a column for each entry. A field
-    called `seed` gets a different value in every run.
+    called `seed` gets a different value in every run. A mean duration `x` can come with `x_total`,
+    the time observed, and `x_ends`, the spells that ended in it; runs are then pooled by those.
     """
 
     def register(measure: Callable[..., Results]) -> Callable[..., Results]:
@@ -77,7 +82,9 @@ def _simulation(model: fr.Model, run: fr.Run, duration: Duration) -> Results:
         "trades": history.trades[late].mean(axis=0),
         "score": history.scores[late].mean(axis=0),
         "loyalty": sim.loyalty(),
-        "loyalty_time": sim.loyalty_times().mean,
+        "loyalty_time": (stays := sim.loyalty_times()).mean,
+        "loyalty_time_total": stays.time_loyal,
+        "loyalty_time_ends": stays.departures,
     }
 
 
@@ -85,7 +92,7 @@ def _simulation(model: fr.Model, run: fr.Run, duration: Duration) -> Results:
 def _homogeneous_state(model: fr.Model) -> Results:
     """The steady state in which each class is one point."""
     state = fr.homogeneous_state(model)
-    return {"ratio": state.ratios, "choice": state.probabilities, "converged": state.converged}
+    return {"ratio": state.ratios, "choice": state.probabilities} | _status(state)
 
 
 @study("classify", headline="regime")
@@ -103,8 +110,7 @@ def _classify(model: fr.Model) -> Results:
         "ratio": found.ratios,
         "peaks": [len(peaks) for peaks in found.peaks],
         "depth": depths,
-        "converged": found.converged,
-    }
+    } | _status(found)
 
 
 @study("thresholds", headline="onset")
@@ -131,7 +137,11 @@ def _stationary_density(model: fr.Model) -> Results:
 def _long_memory_state(model: fr.Model) -> Results:
     """The self-consistent steady state for r → 0."""
     state = fr.long_memory_state(model)
-    return _steady_state(state) | {"regime": state.regime, "concentration": state.concentration}
+    return _steady_state(state) | {
+        "regime": state.regime,
+        "undecided": state.undecided,
+        "concentration": state.concentration,
+    }
 
 
 def _steady_state(state: fr.StationaryDensity | fr.LongMemoryState) -> Results:
@@ -140,9 +150,13 @@ def _steady_state(state: fr.StationaryDensity | fr.LongMemoryState) -> Results:
         "ratio": state.ratios,
         "score": state.scores,
         "loyalty": state.loyalty,
-        "converged": state.converged,
+        **_status(state),
         "note": state.reason,
     }
+
+
+def _status(state: Any) -> Results:
+    return {"stable": state.stable, "converged": state.converged}
 
 
 @study("herding", headline="hill")

@@ -10,6 +10,7 @@ import numpy as np
 from marketscope import __version__
 from marketscope.errors import unknown_name
 from marketscope.experiments.sweeps import names
+from marketscope.experiments.sweeps.fingerprint import fingerprint
 from marketscope.experiments.sweeps.results import SweepResults
 from marketscope.experiments.sweeps.runner import run_sweep
 from marketscope.experiments.sweeps.studies import STUDIES, Study
@@ -92,7 +93,8 @@ class Sweep:
 
         They go to `workers` processes (0 is this one), or to the Dask `scheduler` at that address.
         Without a folder nothing is kept beyond the result. `overwrite` allows a different sweep in
-        the folder, or a file that was changed there, to be replaced.
+        the folder, or a file that was changed there, to be replaced; a study of your own then
+        always starts afresh.
         """
         return run_sweep(self, folder, workers, scheduler, overwrite, progress)
 
@@ -117,6 +119,7 @@ class Sweep:
             "replicates": self.replicates,
             "seed": self.seed,
             "version": __version__,
+            **({} if self.study.built_in else {"code": fingerprint(self.study.measure)}),
         }
 
     def _check_some_point_works(self) -> None:
