@@ -1,8 +1,11 @@
+import re
+
 import numpy as np
 import pytest
 
 from marketscope import fragmentation as fr
 from marketscope_app.pages import run_page, show
+from marketscope_app.plots.cards import Plot
 from marketscope_app.plots.columns import centres
 from marketscope_app.plots.compare import Pinned
 from marketscope_app.presets import apply_preset
@@ -151,3 +154,42 @@ def test_both_pages_draw_at_the_edges_of_the_bounds(seed):
         assert view.headline
         assert all("went wrong" not in card.job.error for card in view.cards if card.job)
         assert_can_be_shown(view)
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_a_run_that_has_tipped_gets_the_stable_state_that_it_is_in(seed):
+    changes = {"markets.theta": (0.3, 0.7), "markets.T": 0.2, "markets.r": 0.02, "run.seed": seed}
+    page = run_page(scenario := Scenario().edit(changes | {"run.traders": 4000}), 1000)
+    assert page.draw(scenario).card("class1").aliases["Eq. 4"] == "Eq. 4 (unstable)"
+    page.advance(scenario, 60_000)
+    view = page.draw(scenario)
+    assert "% off" in view.card("class1").aliases["Eq. 4"]
+    for _, now, predicted, limit, *_ in view.card("loyalty").cells:
+        assert [predicted.parts[""], limit.parts[""]] == pytest.approx(
+            [now.parts[""]] * 2, abs=0.03
+        )
+
+
+def test_five_markets_name_undecided_peaks_and_leave_nothing_out():
+    scenario = apply_preset(Scenario(), "many-markets").edit({"run.traders": 2000})
+    view, state = show(scenario, 3000), fr.long_memory_state(scenario[fr.Model])
+    central = max(state.peaks[0], key=lambda peak: peak.weight)
+    assert central.probabilities.max() == pytest.approx(0.215, abs=0.001)
+    assert "class 1 is partly undecided" in view.headline
+    assert view.card("loyalty").cells[0][2].endswith("undecided)")
+    assert "Class 1: large peak, undecided but leaning to market 1" in peak_names(
+        view.card("triangle")
+    )
+
+
+@pytest.mark.parametrize("markets", range(2, 9))
+def test_every_card_accounts_for_every_market(markets):
+    theta = (0.3, 0.35, 0.7, 0.65, 0.2, 0.75, 0.25, 0.52)[:markets]
+    scenario = Scenario().edit({"markets.theta": theta, "markets.T": 0.17, "run.traders": 1000})
+    view, state = show(scenario, 500), fr.long_memory_state(scenario[fr.Model])
+    percents = re.findall(r"(\d+)%", " ".join(view.card("class2")["Zone names"]["text"]))
+    assert sum(map(int, percents)) == pytest.approx(100, abs=2)
+    named = [card.data if isinstance(card, Plot) else card.columns for card in view.cards]
+    assert any("Eq. 4" in name for names in named for name in names) == (markets <= 3)
+    flow = show(scenario.edit({"page": "flow", "flow.trader_class": 2}), 0).card("flow")
+    assert sum(len(flow[kind]["x"]) for kind in ("Stable", "Metastable")) == len(state.peaks[1])

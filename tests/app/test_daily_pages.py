@@ -1,5 +1,7 @@
 """The Herding and Memory pages, without a browser."""
 
+import re
+
 import numpy as np
 import pytest
 from scipy.spatial import KDTree
@@ -164,3 +166,22 @@ def test_the_edges_of_the_bounds_can_be_drawn(name, changes):
 def test_a_preset_shows_what_its_title_says(preset, holds):
     facts = show(apply_preset(Scenario(), preset).edit({"sample.days": 30_000})).facts
     assert holds(facts), facts
+
+
+def test_the_herding_headline_is_the_models_exponent_and_not_one_lucky_runs():
+    view = show(Scenario("herding"), 0)
+    mean, low, high = map(float, re.findall(r"\d\.\d\d", view.headline))
+    assert view.facts["hill_returns"] == pytest.approx(4.02, abs=0.005)
+    assert low < 3.83 < high < low + 0.15
+    assert view.card("paper").cells[0][3].parts[""] == pytest.approx(mean, abs=0.005)
+
+
+@pytest.mark.parametrize("d", [0, 0.6, 2.7, 5])
+def test_the_stability_plot_is_shaded_wherever_the_model_explodes(d):
+    changes = {"horizon.d": d, "horizon.B": 1e-4, "horizon.M": 50, "sample.days": 1000}
+    plot = show(Scenario("memory").edit(changes), 0).card("stability")
+    (shaded,), edge = plot["Explodes"], plot["Limit B*"]
+    assert (shaded["x"].min(), shaded["x"].max()) == pytest.approx(plot.xlim)
+    for at in d, (d + 1.3) / 2:
+        limit = vo.HorizonModel(d=at, M=50).stability_limit().value
+        assert np.interp(at, edge["x"], edge["y"]) == pytest.approx(limit, rel=0.015)

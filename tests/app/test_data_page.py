@@ -182,3 +182,19 @@ def test_uploads_stay_out_of_links_and_other_viewers_menus(monkeypatch):
     with pytest.raises(InputError, match="Remove a file first"):
         visit.upload("nasdaq.csv")
     assert visit.act("remove").card("returns").title == "S&P 500"
+
+
+def test_a_random_walk_is_not_within_the_range_of_a_model_with_memory():
+    walk = np.exp(0.01 * np.random.default_rng(3).standard_normal(3000).cumsum())
+    view = Visit(**{"horizon.M": 500}).act(
+        "upload", ("walk.txt", "\n".join(map(str, walk)).encode())
+    )
+    assert "gamma1" not in view.facts
+    assert "no memory exponent" in view.headline
+    assert "within" not in view.headline
+
+
+def test_a_fit_that_did_not_converge_cannot_be_sent_to_the_sliders():
+    fit = Visit(**{"data.start": "2017", "data.end": "2017"}).view.card("fit")
+    assert "Not converged" in fit.caption
+    assert not fit.buttons

@@ -155,3 +155,22 @@ def test_bad_input_gets_one_line(arguments, message, capsys):
 def test_help_has_an_example(command, capsys):
     assert run(command, "--help") == 0
     assert "Example" in capsys.readouterr().out
+
+
+def test_overwriting_leaves_nothing_of_the_earlier_run_and_an_explosion_fails(tmp_path, capsys):
+    def memory(B, *options):
+        link = f"?page=memory&sample.days=1000&horizon.M=20&horizon.B={B}&v=1"
+        return run("run", link, "--out", tmp_path, "--format", "svg", *options)
+
+    assert memory(0.05) == 0
+    (tmp_path / "mine.csv").write_text("mine")
+    (tmp_path / "hill.csv").write_text("annotated")
+    assert memory(0.9, "--overwrite") == 1
+    assert "Error: the run exploded" in (said := capsys.readouterr().err)
+    assert "left as they were: hill.csv, mine.csv." in said
+    assert not [path for path in tmp_path.iterdir() if "horizon.B=0.05" in path.read_text()]
+
+
+def test_a_run_whose_theory_has_no_result_fails(tmp_path, capsys):
+    assert run("run", "?page=flow&markets.p_buy=1,1&v=1", "--out", tmp_path) == 1
+    assert "nobody trades" in capsys.readouterr().err

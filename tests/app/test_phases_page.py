@@ -4,6 +4,7 @@ import pytest
 from marketscope import fragmentation as fr
 from marketscope_app.export import card_file
 from marketscope_app.pages import run_page, show
+from marketscope_app.plots.markets.triangle import triangle_plot
 from marketscope_app.plots.phases.bifurcation import thresholds_table
 from marketscope_app.presets import apply_preset
 from marketscope_app.scenario import Scenario
@@ -119,3 +120,15 @@ def test_other_models_draw(scenario, changes):
     maps = [view.card(f"share-{m + 1}")["Share"]["value"] for m in range(changed[fr.Model].markets)]
     assert np.sum(maps, axis=0)[-1] == pytest.approx(1)
     assert all(card.help for card in view.cards)
+
+
+def test_each_triangle_in_the_hatched_zone_is_the_self_consistent_one_of_its_place(scenario):
+    window = {"left": 0.0, "right": 0.42, "bottom": 0.15, "top": 0.21}
+    figure = show(scenario.edit({f"phases.{k}": v for k, v in window.items()})).card("diagram")
+    middles = [[np.ptp(t[k]) / 2 + t[k].min() for k in "xy"] for t in figure["Triangles"]]
+    expected = []
+    for x, y in middles:
+        state = fr.long_memory_state(fr.Model(theta=(0.3, x, 0.7), beta=1 / y))
+        expected += peak_names(triangle_plot(state.peaks, 3))
+    assert len(middles) > 3
+    assert sorted(peak_names(figure)) == sorted(expected)

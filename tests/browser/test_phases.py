@@ -3,6 +3,7 @@ import pytest
 
 from marketscope import fragmentation as fr
 from marketscope.fragmentation.phases.plane import AXES
+from marketscope_app.scenario import Scenario
 
 LINK = (
     "?page=phases&markets.theta=0.3,0.47,0.7&markets.T=0.22&phases.left=0.46&phases.right=0.5"
@@ -72,3 +73,22 @@ def test_the_axis_follows_the_model_and_holds_the_present_point(visitor):
     along = visitor.scenario[fr.Plane].along
     assert (along, menu.input_value()) == ("theta_2", AXES["theta_2"])
     visitor.until(lambda: point_is_inside(0.47))
+
+
+def test_a_stopped_diagram_looks_outdated_and_is_saved_with_its_own_parameters(visitor):
+    def opacity(key):
+        plot = visitor.card(key).locator(".plot, .body").first
+        return float(plot.evaluate("(part) => getComputedStyle(part).opacity"))
+
+    visitor.open(LINK).until(lambda: len(boundary(visitor)[0]))
+    visitor.until(lambda: not visitor.page.locator("progress").count())
+    visitor.press("Population", *["Add market"] * 5)  # eight markets take long to give a picture
+    visitor.card("diagram").get_by_role("button", name="Stop").click()
+    visitor.reads("diagram", "Outdated").card("diagram").get_by_text("Compute").wait_for()
+    assert opacity("diagram") < 0.5
+    rows = visitor.save("diagram", "CSV data")[1].decode("utf-8-sig").splitlines()
+    link = next(row for row in rows if "v=1" in row)
+    markets = Scenario.from_link(link[2:])[fr.Model].markets
+    assert markets < visitor.scenario[fr.Model].markets == 8
+    visitor.press(*["Remove market"] * 5)
+    visitor.until(lambda: len(boundary(visitor)[0]) and opacity("diagram") == 1)

@@ -8,6 +8,7 @@ import click
 from marketscope.errors import InputError
 from marketscope_app.cli._options import format_option, out_option
 from marketscope_app.export import Provenance, card_file
+from marketscope_app.export.folder import replace_files, written_before
 
 
 @click.command(epilog="Example: marketscope run scenario.toml --set markets.T=0.2 --out results")
@@ -27,7 +28,9 @@ from marketscope_app.export import Provenance, card_file
 )
 @format_option("formats", multiple=True, default=["png"], help="Of the pictures. May be repeated.")
 @click.option("--scans", is_flag=True, help="Also compute the cards that wait for a click.")
-@click.option("--overwrite", is_flag=True, help="Replace files that are already in the folder.")
+@click.option(
+    "--overwrite", is_flag=True, help="Replace the files of an earlier run in the folder."
+)
 def command(
     source: str,
     out: Path,
@@ -56,11 +59,13 @@ def command(
         elif not card.job or card.job.done:
             for suffix in ["csv", *(formats if isinstance(card, Plot) else [])]:
                 files[f"{card.key}.{suffix}"] = card_file(card, suffix, origin)
-    out.mkdir(parents=True, exist_ok=True)
-    for name, content in files.items():
-        (out / name).write_bytes(content)
+    others = replace_files(out, written_before(out), files)
     click.echo(f"{view.headline}\nWrote {len(files)} files to {out}.")
+    if others:
+        click.echo(f"Not from this run, and left as they were: {', '.join(others)}.", err=True)
     failures = [f"{c.title}: {c.job.error}" for c in view.cards if c.job and c.job.error]
+    if view.failure and not any(each.endswith(view.failure) for each in failures):
+        failures.append(view.failure)
     for failure in failures:
         click.echo(f"Error: {failure}", err=True)
     return 1 if failures else 0

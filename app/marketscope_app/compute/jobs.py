@@ -37,6 +37,11 @@ class Progress(Generic[Value]):
     def done(self) -> bool:
         return self.state == "done"
 
+    @property
+    def outdated(self) -> bool:
+        """Whether `latest` is for earlier arguments."""
+        return self.value is None and self.latest is not None
+
 
 def explain(error: BaseException) -> str:
     """What to tell a viewer. A `ValueError` is written for users; anything else is our fault."""

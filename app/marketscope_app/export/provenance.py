@@ -9,10 +9,14 @@ from marketscope_app.scenario import Scenario
 @dataclass(frozen=True)
 class Provenance:
     scenario: Scenario
-    clock: str = ""
+    clock: str = ""  # how far the run or the computation had come
     script: str = ""  # has the changes that were made during the run, which the link lacks
+    pinned: "Provenance | None" = None
 
     def lines(self) -> list[str]:
-        """The version, how far the run had come, every parameter and seed, and the Python."""
+        """The version, the clock, every parameter and seed, and the Python; then the pin's."""
         lines = [f"Marketscope {__version__}", self.clock, self.scenario.link()]
-        return [line for line in (*lines, *self.script.splitlines()) if line]
+        lines += self.script.splitlines()
+        if self.pinned:
+            lines += ["The pinned run:", *self.pinned.lines()[1:]]
+        return [line for line in lines if line]

@@ -5,6 +5,7 @@ from typing import Any
 import panel as pn
 
 from marketscope_app.compute.bench import Bench
+from marketscope_app.compute.jobs import Progress
 from marketscope_app.plots.cards import Note
 from marketscope_app.screen.screen import Screen
 from marketscope_app.session.content import Content
@@ -26,3 +27,8 @@ class Page(Content, pn.viewable.Viewer):
 def banner(key: str, title: str, text: str = "", **note: Any) -> Note:
     """A note across the page, as tall as its words."""
     return Note(key=key, title=title, text=text, width=12, rows=0, **note)
+
+
+def if_computed(job: Progress[Any], line: str) -> str:
+    """A slow line of a script, which is a comment until its card has been asked for."""
+    return "# " * (job.value is None) + line

@@ -41,6 +41,16 @@ class Card:
     stretch: float = 1.0  # makes its row taller or shorter
     buttons: Sequence[Button] = ()
     job: Progress[Any] | None = None  # shows its progress, its error, and Stop or Compute
+    basis: Progress[Any] | None = None  # the job whose `latest` it shows
+
+    @property
+    def outdated(self) -> bool:
+        return bool(self.basis and self.basis.outdated)
+
+
+def based_on(job: Progress[Any], *cards: Card) -> list[Card]:
+    """Every card that is made from `job.latest` has to say so, since that may be outdated."""
+    return [replace(card, basis=job) for card in cards]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -61,6 +71,7 @@ class Plot(Card):
     xticks: Mapping[float, str] | None = None
     yticks: Mapping[float, str] | None = None
     diagram: bool = False  # square, and without axes
+    whole: Callable[[], Mapping[str, Series]] = dict  # for a CSV, in place of what was thinned
     aliases: Mapping[str, str] = field(default_factory=dict)  # fuller words for a series' name
     pins: tuple[str, ...] = ()  # the starts of the names of the series that a pinned run keeps
     drags: Mapping[str, str] = field(default_factory=dict)  # a rule, and the parameter it sets
@@ -99,11 +110,15 @@ def diagram_axes(name: str) -> dict[str, Any]:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Table(Card):
-    """Cells are text, or numbers that are shown to four figures and saved in full."""
+    """Cells are text, numbers that are shown to four figures and saved in full, or `Worded`."""
 
     columns: Sequence[str]
     cells: Sequence[Sequence[str | float]]
     highlight: Sequence[int] = ()  # rows to set in bold
+
+    def __post_init__(self) -> None:
+        if len({"", *self.columns}) <= len(self.columns):
+            raise KeyError(f"the columns of {self.key} need distinct names")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -2,6 +2,7 @@
 
 A series is (x, y), or named columns, or a list of such columns with one entry for each polygon or
 path. A NaN breaks a curve. A `tip` column shows under the pointer, and `name` names a CSV's rows.
+In a plot's `whole` data, x may be dates, and `more` holds further columns by their headings.
 """
 
 from collections.abc import Iterable, Sequence

@@ -10,6 +10,7 @@ import holoviews as hv
 import numpy as np
 
 from marketscope_app.plots.cards import Card, Chart, Datasets, Elements, Plot, Table
+from marketscope_app.plots.cells import Worded, number, numbers
 from marketscope_app.plots.columns import KEY, Series, centres, contours
 from marketscope_app.plots.figure import QUIET
 from marketscope_app.plots.palette import MUTED
@@ -26,7 +27,7 @@ class Pinned:
         self._plots = {
             card.key: replace(card, data=_kept(card), xlim=card.limits("x"), ylim=card.limits("y"))
             for card in cards
-            if isinstance(card, Plot) and card.pins
+            if isinstance(card, Plot) and card.pins and not card.outdated
         }
 
     def beside(self, scenario: Scenario, cards: Sequence[Card]) -> list[Card]:
@@ -56,7 +57,16 @@ class Pinned:
         both = ([*old.limits(along), *card.limits(along)] for along in "xy")
         xlim, ylim = ((min(ends), max(ends)) for ends in both)
         data = {**card.data, **old.data, "Pinned run": KEY}
-        return replace(card, data=data, chart=partial(_chart, card.chart), xlim=xlim, ylim=ylim)
+        chart, whole = partial(_chart, card.chart), partial(_whole, card, old)
+        return replace(card, data=data, chart=chart, whole=whole, xlim=xlim, ylim=ylim)
+
+
+def shows_pin(card: Card) -> bool:
+    return "Pinned run" in card.data if isinstance(card, Plot) else card.key == "pinned"
+
+
+def _whole(plot: Plot, pinned: Plot) -> dict[str, Series]:
+    return {**plot.whole(), **{PINNED + name: each for name, each in pinned.whole().items()}}
 
 
 def _chart(chart: Chart, data: Datasets) -> Elements:
@@ -92,5 +102,5 @@ def _kept(plot: Plot) -> dict[str, Series]:
 
 def _written(value: Any) -> str:
     if isinstance(value, tuple):
-        return ", ".join(map(_written, value))
-    return f"{value:.5g}" if isinstance(value, float) else str(value)
+        return numbers(value, "{:.5g}", map(str, range(1, len(value) + 1)))
+    return number(value, "{:.5g}") if isinstance(value, float) else Worded(str(value), {"": value})

@@ -1,6 +1,7 @@
 """One card of the grid."""
 
 import asyncio
+import math
 import time
 from collections.abc import Sequence
 from concurrent.futures import Future
@@ -28,6 +29,22 @@ from marketscope_app.widgets.look import button, change, heading, html, styled
 
 _FORMATS = {"png": "PNG picture", "svg": "SVG drawing", "pdf": "PDF drawing", "csv": "CSV data"}
 _BRIEF = 0.4  # seconds; most jobs are over sooner, and should not make anything flash
+_OUTDATED = "Outdated: this is for earlier settings."
+
+
+class Lasting:
+    """Tells when something has been so for more than a moment."""
+
+    def __init__(self, feed: Feed) -> None:
+        self._feed, self._since = feed, math.inf
+
+    def holds(self, so: bool) -> bool:
+        if not so:
+            self._since = math.inf
+        elif self._since == math.inf:
+            self._since = time.monotonic()
+            asyncio.get_running_loop().call_later(_BRIEF + 0.01, self._feed.wake)
+        return time.monotonic() - self._since > _BRIEF
 
 
 class CardView:
@@ -40,7 +57,8 @@ class CardView:
         self._described: Card | None = None
         self._heading, self._failure = html("heading"), ""
         self._buttons: tuple[Sequence[Button], list[Any]] = ([], [])
-        self._started: float | None = None
+        self._running, self._waiting = Lasting(feed), Lasting(feed)
+        self.faded = False  # whether it is seen to be outdated
         self._outline: object = None
         self.layout = pn.Column(self._heading, **styled("card"))
 
@@ -54,13 +72,15 @@ class CardView:
         first = not self._seen and (in_view or not card.rows)
         self._seen |= first
         tone = card.tone if isinstance(card, Note) else ""
-        outline = card.title, card.help, card.width, card.rows, card.stretch, tone
+        self.faded = self._waiting.holds(card.outdated)
+        outline = card.title, card.help, card.width, card.rows, card.stretch, tone, self.faded
         if outline != self._outline:
             self._outline = outline
             zoomable = " Drag a box to zoom." * (isinstance(card, Plot) and not card.diagram)
             self._heading.object = heading(card.title, card.help and card.help + zoomable, "h2")
             self.layout.css_classes = f"card card-{card.key} rows-{card.rows} {tone}".split()
-            self.layout.styles = {"--width": str(card.width), "--stretch": str(card.stretch)}
+            styles = {"--width": card.width, "--stretch": card.stretch, "--faded": int(self.faded)}
+            self.layout.styles = {name: str(value) for name, value in styles.items()}
         if self._seen and (first or (words and (in_view or not card.rows))):
             change(self.layout, objects=[self._heading, *self._describe(card)])
 
@@ -84,8 +104,9 @@ class CardView:
 
     def _describe(self, card: Card) -> list[Any]:
         job, state = card.job, self._job_state()
-        words = f"<p class='note'>{escape(f'{card.caption} {card.hint}'.strip())}</p>"
-        failure = self._failure or (job.error if job else "")
+        caption = "" if self.faded else f"{card.caption} {card.hint}".strip()
+        words = f"<p class='note'>{escape(caption)}</p>"
+        failure = self._failure or (job and job.error) or _OUTDATED * self.faded
         words += f"<p class='failure' role='alert'>{escape(failure)}</p>"
         progress = f"<progress value='{job.fraction:.2f}'></progress>" if job else ""
         change(self._caption, object=words + progress * (state == "running"))
@@ -108,13 +129,7 @@ class CardView:
     def _job_state(self) -> str:
         """ "idle" or "running", where that calls for a button."""
         state = self.card.job.state if self.card.job else ""
-        if state != "running":
-            self._started = None
-            return state if state == "idle" else ""
-        if self._started is None:
-            self._started = time.monotonic()
-            asyncio.get_running_loop().call_later(_BRIEF + 0.01, self._feed.wake)
-        return state if time.monotonic() - self._started > _BRIEF else ""
+        return state if self._running.holds(state == "running") or state == "idle" else ""
 
     @cached_property
     def _switch(self) -> pn.widgets.Button:

@@ -79,7 +79,10 @@ class Screen:
         self._sidebar.show(frame)
         if words:
             self._worded = feed.sent
-            change(self._headline, object=escape(view.headline))
+            faded = any(each.faded and each.card.basis is view.basis for each in cards)
+            change(
+                self._headline, object=escape(view.headline), styles={"--faded": str(int(faded))}
+            )
             change(self._clock, object=escape(view.clock))
         styles = self._pin.styles | {"--pressed": str(int(frame.pinned))}
         change(self._pin, label="Unpin" if frame.pinned else "Pin", styles=styles)

@@ -11,6 +11,7 @@ from typing import Any, ClassVar
 
 from marketscope_app.compute.bench import Bench
 from marketscope_app.compute.compiler import WarmUp
+from marketscope_app.compute.jobs import Progress
 from marketscope_app.plots.cards import Card
 from marketscope_app.scenario import Scenario
 from marketscope_app.session.controls import Group
@@ -22,6 +23,8 @@ class View:
     cards: Sequence[Card]
     facts: Mapping[str, float | str] = field(default_factory=dict)  # what lessons can check
     clock: str = ""  # how far a live page has run
+    basis: Progress[Any] | None = None  # the job whose `latest` the headline tells of
+    failure: str = ""  # why the page lacks its main result, if it does
 
     def __post_init__(self) -> None:
         for key, count in Counter(card.key for card in self.cards).items():
@@ -62,7 +65,7 @@ class Content:
     equations: Sequence[tuple[str, str]] = ()  # a sentence, and its LaTeX
 
     bench: Bench
-    playing = False  # whether frames follow at the usual pace, so that a page may ease between them
+    playing = False  # only while frames follow one another may a card lag behind the run
 
     @classmethod
     def card_keys(cls, scenario: Scenario) -> list[str]:

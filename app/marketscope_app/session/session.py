@@ -1,7 +1,7 @@
 """One viewer's dashboard: what they have set, and the frame that shows it."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from secrets import randbelow
@@ -13,7 +13,7 @@ from marketscope_app.compute.jobs import explain
 from marketscope_app.export import Provenance
 from marketscope_app.lessons.trail import LessonTrail, place_of, step_start
 from marketscope_app.plots.cards import Card, Note
-from marketscope_app.plots.compare import Pinned
+from marketscope_app.plots.compare import Pinned, shows_pin
 from marketscope_app.presets import apply_preset
 from marketscope_app.scenario import Scenario
 from marketscope_app.session.content import Content, Event, View
@@ -46,10 +46,11 @@ class Session:
         self._makers = pages
         self._pages: dict[str, Content] = {}
         self._players: dict[str, Player] = {}
-        self._pins: dict[str, Pinned] = {}
+        self._pins: dict[str, tuple[Pinned, Provenance]] = {}
+        self._origins: dict[str, tuple[Hashable, Provenance]] = {}  # with the job's key, by card
         self._trail, self._entry = LessonTrail(), 0
         self._preset: tuple[Scenario | None, str] = (None, "")
-        self._view = self._shown = View("", [])  # without the pinned run, and with it
+        self._view = View("", [])  # without the pinned run
 
     @property
     def page(self) -> Content:
@@ -65,7 +66,7 @@ class Session:
         """Run on for about `budget` seconds at most, and draw."""
         page, scenario, player = self.page, self.scenario, self._player
         page.playing = player.mode == "playing"
-        groups, playback, pin = [], None, self._pins.get(scenario.page)
+        groups, playback = [], None
         self.moving, self._view = False, _COMPILING
         try:
             if page.bench.ready(*page.kernels):
@@ -73,22 +74,19 @@ class Session:
                 if playback:
                     player.advance(page, scenario, playback, budget)
                 self._view = page.draw(scenario)
+                self._note_origins()
                 self.moving = playback is not None and player.mode != "paused"
         except Exception as error:
-            failure = Note(key="error", title="No result", text=explain(error), width=12, rows=0)
-            self._view = View("These parameters give no result.", [failure])
+            self._view = _failed(error)
         page.bench.tidy()
-        view = self._view
-        self._shown = replace(view, cards=pin.beside(scenario, view.cards)) if pin else view
+        view, pinned = self._with_pin(self._view), scenario.page in self._pins
         mode = player.mode if playback else None
         uploads = [name for each in self._pages.values() for name in each.uploads()]
         own = self._trail.own_link
         memento = {"mode": mode, "uploads": uploads, "pinned": bool(self._pins), "own": own}
         preset = self._preset[1] if self._preset[0] is scenario else ""
         history = self._trail.address(scenario), self._entry, memento
-        return Frame(
-            page, scenario, self._shown, groups, mode, bool(pin), preset, self.notice, *history
-        )
+        return Frame(page, scenario, view, groups, mode, pinned, preset, self.notice, *history)
 
     def rest(self, release: bool) -> None:
         """Stop the page's jobs, and if `release`, let go of its memory too."""
@@ -185,8 +183,10 @@ class Session:
 
     def pin(self) -> None:
         if not self._pins.pop(self.scenario.page, None):
-            summary = ". ".join(filter(None, [self._view.clock, self._view.headline]))
-            self._pins[self.scenario.page] = Pinned(self.scenario, self._view.cards, summary)
+            view, origin = self._still()
+            current = not (view.basis and view.basis.outdated)
+            summary = ". ".join(filter(None, [view.clock, view.headline * current]))
+            self._pins[self.scenario.page] = Pinned(self.scenario, view.cards, summary), origin
 
     def script(self) -> str:
         try:
@@ -195,8 +195,48 @@ class Session:
             return f"# {error}"
 
     def to_save(self, key: str) -> tuple[Card, Provenance]:
-        """A card as it was last drawn, and where it came from."""
-        return self._shown.card(key), Provenance(self.scenario, self._view.clock, self.script())
+        """A card, and the parameters and the round that gave its numbers."""
+        view, origin = self._still()
+        card = self._with_pin(view).card(key)
+        if card.outdated:
+            if key not in self._origins:
+                raise InputError(
+                    f"“{card.title}” is outdated. Save it once it is worked out again."
+                )
+            origin = self._origins[key][1]
+        elif card.job and not card.job.done:
+            unfinished = f"Unfinished: {card.job.fraction:.0%} of its computation was done"
+            origin = replace(origin, clock=". ".join(filter(None, [origin.clock, unfinished])))
+        pinned = self._pins[self.scenario.page][1] if shows_pin(card) else None
+        return card, replace(origin, pinned=pinned)
+
+    def _still(self) -> tuple[View, Provenance]:
+        """The page with every card at the present round."""
+        self.page.playing = False
+        view = self._drawn() if self.page.bench.ready(*self.page.kernels) else _COMPILING
+        return view, Provenance(self.scenario, view.clock, self.script())
+
+    def _drawn(self) -> View:
+        try:
+            return self.page.draw(self.scenario)
+        except Exception as error:
+            return _failed(error)
+
+    def _with_pin(self, view: View) -> View:
+        pin = self._pins.get(self.scenario.page)
+        return replace(view, cards=pin[0].beside(self.scenario, view.cards)) if pin else view
+
+    def _note_origins(self) -> None:
+        """Remember what made each result, for when it outlasts its parameters."""
+        known, origin, self._origins = self._origins, None, {}
+        for card in self._view.cards:
+            if not card.basis:
+                continue
+            if card.key in known and (card.outdated or known[card.key][0] == card.basis.key):
+                self._origins[card.key] = known[card.key]
+            elif not card.outdated:
+                origin = origin or Provenance(self.scenario, self._view.clock, self.script())
+                self._origins[card.key] = card.basis.key, origin
 
     def _begin(self, scenario: Scenario) -> None:
         """Take a whole scenario, and run it from its start."""
@@ -219,11 +259,17 @@ class Session:
             raise InputError(f"{scenario.page.capitalize()} is a page of the whole dashboard.")
         if scenario.page != self.scenario.page:
             self.rest(release=True)
+            self._origins = {}
         if place_of(scenario) != place_of(self.scenario):
             self._pins.pop("learn", None)
             self._players.pop("learn", None)
         self._trail.note(self.scenario, scenario)
         self.scenario = scenario
+
+
+def _failed(error: Exception) -> View:
+    failure = Note(key="error", title="No result", text=explain(error), width=12, rows=0)
+    return View("These parameters give no result.", [failure])
 
 
 _WAIT = "This takes a little while, the first time only. The page starts by itself."

@@ -32,10 +32,15 @@ class Outlook:
     ratios: Floats
     peaks: Sequence[Sequence[fr.Peak]]
     regime: str
-    converged: bool
     method: str
+    stable: bool
+    reason: str  # why it is not converged
     loyalty: Floats | None = None  # the paper's method gives none
-    unstable: bool = False  # it holds only as long as nothing breaks its symmetry
+    undecided: Floats | None = None
+
+    @property
+    def converged(self) -> bool:
+        return not self.reason
 
     def landscape(self, trader_class: int) -> fr.Landscape:
         return fr.Landscape(self.model, self.ratios, trader_class)
@@ -54,7 +59,7 @@ class Outlook:
 
     def sentence(self) -> str:
         if not self.converged:
-            return "The theory did not converge for these parameters."
+            return f"The theory gives no result here: {self.reason}."
         if self.method == "homogeneous" and self.regime == "strong" and self.one_sided():
             return (
                 "Strong fragmentation: the homogeneous population is not on its deepest peak, so "
@@ -68,7 +73,7 @@ class Outlook:
             + (habit if len(who) in (1, len(self.peaks)) else f"each {habit}")
             for habit, who in habits.items()
         ]
-        warning = " This balance is unstable: a run can tip away from it." * self.unstable
+        warning = " This balance is unstable: a run can tip away from it." * (not self.stable)
         return f"{REGIMES[self.regime]}: with long memory {'; '.join(clauses)}.{warning}"
 
 
@@ -79,25 +84,33 @@ def _listed(noun: str, indices: Sequence[int]) -> str:
 
 
 def _habit(peaks: Sequence[fr.Peak]) -> str:
-    large = sorted({peak.market for peak in peaks if peak.large and peak.market is not None})
-    if not large:
-        return "has no favourite market"
-    if len(large) > 1:
-        return f"splits between {_listed('market', large)}"
-    loyal = max(peak.probabilities.max() for peak in peaks if peak.large) > 0.7
-    return f"{'keeps to' if loyal else 'leans to'} market {large[0] + 1}"
+    large = [peak for peak in peaks if peak.large]
+    homes = sorted({p.market for p in large if p.market is not None and not p.undecided})
+    if not homes:
+        return "stays undecided"
+    if any(peak.undecided for peak in large):
+        return f"is partly undecided and partly at {_listed('market', homes)}"
+    if len(homes) > 1:
+        return f"splits between {_listed('market', homes)}"
+    loyal = max(peak.probabilities.max() for peak in large) > 0.7
+    return f"{'keeps to' if loyal else 'leans to'} market {homes[0] + 1}"
+
+
+def consistent_steps(model: fr.Model, homes: Sequence[int] | None) -> Steps[Outlook | None]:
+    def outlook(state: fr.LongMemoryState) -> Outlook:
+        found = model, state.ratios, state.peaks, state.regime, "consistent"
+        shares = (state.loyalty, state.undecided) if state.converged else ()
+        return Outlook(*found, state.stable, state.reason, *shares)
+
+    return at_end(fr.long_memory_state_steps(model, homes=homes), outlook)
 
 
 def _solve(model: fr.Model, method: str) -> Steps[Outlook | None]:
-    def outlook(state: fr.Classification | fr.LongMemoryState) -> Outlook:
-        found = Outlook(model, state.ratios, state.peaks, state.regime, state.converged, method)
-        if isinstance(state, fr.LongMemoryState) and state.converged:
-            return replace(found, loyalty=state.loyalty, unstable=not state.stable)
-        return found
-
-    if method == "homogeneous":
-        return iter([(1.0, outlook(fr.classify(model)))])
-    return at_end(fr.long_memory_state_steps(model), outlook)
+    if method != "homogeneous":
+        return consistent_steps(model, None)
+    state = fr.classify(model)
+    found = model, state.ratios, state.peaks, state.regime, method, state.stable
+    return iter([(1.0, Outlook(*found, "" if state.converged else "the solver did not converge"))])
 
 
 def watch_outlook(
@@ -112,7 +125,10 @@ def watch_outlook(
 
 def triangle_card(outlook: Outlook | None, error: str = "", width: int = 4) -> Card:
     if outlook and outlook.converged:
-        caption = str(fr.count_groups(outlook.model, outlook.peaks))
+        caption = "Unstable. " * (not outlook.stable) + str(
+            fr.count_groups(outlook.model, outlook.peaks)
+        )
         return triangle_plot(outlook.peaks, outlook.model.markets, caption, width)
-    text = UNRESOLVED if outlook else "Working out the theory…"
-    return Note(key="triangle", title="Who is loyal where", text=error or text, width=width)
+    text = f"Unresolved: {outlook.reason}." if outlook else "Working out the theory…"
+    title, help = "Who is loyal where", "The groups that traders form as memory grows long."
+    return Note(key="triangle", title=title, help=help, text=error or text, width=width)

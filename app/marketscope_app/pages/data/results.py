@@ -13,7 +13,7 @@ from marketscope_app.pages.daily.live import MEASURING, model_ranges
 from marketscope_app.pages.data import notices
 from marketscope_app.pages.data import selection as jobs
 from marketscope_app.pages.data.selection import Measured, Overview, Selection
-from marketscope_app.plots.cards import Button, Card
+from marketscope_app.plots.cards import Button, Card, based_on
 from marketscope_app.plots.returns import real_returns as plots
 from marketscope_app.plots.returns.autocorrelation import acf_plot, decay_plot
 from marketscope_app.plots.returns.tails import hill_plot, tails_plot, with_model_runs
@@ -29,10 +29,11 @@ def results(
     if not (overview := loading.latest):
         return _nothing(loading, [], selection)
     returns, warned = bench.memo(_about, overview, selection)
+    returns = replace(returns, basis=loading)
     measuring = bench.job(jobs.measure_steps, selection, settings, quick=True)
     measured = measuring.latest
     remarks = [*overview.remarks(), *(measured.suited.remarks if measured else [])]
-    understood = plots.understood_table(overview.used, remarks, width=4)
+    understood = plots.understood_table(overview.used, remarks, width=4, basis=loading)
     if not measured:
         about = [replace(returns, width=8), understood] if measuring.error else [returns]
         return _nothing(measuring, [*warned, *about], selection)
@@ -47,12 +48,12 @@ def results(
     comparing = bench.job(jobs.comparison_steps, selection) if fitting.done else None
     fit = fitting.value
     comparison = comparing.value if comparing and comparing.done else None
-    bands = runs.latest if runs and runs.state in ("running", "done") else None
+    bands = runs.value if runs and runs.state in ("running", "done") else None
     current = bands if runs and runs.done else None
-    tails, decay, acf, hill = bench.memo(_plots, measured, bands)
+    tails, decay, acf, hill = based_on(measuring, *bench.memo(_plots, measured, bands))
     data, ranges = measured.exponents, bench.memo(model_ranges, current, suited.settings)
     whose = f"{overview.used[0].name} alone: " if len(overview.used) > 1 else ""
-    exponents = plots.exponents_table(data, ranges, job=runs, width=4)
+    exponents = plots.exponents_table(data, ranges, job=runs, basis=measuring, width=4)
     # How an upload was read belongs on the first screen.
     built_in = isinstance(selection.sources[0], str)
     upper, lower = (exponents, understood) if built_in else (understood, exponents)
@@ -80,7 +81,8 @@ def results(
         facts |= {f"fit_{name}": getattr(fit.model, name) for name in "ABd"}
     if comparison:
         facts |= {f"best_{measure}": comparison.best(measure).name for measure in ("bic", "loss")}
-    return View(_headline(overview.name, data, ranges), cards, facts)
+    headline = _headline(measured.name, data, ranges if current else None)
+    return View(headline, cards, facts, basis=measuring)
 
 
 def _nothing(job: Progress[Any], cards: list[Card], selection: Selection) -> View:
@@ -88,7 +90,7 @@ def _nothing(job: Progress[Any], cards: list[Card], selection: Selection) -> Vie
         ranged, text = selection.start or selection.end, notices.sentence(job.error)
         buttons = [Button("Use all dates", "all_days", primary=True)] if ranged else []
         note = banner("unmeasured", "Nothing to measure", text, buttons=buttons, tone="warn")
-        return View("There is nothing to measure here.", [note, *cards])
+        return View("There is nothing to measure here.", [note, *cards], failure=job.error)
     waiting = replace(MEASURING, width=8 if cards else 12, job=job)
     return View("Real returns beside the models.", [*cards, waiting])
 
@@ -98,7 +100,9 @@ def _about(overview: Overview, selection: Selection) -> tuple[Card, list[Card]]:
     whole = next(series for series in overview.whole if series.name == used.name)
     buttons = [Button("Put the days back", "put_back")] if selection.left_out else []
     warned = notices.warnings_note(overview)
-    return plots.returns_plot(whole, used, buttons=buttons, width=4), [warned] if warned else []
+    return plots.returns_plot(whole, overview.used, buttons=buttons, width=4), [
+        warned
+    ] if warned else []
 
 
 def _plots(measured: Measured, bands: vo.EnsembleBands | None) -> tuple[Card, Card, Card, Card]:
@@ -111,19 +115,26 @@ def _plots(measured: Measured, bands: vo.EnsembleBands | None) -> tuple[Card, Ca
     )
 
 
-def _headline(name: str, data: dict[str, stats.Estimate], ranges: dict[str, stats.Estimate]) -> str:
+def _headline(
+    name: str, data: dict[str, stats.Estimate], ranges: dict[str, stats.Estimate] | None
+) -> str:
+    """`ranges` are the model's, once its runs are done. To lack an exponent is a result too."""
+
+    def agrees(key: str) -> bool:
+        assert ranges is not None
+        if key in data and key in ranges:
+            return ranges[key].low <= data[key].value <= ranges[key].high
+        return key not in data and key not in ranges
+
     symbols = {"hill": "tail exponent", "gamma1": "memory exponent γ₁"}
-    found = [key for key in symbols if key in data]
-    if not found:
-        return f"{name} shows neither a power-law tail nor a slow decay of volatility."
-    start = f"{name}: " + ", ".join(f"{symbols[key]} {data[key].value:.2f}" for key in found)
-    if not ranges:
+    found = (
+        f"{words} {data[k].value:.2f}" if k in data else f"no {words}"
+        for k, words in symbols.items()
+    )
+    start = f"{name}: {', '.join(found)}"
+    if ranges is None:
         return f"{start}."
-    outside = [
-        k for k in found if k not in ranges or not ranges[k].low <= data[k].value <= ranges[k].high
-    ]
-    if not outside:
-        return f"{start}, within the model's range."
-    if outside == found:
-        return f"{start}, outside the model's range."
-    return f"{start}. The model misses the {'tail' if outside == ['hill'] else 'memory'}."
+    missed = [key for key in symbols if not agrees(key)]
+    if len(missed) == 1:
+        return f"{start}. The model misses the {'tail' if missed == ['hill'] else 'memory'}."
+    return f"{start}, {'outside' if missed else 'within'} the model's range."

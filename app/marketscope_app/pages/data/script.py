@@ -47,10 +47,11 @@ def script(selection: Selection, wanted: Estimators, model: vo.ReturnModel[Any],
                 f"stats.memory_exponent(sample, 2, {fit})",
             ),
             f"model = vo.{model!r}",
-            f"print(vo.ensemble_bands(model, {size}, max_lag={suited.max_lag}, "
-            f"tail={settings.tail}, {fit}))",
-            "print(vo.HorizonModel.fit(series[0].returns))",
-            "print(compare_models(100 * series[0].returns))",
+            f"runs = vo.ensemble_bands(model, {size}, max_lag={suited.max_lag}, "
+            f"tail={settings.tail}, {fit})",
+            "fit = vo.HorizonModel.fit(series[0].returns)",
+            "comparison = compare_models(100 * series[0].returns)",
+            *(f"print({name})" for name in ("runs", "fit", "comparison")),
         ]
     )
 

@@ -78,6 +78,7 @@ class Overview:
 
 @dataclass(frozen=True, eq=False)
 class Measured:
+    name: str
     suited: Suited
     tail: Tail
     memory: Memory
@@ -97,7 +98,8 @@ def measure_steps(selection: Selection, settings: Estimators) -> Steps[Measured 
     memory = measure_memory(sample, suited.max_lag)
     yield 0.6, None
     hill = {"hill": stats.Estimate(tail.fit.exponent, *tail.fit.interval)} if tail.fit else {}
-    yield 1.0, Measured(suited, tail, memory, hill | memory_exponents(sample, suited.settings)[0])
+    exponents = hill | memory_exponents(sample, suited.settings)[0]
+    yield 1.0, Measured(Overview(used, used).name, suited, tail, memory, exponents)
 
 
 def band_steps(

@@ -1,6 +1,7 @@
 """The Flow page: the landscape in which one trader moves."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from marketscope_app.pages.auction.outlook import (
 from marketscope_app.pages.auction.sidebar import axis_menus, model_groups, resize, threshold_marks
 from marketscope_app.pages.base import Page
 from marketscope_app.pages.flow.dropped import DroppedTrader
-from marketscope_app.plots.cards import Button, Card, Note, Plot, Table
+from marketscope_app.plots.cards import Button, Card, Note, Plot, Table, based_on
 from marketscope_app.plots.markets.dropped import track_plot, with_traders
 from marketscope_app.plots.markets.flow import flow_plot, two_market_plots
 from marketscope_app.plots.markets.flow_tables import escape_table, fixed_point_table
@@ -102,25 +103,31 @@ class FlowPage(Page):
         model, settings = scenario[fr.Model], scenario[FlowSettings]
         solving = watch_outlook(self.bench, model, settings.ratios)
         outlook = solving.latest
-        triangle = self.bench.memo(triangle_card, outlook, solving.error, 5)
-        if not (outlook and outlook.converged):
-            return View(outlook.sentence() if outlook else "Working out the theory…", [triangle])
+        (triangle,) = based_on(solving, self.bench.memo(triangle_card, outlook, solving.error, 5))
+        if not outlook:
+            return View("Working out the theory…", [triangle], failure=solving.error)
+        if not outlook.converged:
+            return View(outlook.sentence(), [triangle], basis=solving, failure=outlook.reason)
         frame = self.bench.memo(frame_for, model, scenario[Watch].axes(model.markets), False)
         trader_class = _trader_class(scenario)
         drawing = self.bench.job(_draw, outlook, trader_class, frame, settings, quick=True)
         picture = self._picture = drawing.latest
         if not picture or len(picture.land.ratios) != model.markets:
-            return View(outlook.sentence(), [replace(_WAITING, job=drawing), triangle])
+            return View(
+                outlook.sentence(), [replace(_WAITING, job=drawing), triangle], basis=solving
+            )
 
-        tracks = [trader.track for trader in self._placed(scenario)]
+        traders, basis = self._placed(scenario), solving if solving.outdated else drawing
+        tracks = [trader.track for trader in traders]
         first, *second = (with_traders(each, tracks, picture.frame) for each in picture.plots)
-        points, escapes = picture.tables
-        cards: list[Card] = [replace(first, job=drawing), triangle, *second]
-        cards += [escapes if second else points, track_plot(tracks[-1], picture.frame)]
+        flow, points, escapes, *potential = based_on(basis, first, *picture.tables, *second)
+        path = partial(traders[-1].replay, model, outlook.ratios, trader_class, tracks[-1].rounds)
+        cards: list[Card] = [replace(flow, job=drawing), triangle, *potential]
+        cards += [escapes if second else points, track_plot(tracks[-1], picture.frame, path)]
         cards.append(points if second else escapes)
         facts = self.bench.memo(_facts, outlook, picture.land) | _visits(tracks[-1].past)
         headline = self.bench.memo(Outlook.sentence, outlook)
-        return View(headline, cards, facts, f"Round {tracks[-1].rounds:,}")
+        return View(headline, cards, facts, f"Round {tracks[-1].rounds:,}", solving)
 
     def script(self, scenario: Scenario) -> str:
         homogeneous = scenario[FlowSettings].ratios == "homogeneous"

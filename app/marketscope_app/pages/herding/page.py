@@ -3,6 +3,9 @@
 import math
 import time
 from dataclasses import replace
+from typing import Any
+
+import numpy as np
 
 from marketscope import stats
 from marketscope import volatility as vo
@@ -10,14 +13,18 @@ from marketscope.arrays import Array
 from marketscope.experiments.estimators import Estimators, Sample
 from marketscope.steps import Steps
 from marketscope.volatility import published
+from marketscope_app.compute.jobs import Progress
+from marketscope_app.pages.base import if_computed
 from marketscope_app.pages.daily import equations
 from marketscope_app.pages.daily.live import DailyPage, LiveRun, printing, simulated
-from marketscope_app.plots.cards import Card, Note, Plot
+from marketscope_app.plots.cards import Card, Note, Plot, based_on
+from marketscope_app.plots.cells import interval
 from marketscope_app.plots.returns import herding as plots
 from marketscope_app.plots.returns.autocorrelation import acf_plot, measure_memory
 from marketscope_app.plots.returns.daily import whole_run_plot
 from marketscope_app.plots.returns.opinion_groups import groups_plot, huddle
-from marketscope_app.plots.returns.tails import hill_plot, measure_tail, tails_plot
+from marketscope_app.plots.returns.scans import error_bars
+from marketscope_app.plots.returns.tails import MEAN_OF_RUNS, hill_plot, measure_tail, tails_plot
 from marketscope_app.scenario import Scenario
 from marketscope_app.sections import HerdingOptions
 from marketscope_app.session.content import View
@@ -28,6 +35,8 @@ GLIDE_SECONDS = 0.07  # in which a dot covers 63% of its way
 # What the first screen shows of a measured run; and the rest, which is worked out afterwards.
 Measured = tuple[View, View | None]
 _UNMEASURED = View("", [Note(key="unmeasured", title="Fat tails", text="Measuring…")])
+_NO_CARDS = View("", [])
+_NOT_YET: Progress[Any] = Progress(None)
 
 
 class HerdingPage(DailyPage[vo.HerdingRun]):
@@ -37,7 +46,7 @@ class HerdingPage(DailyPage[vo.HerdingRun]):
     equations = equations.HERDING
 
     _dots: tuple[float, Array] | None = None  # when and where they were last drawn
-    _further: View | None = None  # stays on show until the next is ready
+    _further = _NO_CARDS  # stays on show until the next is ready
 
     @classmethod
     def card_keys(cls, scenario: Scenario) -> list[str]:
@@ -68,25 +77,29 @@ class HerdingPage(DailyPage[vo.HerdingRun]):
         live, tail, bench = self.live(scenario), scenario[Estimators].tail, self.bench
         shown = scenario[HerdingOptions].one_day
         job = bench.job(_measure, model, one_day, shown, sample, tail, quick=True)
-        omegas = bench.job(_scan_omega, bench.ignoring(model, "omega"), sample, tail, on_click=True)
-        others, velocities = bench.ignoring(model, "n0", "p"), scenario[vo.Velocities]
-        sizes = bench.job(_scan_traders, others, velocities, sample, tail, on_click=True)
+        omegas, sizes = self._scans(scenario)
+        # The runs wait their turn, so that they never hold up the picture.
+        runs = _NOT_YET
+        if job.value:
+            runs = bench.job(_scan_tails, model, one_day if shown else None, sample, tail)
+        mean = runs.value["herding"].points[0].exponents.get("returns") if runs.value else None
         tails, further = job.latest or (_UNMEASURED, None)
-        further = self._further = further or (self._further if job.latest else None)
-        rest = further or View("", [])
+        rest = self._further = further or (self._further if job.latest else _NO_CARDS)
+        first, *beside = based_on(job, *bench.memo(_with_mean, tails, tail, mean))
         cards = [
             self._traders(live),
             plots.returns_plot(live.recent, live.timeline),
             plots.group_count_plot(live.recent, live.timeline, live.process.model.values()["n0"]),
-            replace(tails.cards[0], job=job),
-            *tails.cards[1:],
-            *rest.cards[:-1],
+            replace(first, job=job),
+            *beside,
+            *based_on(job if further else replace(job, value=None), *rest.cards),
             bench.memo(plots.omega_plot, omegas),
             bench.memo(plots.traders_plot, sizes),
-            *rest.cards[-1:],  # the paper's table
+            bench.memo(plots.paper_table, runs),
         ]
         facts = {**tails.facts, **rest.facts}
-        return View(tails.headline, cards, facts, f"Day {live.timeline.today:,}")
+        headline, clock = _headline(tails, mean, _runs(sample)), f"Day {live.timeline.today:,}"
+        return View(headline, cards, facts, clock, job, job.error)
 
     def script(self, scenario: Scenario) -> str:
         (model, one_day), sample = self._models(scenario), scenario[Sample]
@@ -99,11 +112,26 @@ class HerdingPage(DailyPage[vo.HerdingRun]):
             "link = vo.variance_link(run.returns)",
             *printing(f"stats.hill(run.returns, {tail})", f"stats.hill(run.trades, {tail})"),
         ]
+        over_runs = f"tails={(tail, *plots.TABLE_TAILS)}, runs={_runs(sample)}, {size}"
+        lines += [f"runs = vo.scan_tails(model, {over_runs})", "print(runs)"]
         if scenario[HerdingOptions].one_day:
             lines += printing(f"stats.hill(vo.{one_day!r}.simulate({size}).returns, {tail})")
-        lines.append(f"# vo.scan_omega(model, tail={tail}, {size})")
-        lines.append(f"# vo.scan_traders(model, vo.{velocities!r}, tail={tail}, {size})")
-        return "\n".join(lines)
+            lines.append(f"print(vo.scan_tails(vo.{one_day!r}, {over_runs}))")
+        scans = (
+            f"by_omega = vo.scan_omega(model, tail={tail}, {size})",
+            f"by_traders = vo.scan_traders(model, vo.{velocities!r}, tail={tail}, {size})",
+        )
+        return "\n".join([*lines, *map(if_computed, self._scans(scenario), scans)])
+
+    def _scans(self, scenario: Scenario) -> tuple[Progress[vo.Scan], Progress[vo.Scan]]:
+        bench, model = self.bench, self.model(scenario)
+        how, velocities = (scenario[Sample], scenario[Estimators].tail), scenario[vo.Velocities]
+        return (
+            bench.job(_scan_omega, bench.ignoring(model, "omega"), *how, on_click=True),
+            bench.job(
+                _scan_traders, bench.ignoring(model, "n0", "p"), velocities, *how, on_click=True
+            ),
+        )
 
     def _models(self, scenario: Scenario) -> tuple[vo.HerdingModel, vo.OneDayModel]:
         sections = scenario[HerdingOptions], scenario[vo.HerdingModel], scenario[vo.Velocities]
@@ -143,7 +171,7 @@ def _measure(
         memory = measure_memory(series["returns"], 100)
         cards.append(acf_plot(memory, title="How long herding is remembered"))
         facts = {f"acf_{lag}": float(memory.acfs.absolute[lag]) for lag in (1, 2, 10)}
-    cards += [whole_run_plot(run.returns, plots.RETURN), plots.paper_table(series)]
+    cards.append(whole_run_plot(model, sample, run.returns, plots.RETURN))
     yield 1.0, (tails, View("", cards, facts))
 
 
@@ -153,21 +181,48 @@ def _tails(model: vo.HerdingModel, series: dict[str, Array], tail: float) -> Vie
     shuffled = measure_tail("Shuffled", stats.shuffled(series["returns"]), tail)
     paper = {"Paper": {"y": [published.MODEL_TAILS["returns"][0]]}}
     of_returns = [each for each in tails.values() if each is not trades]
+    one_run: dict[str, Any] = {"whose": "This run: ", "width": 4}
     cards = [
-        tails_plot(of_returns, shuffled=shuffled, title="Tail of returns", width=4),
-        tails_plot([trades], symbol="Trades N", key="trades", title="Tail of trades", width=4),
+        tails_plot(of_returns, shuffled=shuffled, title="Tail of returns", **one_run),
+        tails_plot([trades], symbol="Trades N", key="trades", title="Tail of trades", **one_run),
         hill_plot([*tails.values()], tail, width=4).plus(paper),
     ]
     facts = {f"hill_{name}": each.fit.exponent for name, each in tails.items() if each.fit}
     facts |= {"p": model.p, "sd": returns.sd, "mean_trades": trades.mean}
-    headline = f"Returns have no tail exponent here: {returns.problem}."
+    headline = f"This run's returns have no tail exponent: {returns.problem}."
     if returns.fit:
         facts["largest_move"] = largest = float(returns.distribution.x[-1] / returns.sd)
-        headline = (
-            f"Returns have a tail exponent of {returns.fit.exponent:.2f}; the largest is "
-            f"{largest:.0f} standard deviations."
-        )
+        headline = f"This run's largest return is {largest:.0f} standard deviations."
     return View(headline, cards, facts)
+
+
+def _runs(sample: Sample) -> int:
+    """Long runs differ less, so fewer give as close a mean."""
+    return min(max(1_600_000 // sample.days, 4), 16)
+
+
+def _headline(tails: View, mean: stats.Estimate | None, runs: int) -> str:
+    """One run's exponent may be far from the model's, so only the mean of many is named."""
+    over_runs = f" Over {runs} runs the tail exponent is {interval(mean)}." if mean else ""
+    return tails.headline + over_runs
+
+
+def _with_mean(tails: View, tail: float, mean: stats.Estimate | None) -> list[Card]:
+    point = error_bars(MEAN_OF_RUNS, *(np.c_[[tail, *mean]] if mean else np.empty((4, 0))))
+    return [c.plus(point) if isinstance(c, Plot) and c.key == "hill" else c for c in tails.cards]
+
+
+def _scan_tails(
+    model: vo.HerdingModel, one_day: vo.OneDayModel | None, sample: Sample, tail: float
+) -> Steps[dict[str, vo.Scan] | None]:
+    models: dict[str, vo.ReturnModel[Any]] = {"herding": model}
+    models |= {"one_day": one_day} if one_day else {}
+    scans: dict[str, vo.Scan] = {}
+    for number, (name, each) in enumerate(models.items()):
+        tails, sampling = (tail, *plots.TABLE_TAILS), sample.values() | {"runs": _runs(sample)}
+        for done, scans[name] in vo.scan_tails_steps(each, tails, **sampling):
+            yield (number + done) / len(models), None
+    yield 1.0, scans
 
 
 def _scan_omega(model: vo.HerdingModel, sample: Sample, tail: float) -> Steps[vo.Scan]:

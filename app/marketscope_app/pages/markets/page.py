@@ -17,13 +17,13 @@ from marketscope_app.pages.auction.outlook import (
     OUTLOOK_KERNELS,
     Outlook,
     triangle_card,
-    watch_outlook,
 )
 from marketscope_app.pages.auction.sidebar import axis_menus, model_groups, resize, threshold_marks
-from marketscope_app.pages.base import Page
+from marketscope_app.pages.base import Page, if_computed
 from marketscope_app.pages.markets import predictions
+from marketscope_app.pages.markets.branches import Branch, Homes, density_for, outlook_for
 from marketscope_app.pages.markets.run import SteeredRun
-from marketscope_app.plots.cards import Card, Plot, Table
+from marketscope_app.plots.cards import Card, Plot, Table, based_on
 from marketscope_app.plots.markets import population, trends
 from marketscope_app.plots.markets.loyalty import loyalty_table, states_table
 from marketscope_app.plots.markets.memory_length import memory_length_plot, memory_loyalty_plot
@@ -81,36 +81,49 @@ class MarketsPage(Page):
             self.restart()
 
     def draw(self, scenario: Scenario) -> View:
-        model, run = scenario[fr.Model], self._steered(scenario)
+        run = self._steered(scenario)
         bench, simulation = self.bench, run.simulation
-        theory = bench.ready(*OUTLOOK_KERNELS, flow_kernels)
-        solving = watch_outlook(bench, model) if theory else _NO_JOB
-        outlook, density = solving.latest, _NO_JOB
-        if theory and _solvable(scenario):
-            density = bench.job(predictions.solve_density, model, simulation.traders)
-        solved = density.value if density.value and density.value.converged else None
+        theory, loyalty = bench.ready(*OUTLOOK_KERNELS, flow_kernels), simulation.loyalty()
+        (solving, homes, tipped), (density, *_) = self._branches(scenario, loyalty)
+        outlook, solved = solving.latest, density.value
 
-        loyalty = simulation.loyalty()
-        populations, undecided = self._populations(scenario, loyalty, outlook, solved)
+        # The last flow stays under a moving run until the next one comes, so that nothing blinks.
+        flow = outlook if self.playing else solving.value
+        populations, undecided = self._populations(scenario, loyalty, flow, solved)
         # Numbers that changed with every frame couldn't be read.
         moment = (self.playing, int(time.monotonic()) if self.playing else simulation.rounds)
-        arguments = simulation, density.value, outlook.loyalty if outlook else None
+        state = solving.value
+        limit = (state.loyalty, state.undecided) if state and state.converged else None
+        arguments = simulation, solved, limit
         table = bench.snapshot((moment, arguments), loyalty_table, *arguments)
         cards: list[Card] = [
             *populations,
-            bench.memo(triangle_card, outlook, solving.error),
+            *based_on(solving, bench.memo(triangle_card, outlook, solving.error)),
             *self._trends(scenario, solved, theory),
             replace(table, job=density),
         ]
         if theory:
-            cards += self._studies(scenario)
+            cards += bench.memo(_study_cards, *self._studies(scenario))
         facts = bench.memo(Outlook.facts, outlook) if outlook else {}
         facts = facts | {f"loyalty_{c + 1}_{m + 1}": x for (c, m), x in np.ndenumerate(loyalty)}
         facts |= {f"undecided_{c}": share for c, share in enumerate(undecided, 1)}
         for shares in simulation.history.shares[-1:]:
             facts |= {f"share_{m}": share for m, share in enumerate(shares, 1)}
-        headline = bench.memo(Outlook.sentence, outlook) if outlook else _WAITING[theory]
-        return View(headline, cards, facts, f"Round {simulation.rounds:,}")
+        headline = (
+            bench.memo(_headline, outlook, solved, homes, tipped) if outlook else _WAITING[theory]
+        )
+        clock, failure = f"Round {simulation.rounds:,}", outlook.reason if outlook else ""
+        return View(headline, cards, facts, clock, solving, failure)
+
+    def _branches(self, scenario: Scenario, loyalty: Floats) -> tuple[Branch, Branch]:
+        """The states for r → 0 and of Eq. 4 that the run is in."""
+        model, traders, none = scenario[fr.Model], scenario[fr.Run].traders, Branch(_NO_JOB)
+        if not self.bench.ready(*OUTLOOK_KERNELS, flow_kernels):
+            return none, none
+        outlook = outlook_for(self.bench, model, loyalty)
+        return outlook, density_for(self.bench, model, traders, loyalty) if _solvable(
+            scenario
+        ) else none
 
     def _populations(
         self,
@@ -127,7 +140,7 @@ class MarketsPage(Page):
         if watch.flow and outlook and outlook.converged:
             flows = memo(predictions.flow_overlays, outlook, frame)
             overlays = [own | flow for own, flow in zip(overlays, flows, strict=True)]
-        if density:
+        if density and density.converged:
             lines = memo(predictions.density_overlays, density, frame)
             overlays = [own | {"Eq. 4": line} for own, line in zip(overlays, lines, strict=True)]
         simulation = self._steered(scenario).simulation
@@ -156,21 +169,29 @@ class MarketsPage(Page):
         moment = (self.playing, self._grown if self.playing else rounds)
         shares, ratios = bench.snapshot((moment, end, run, scenario[fr.Model]), _trend_plots, run)
         if _solvable(scenario):
-            steady = bench.memo(predictions.steady_lines, density, end) if density else ([], [])
-            shares, ratios = shares.plus({"Eq. 4": steady[0]}), ratios.plus({"Eq. 4": steady[1]})
+            shares, ratios = bench.memo(predictions.with_steady_lines, shares, ratios, density, end)
         if dynamics:
             lines = {"Homogeneous dynamics": dynamics.value or []}
             ratios = replace(ratios.plus(lines), job=dynamics)
         return [shares, ratios]
 
-    def _studies(self, scenario: Scenario) -> list[Card]:
+    def _studies(self, scenario: Scenario) -> tuple[Progress[Table], Progress[fr.MemoryScan]]:
         model = self.bench.ignoring(scenario[fr.Model], "r")
         search = self.bench.job(predictions.search_states, model, on_click=True)
-        scan = self.bench.job(fr.scan_memory_steps, model, on_click=True)
-        return self.bench.memo(_study_cards, search, scan)
+        return search, self.bench.job(fr.scan_memory_steps, model, on_click=True)
 
     def script(self, scenario: Scenario) -> str:
-        return self._steered(scenario).script()
+        run = self._steered(scenario)
+        limit, density = self._branches(scenario, run.simulation.loyalty())
+        lines = [run.script(), f"limit = fr.long_memory_state(model, homes={limit.homes})"]
+        if _solvable(scenario):
+            options = f"homes={density.homes}, traders={run.simulation.traders}"
+            lines.append(f"density = fr.stationary_density(model, {options})")
+        if scenario[Watch].homogeneous:
+            lines.append("dynamics = fr.homogeneous_dynamics(model, sim.history.rounds)")
+        search, scan = self._studies(scenario)
+        lines.append(if_computed(search, "states = fr.long_memory_states(model)"))
+        return "\n".join([*lines, if_computed(scan, "scan = fr.scan_memory(model)")])
 
     def _steered(self, scenario: Scenario) -> SteeredRun:
         model, settings = scenario[fr.Model], scenario[fr.Run]
@@ -178,6 +199,18 @@ class MarketsPage(Page):
             self._run = None  # so that two large populations never exist at once
             self._run = SteeredRun(model, settings)
         return self._run
+
+
+def _headline(
+    outlook: Outlook, density: fr.StationaryDensity | None, homes: Homes, tipped: bool
+) -> str:
+    if homes:
+        why = (
+            "This run has tipped from an unstable balance" if tipped else "Other runs end elsewhere"
+        )
+        return f"{outlook.sentence()} {why}."
+    restless = outlook.stable and density and density.converged and not density.stable
+    return outlook.sentence() + " At this r that is unstable." * bool(restless)
 
 
 def _study_cards(search: Progress[Table], scan: Progress[fr.MemoryScan]) -> list[Card]:
@@ -193,7 +226,11 @@ def _solvable(scenario: Scenario) -> bool:
 
 
 def _trend_plots(run: SteeredRun) -> tuple[Plot, Plot]:
-    trend, marks = run.simulation.history.trend(250), run.changes.marks
-    end = trends.horizon(run.simulation.rounds)
+    history, marks = run.simulation.history, run.changes.marks
+    trend, end = history.trend(250), trends.horizon(run.simulation.rounds)
     shares = trends.shares_plot(trend.rounds, trend.shares, end, marks)
-    return shares, trends.ratios_plot(trend.rounds, trend.ratios, end, marks)
+    ratios = trends.ratios_plot(trend.rounds, trend.ratios, end, marks)
+    return (
+        replace(shares, whole=trends.recorded(history.rounds, history.shares, 100)),
+        replace(ratios, whole=trends.recorded(history.rounds, history.ratios, 1)),
+    )

@@ -1,12 +1,13 @@
 """The theory's series on the Markets page, each made once for its parameters."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from marketscope import fragmentation as fr
 from marketscope.steps import Steps
-from marketscope_app.compute.jobs import at_end
 from marketscope_app.pages.auction.outlook import Outlook
-from marketscope_app.plots.cards import Table
+from marketscope_app.plots.cards import Plot, Table
 from marketscope_app.plots.columns import Series
 from marketscope_app.plots.markets import population, trends
 from marketscope_app.plots.markets.loyalty import states_table
@@ -20,22 +21,25 @@ def flow_overlays(outlook: Outlook, frame: Frame) -> list[dict[str, Series]]:
     ]
 
 
-def solve_density(model: fr.Model, traders: int) -> Steps[fr.StationaryDensity | None]:
-    return at_end(fr.stationary_density_steps(model, traders=traders), lambda density: density)
-
-
 def density_overlays(density: fr.StationaryDensity, frame: Frame) -> list[Series]:
     axes, densities = density.smoothed(2)
     return [population.density_overlay(axes, each, frame) for each in densities]
 
 
-def steady_lines(density: fr.StationaryDensity, end: int) -> tuple[Series, Series]:
-    """The shares and the ratios that a run should approach."""
-    rounds = np.array([0.0, end])
-    return (
-        trends.market_curves("Eq. 4", rounds, np.tile(100 * density.shares, (2, 1))),
-        trends.market_curves("Eq. 4", rounds, np.tile(density.ratios, (2, 1))),
-    )
+def with_steady_lines(
+    shares: Plot, ratios: Plot, density: fr.StationaryDensity | None, end: int
+) -> tuple[Plot, Plot]:
+    """With the values that a run should approach, or else with a warning in the legend."""
+
+    def marked(plot: Plot, name: str, unit: float) -> Plot:
+        if not (density and density.converged):
+            return plot.plus({"Eq. 4": []})
+        values = np.tile(unit * getattr(density, name), (2, 1))
+        lines = trends.market_curves("Eq. 4", np.array([0.0, end]), values)
+        aliases = {} if density.attainable else {"Eq. 4": density.label}
+        return replace(plot.plus({"Eq. 4": lines}), aliases=aliases)
+
+    return marked(shares, "shares", 100), marked(ratios, "ratios", 1)
 
 
 def homogeneous_lines(model: fr.Model, end: int) -> Steps[Series]:

@@ -34,7 +34,7 @@ class SteeredRun:
         ]
         for start, end, changes in self.changes.stretches(simulation.rounds, "model"):
             lines += [f"sim.advance({end - start})"] * (end > start) + changes
-        return "\n".join([*lines, "print(sim.loyalty())  # also sim.attractions and sim.history"])
+        return "\n".join([*lines, "print(sim.loyalty(), sim.loyalty_times())  # also sim.history"])
 
 
 def _shape(model: fr.Model, run: fr.Run) -> tuple[Any, ...]:

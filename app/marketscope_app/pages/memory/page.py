@@ -8,9 +8,11 @@ from marketscope import volatility as vo
 from marketscope.experiments.estimators import MAX_LAG, Estimators, Sample
 from marketscope.steps import Steps
 from marketscope_app.compute.jobs import Progress
+from marketscope_app.pages.base import if_computed
 from marketscope_app.pages.daily import equations
 from marketscope_app.pages.daily import live as daily
-from marketscope_app.plots.cards import Card, Plot, Table
+from marketscope_app.plots.cards import Card, Plot, Table, based_on
+from marketscope_app.plots.cells import interval
 from marketscope_app.plots.palette import WARN
 from marketscope_app.plots.returns import autocorrelation
 from marketscope_app.plots.returns import horizon as plots
@@ -28,7 +30,8 @@ from marketscope_app.session.controls import Group, Setting
 from marketscope_app.widgets.slider import Mark
 
 RUNS = 39  # the fewest whose range holds a further run 95% of the time
-EDGE_DS = (1.0, 1.2, 1.4, 1.6)  # where B* is worked out for its curve
+USUAL_DS = (1.0, 1.6)
+EDGE_DS = (0, 0.25, 0.5, 0.75, 1.0, 1.2, 1.4, 1.6, 2, 2.5, 3, 4, 5)  # where B* is worked out
 
 Edge = Mapping[float, float] | None
 
@@ -83,34 +86,34 @@ class MemoryPage(daily.DailyPage[vo.VolatilityRun]):
         cards: list[Card] = [
             plots.price_plot(live.recent, live.timeline, live.total_return),
             plots.returns_plot(live.recent, live.timeline),
-            replace(stability, job=edge),
+            replace(stability, job=edge, basis=edge),
         ]
         facts: dict[str, float] = {"limit": limit} if limit else {}
         further: list[Card] = []
+        bands = None
         if measured := job.latest:
             # Intervals wait their turn, so that they never hold up the picture.
             runs = bench.job(_ensemble, model, sample, settings.tail) if job.done else None
             bands = runs.value if runs and runs.done else None
             tails, decay, table, found = bench.memo(_report, measured, bands, settings)
-            cards += [replace(tails, job=job), measured.acf, replace(decay, job=runs)]
-            further = [measured.hill, table, measured.whole]
+            cards += based_on(job, replace(tails, job=job), measured.acf, replace(decay, job=runs))
+            further = based_on(job, measured.hill, table, measured.whole)
             facts |= found
         elif job.error:
             text = f"There is nothing to measure: {job.error}."
             cards.append(replace(daily.MEASURING, text=text, rows=0, tone="warn"))
         else:
             cards.append(daily.MEASURING)
-        others = bench.ignoring(model, "d")
-        scan = bench.job(_scan, others, sample, settings.window, settings.log_lags, on_click=True)
-        cards += [bench.memo(plots.gammas_plot, scan, settings.window), *further]
+        cards += [bench.memo(plots.gammas_plot, self._scan(scenario), settings.window), *further]
         problem = live.problem or job.error
-        headline = f"{problem[0].upper()}{problem[1:]}." if problem else _headline(model, facts)
+        headline = _headline(model, limit, bands)
+        headline = f"{problem[0].upper()}{problem[1:]}." if problem else headline
         facts["exploded"] = float(bool(problem))
-        return View(headline, cards, facts, f"Day {live.timeline.today:,}")
+        return View(headline, cards, facts, f"Day {live.timeline.today:,}", failure=problem)
 
     def script(self, scenario: Scenario) -> str:
         sample, settings = scenario[Sample], scenario[Estimators]
-        size = f"days={sample.days}, seed={sample.seed}"
+        size, tail = f"days={sample.days}, seed={sample.seed}", f"tail={settings.tail}"
         fit = f"window={settings.window}, log_lags={settings.log_lags}"
         return "\n".join(
             [
@@ -120,14 +123,20 @@ class MemoryPage(daily.DailyPage[vo.VolatilityRun]):
                 f"run = model.simulate({size})",
                 f"acfs = stats.return_acfs(run.returns, max_lag={MAX_LAG})",
                 *daily.printing(
-                    f"stats.hill(run.returns, tail={settings.tail})",
+                    f"stats.hill(run.returns, {tail})",
                     f"stats.decay(acfs.absolute, {fit})",
                     f"stats.decay(acfs.squared, {fit})",
                 ),
-                f"# vo.ensemble_bands(model, {size}, runs={RUNS}, tail={settings.tail}, {fit})",
-                f"# vo.scan_d(model, {size}, {fit})",
+                f"runs = vo.ensemble_bands(model, {size}, runs={RUNS}, {tail}, {fit})",
+                "print(runs, runs.absolute.median[[1, 100]])",
+                if_computed(self._scan(scenario), f"by_d = vo.scan_d(model, {size}, {fit})"),
             ]
         )
+
+    def _scan(self, scenario: Scenario) -> Progress[vo.Scan]:
+        others, settings = self.bench.ignoring(self.model(scenario), "d"), scenario[Estimators]
+        lags = settings.window, settings.log_lags
+        return self.bench.job(_scan, others, scenario[Sample], *lags, on_click=True)
 
     def _jobs(
         self, scenario: Scenario
@@ -136,21 +145,28 @@ class MemoryPage(daily.DailyPage[vo.VolatilityRun]):
         model, bench, tail = self.model(scenario), self.bench, scenario[Estimators].tail
         measured = bench.job(_measure, model, scenario[Sample], tail, quick=True)
         limit = bench.job(_limit, bench.ignoring(model, "A", "B"))
-        edge = bench.job(_edge, bench.ignoring(model, "A", "B", "d"))
-        if not limit.value and edge.value and EDGE_DS[0] <= model.d <= EDGE_DS[-1]:
+        edge = bench.job(_edge, bench.ignoring(model, "A", "B", "d"), _edge_ds(model.d))
+        if not limit.value and edge.value:
             return measured, edge, float(bench.memo(plots.limit_between, edge.value, model.d))
-        return measured, edge, limit.latest
+        return measured, edge, limit.value
 
 
 def _limit(model: vo.HorizonModel) -> Steps[float]:
     yield 1.0, model.stability_limit().value
 
 
-def _edge(model: vo.HorizonModel) -> Steps[Edge]:
+def _edge_ds(d: float) -> tuple[float, ...]:
+    """Those that span the plot, which reaches from the usual d to the present one."""
+    low = max(each for each in EDGE_DS if each <= min(d, USUAL_DS[0]))
+    high = min(each for each in EDGE_DS if each >= max(d, USUAL_DS[1]))
+    return tuple(each for each in EDGE_DS if low <= each <= high)
+
+
+def _edge(model: vo.HorizonModel, ds: tuple[float, ...]) -> Steps[Edge]:
     limits = {}
-    for d in EDGE_DS:
+    for d in ds:
         limits[d] = model.replace(d=d).stability_limit().value
-        yield len(limits) / len(EDGE_DS), limits if d == EDGE_DS[-1] else None
+        yield len(limits) / len(ds), limits if d == ds[-1] else None
 
 
 def _measure(model: vo.HorizonModel, sample: Sample, tail: float) -> Steps[Measured | None]:
@@ -160,7 +176,7 @@ def _measure(model: vo.HorizonModel, sample: Sample, tail: float) -> Steps[Measu
     shuffled = measure_tail("Shuffled", stats.shuffled(returns), tail)
     tails, hill = tails_plot([measured], shuffled=shuffled, width=4), hill_plot([measured], tail)
     acf = autocorrelation.acf_plot(memory, width=4)
-    whole = whole_run_plot(100 * returns, plots.RETURN)
+    whole = whole_run_plot(model, sample, 100 * returns, plots.RETURN)
     yield 1.0, Measured(measured, memory, tails, acf, hill, whole)
 
 
@@ -190,19 +206,20 @@ def _report(
     if "hill" in found:
         runs = ranges.get("hill")
         spread = f"; runs give {runs.low:.2f} to {runs.high:.2f}" if runs else ""
-        tails = replace(tails, caption=f"ξ = {found['hill']:.2f}{spread}")
+        tails = replace(tails, caption=f"This run: ξ = {found['hill']:.2f}{spread}")
     caption, shorter = f"{decay.caption}, from {days:,} days", {MODEL_RUNS: "95% of runs"}
     return tails, replace(decay, caption=caption, aliases=shorter), table, found
 
 
-def _headline(model: vo.HorizonModel, facts: dict[str, float]) -> str:
-    if facts.get("limit", model.B) < model.B:
-        return f"B is above its limit B* = {facts['limit']:.3g}: in time the run will explode."
-    if "acf_100" not in facts:
+def _headline(model: vo.HorizonModel, limit: float | None, runs: vo.EnsembleBands | None) -> str:
+    """One run says little about the next, so its numbers are never the headline."""
+    if limit and limit < model.B:
+        return f"B is above its limit B* = {limit:.3g}: in time the run will explode."
+    if not runs:
         return "Traders react to price changes over many horizons."
-    if facts["acf_100"] < 2 * facts["chance"]:
+    band = runs.absolute
+    late = stats.Estimate(band.median[100], band.low[100], band.high[100])
+    if late.value < 2 * stats.null_band(runs.days):
         return "After 100 days, no memory of a turbulent day can be told from chance."
-    return (
-        f"Turbulence lingers: |r| is correlated {facts['acf_1']:.2f} after a day, "
-        f"and {facts['acf_100']:.2f} after 100 days."
-    )
+    correlation = f"|r| is correlated {interval(late)} after 100 days"
+    return f"Turbulence lingers: in {runs.runs} runs, {correlation}."

@@ -12,9 +12,8 @@ from marketscope.fragmentation.phases.plane import (
     with_inverse_beta,
 )
 from marketscope.fragmentation.phases.warm_up import warm_up as phase_kernels
-from marketscope.fragmentation.population.warm_up import warm_up as population_kernels
 from marketscope.steps import Steps
-from marketscope_app.compute.jobs import at_end
+from marketscope_app.compute.jobs import Progress, at_end
 from marketscope_app.pages.auction import equations
 from marketscope_app.pages.auction.outlook import (
     OUTLOOK_KERNELS,
@@ -26,19 +25,19 @@ from marketscope_app.pages.auction.outlook import (
 )
 from marketscope_app.pages.auction.sidebar import model_groups, resize, threshold_marks
 from marketscope_app.pages.base import Page
-from marketscope_app.plots.cards import Button, Card, Note, Plot
+from marketscope_app.plots.cards import Button, Card, Note, Plot, based_on
 from marketscope_app.plots.columns import Series
 from marketscope_app.plots.markets.triangle import triangle_plot
 from marketscope_app.plots.phases.bifurcation import bifurcation_plots, thresholds_table
 from marketscope_app.plots.phases.diagram import TAGS, phase_plot, phase_series, you_are_here
 from marketscope_app.plots.phases.maps import share_maps
+from marketscope_app.plots.phases.sheet import strong_spots
 from marketscope_app.scenario import Scenario
 from marketscope_app.session.content import Event, View
 from marketscope_app.session.controls import Group, Setting
 
 _NARROWEST_ZOOM = 1e-4
 _EDGES = ("left", "right", "bottom", "top")
-_ESTIMATE = "Only a guess: this is beyond the paper's method."
 _WAITING = "Each region of the diagram has its own pattern of loyal groups."
 _BUTTONS = (
     Button("Open in Markets", "open", "markets", "Watch a population with these parameters."),
@@ -65,7 +64,7 @@ class Slice:
 
 class PhasesPage(Page):
     key = "phases"
-    kernels = (phase_kernels,)
+    kernels = (*OUTLOOK_KERNELS, phase_kernels)
     equations = (*equations.DRIFT, *equations.ESCAPE)
 
     _pointer: tuple[float, float] | None = None
@@ -112,27 +111,31 @@ class PhasesPage(Page):
     def draw(self, scenario: Scenario) -> View:
         bench, model, plane = self.bench, scenario[fr.Model], self._plane(scenario)
         here = bench.memo(you_are_here, model, plane)
-        drawing, job, caption = None, None, "Compiling the self-consistent solver…"
-        if plane.method == "paper" or bench.ready(population_kernels):
-            job = bench.job(_drawings, bench.memo(_without_plane, model, plane), plane)
-            # The last drawing stays until the next has a picture, unless its axis is another.
-            same_axis = job.latest and job.latest.diagram.plane.along == plane.along
-            drawing, caption = job.latest if same_axis else None, _remark(model, plane)
+        job = bench.job(_drawings, bench.memo(_without_plane, model, plane), plane)
+        # The last drawing stays until the next has a picture, unless its axis is another.
+        if job.latest and job.latest.diagram.plane.along != plane.along:
+            job = replace(job, latest=None)
+        drawing = job.latest
         plot = bench.memo(phase_plot, plane, model.classes).plus(drawing.data if drawing else {})
-        plot = replace(plot.plus(here), job=job, caption=caption)
+        plot = replace(plot.plus(here), job=job, basis=job, caption=_remark(model, plane))
         whole = scenario[fr.Plane]
         along = bench.job(_slices, bench.memo(_without_beta, model), whole.bottom, whole.top)
         thresholds = along.latest.thresholds if along.latest else None
-        outlook = watch_outlook(bench, model).latest if bench.ready(*OUTLOOK_KERNELS) else None
+        solving = watch_outlook(bench, model)
+        outlook = solving.latest
         cards: list[Card] = [
             plot,
-            self._pointed_at(drawing) or bench.memo(_present_triangle, outlook),
-            replace(bench.memo(thresholds_table, thresholds), job=along),
-            *(each.plus(here) for each in (drawing.maps if drawing else ())),
-            *(_marked(each, model) for each in (along.latest.plots if along.latest else ())),
+            self._pointed_at(job) or replace(bench.memo(_present_triangle, outlook), basis=solving),
+            replace(bench.memo(thresholds_table, thresholds), job=along, basis=along),
+            *based_on(job, *(each.plus(here) for each in (drawing.maps if drawing else ()))),
+            *based_on(
+                along, *(_marked(p, model) for p in (along.latest.plots if along.latest else ()))
+            ),
         ]
         headline = bench.memo(Outlook.sentence, outlook) if outlook else _WAITING
-        return View(headline, cards, bench.memo(_facts, outlook, thresholds, drawing))
+        return View(
+            headline, cards, bench.memo(_facts, outlook, thresholds, drawing), basis=solving
+        )
 
     def script(self, scenario: Scenario) -> str:
         plane, whole = self._plane(scenario), scenario[fr.Plane]
@@ -142,7 +145,9 @@ class PhasesPage(Page):
 model = fr.{scenario[fr.Model]!r}
 diagram = fr.phase_diagram(model, {options})
 print(diagram)  # see diagram.regions, diagram.boundaries and diagram.shares()
-print(fr.thresholds(model, span={(whole.bottom, whole.top)}))"""
+found = fr.bifurcations(model, span={(whole.bottom, whole.top)})
+limit = fr.long_memory_state(model)
+print(found.thresholds, limit.peaks)"""
 
     def hide(self) -> None:
         self._pointer = self._zoom = None
@@ -154,14 +159,10 @@ print(fr.thresholds(model, span={(whole.bottom, whole.top)}))"""
             self._zoom = None
         return plane.replace(**self._zoom[1]) if self._zoom else plane
 
-    def _pointed_at(self, drawing: Drawing | None) -> Card | None:
-        if not (drawing and self._pointer):
+    def _pointed_at(self, job: Progress[Drawing | None]) -> Card | None:
+        if not (job.value and self._pointer):
             return None
-        diagram, (x, y) = drawing.diagram, self._pointer
-        if (pointed := diagram.structure_at(x, y)) is None:
-            return None
-        card = self.bench.memo(_triangle_of, pointed, diagram.model.markets, diagram.plane.method)
-        return replace(card, title=f"At {x:.4g}, 1/β = {y:.4g}", buttons=_BUTTONS)
+        return self.bench.job(_triangle_at, job.value.diagram, *self._pointer, quick=True).latest
 
 
 def _drawings(model: fr.Model, plane: fr.Plane) -> Steps[Drawing | None]:
@@ -169,7 +170,13 @@ def _drawings(model: fr.Model, plane: fr.Plane) -> Steps[Drawing | None]:
     for done, diagram in fr.phase_diagram_steps(model, plane):
         if diagram.xs and not (drawing and drawing.diagram is diagram):
             drawing = Drawing(diagram, phase_series(diagram), share_maps(diagram))
-        yield done, drawing
+        yield 0.95 * done, drawing
+    assert drawing
+    solved = {}
+    for spot in strong_spots(diagram):
+        solved[spot] = diagram.structure_at(*spot)
+        yield 0.95, drawing
+    yield 1.0, replace(drawing, data=phase_series(diagram, solved)) if solved else drawing
 
 
 def _slices(model: fr.Model, bottom: float, top: float) -> Steps[Slice | None]:
@@ -239,17 +246,20 @@ def _marked(plot: Plot, model: fr.Model) -> Plot:
     return replace(plot.plus({"Present 1/β": {"x": [at]}}), drags=drags)
 
 
-def _triangle_of(structure: fr.Structure, markets: int, method: str) -> Card:
-    if not structure.peaks:
-        return Note(key="triangle", title="", text=UNRESOLVED, width=4)
-    beyond = method == "paper" and structure.regime == "strong"
-    caption = _ESTIMATE if beyond else REGIMES[structure.regime]
-    return triangle_plot(structure.peaks, markets, caption)
+def _triangle_at(diagram: fr.PhaseDiagram, x: float, y: float) -> Steps[Card | None]:
+    structure, title = diagram.structure_at(x, y), f"At {x:.4g}, 1/β = {y:.4g}"
+    card: Card = Note(key="triangle", title="", text=UNRESOLVED, width=4)
+    if structure and structure.peaks:
+        caption = REGIMES[structure.regime] + ", unstable" * (not structure.stable)
+        card = triangle_plot(structure.peaks, diagram.model.markets, caption)
+    yield 1.0, replace(card, title=title, buttons=_BUTTONS) if structure else None
 
 
 def _present_triangle(outlook: Outlook | None) -> Card:
     card = triangle_card(outlook)
-    caption = "Self-consistent, as on the other pages." * isinstance(card, Plot)
+    caption = ""
+    if outlook and outlook.converged:
+        caption = f"Self-consistent{', and unstable' * (not outlook.stable)}."
     return replace(card, title="At the present parameters", caption=caption, buttons=_BUTTONS)
 
 

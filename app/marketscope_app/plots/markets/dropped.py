@@ -1,15 +1,15 @@
 """Single traders, dropped into a landscape."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
 import holoviews as hv
 import numpy as np
 
-from marketscope.arrays import Floats
+from marketscope.arrays import Floats, Ints
 from marketscope_app.plots.cards import Datasets, Elements, Plot
-from marketscope_app.plots.columns import joined
+from marketscope_app.plots.columns import Series, joined
 from marketscope_app.plots.figure import QUIET
 from marketscope_app.plots.markets.plane import Frame, difference
 from marketscope_app.plots.markets.trends import ROUND, horizon
@@ -41,7 +41,11 @@ def trader_chart(data: Datasets) -> Elements:
     ]
 
 
-def track_plot(track: Track, frame: Frame) -> Plot:
+def track_plot(track: Track, frame: Frame, replay: Callable[[], tuple[Ints, Floats]]) -> Plot:
+    def whole() -> dict[str, Series]:
+        rounds, path = replay()
+        return {difference(m)[1]: (rounds, values) for m, values in enumerate(path.T, 1)}
+
     rounds = np.arange(len(track.past)) * track.stride
     lines = {difference(market)[1]: (rounds, track.past[:, market - 1]) for market in frame.axes}
     return Plot(
@@ -50,6 +54,7 @@ def track_plot(track: Track, frame: Frame) -> Plot:
         help="A long level stretch is loyalty to one market, and a jump between levels an escape.",
         width=7,
         data={"Zero": {"y": [0]}, **lines},
+        whole=whole,
         chart=partial(_track_chart, frame.axes),
         x=ROUND,
         y=("attraction_difference", "Attraction difference"),

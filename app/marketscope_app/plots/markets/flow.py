@@ -14,10 +14,12 @@ from marketscope_app.plots.figure import BOXED, QUIET
 from marketscope_app.plots.markets import plane
 from marketscope_app.plots.markets.dropped import trader_chart
 from marketscope_app.plots.markets.plane import FIXED_POINTS, Frame, difference
+from marketscope_app.plots.markets.triangle import home_of
 from marketscope_app.plots.palette import ACCENT, FAINT, MARKETS, MUTED
 from marketscope_app.sections import FlowSettings
 
 _MOST_LABELS = 6
+_PROJECTED = "The other markets' attractions have settled. Their own peaks lie off this plane."
 _STILL = [f"{difference(market)[1]} is still" for market in range(len(MARKETS))]
 # Two peaks may favour one market; the second gets a paler tint.
 _BASINS = [color + alpha for alpha in ("33", "1a") for color in (MUTED, *MARKETS)]
@@ -27,7 +29,7 @@ def flow_plot(
     land: fr.Landscape, peaks: Sequence[fr.Peak], frame: Frame, shown: FlowSettings
 ) -> Plot:
     flow = fr.FlowPlane(land, frame.axes, frame.limit)
-    points = [point for point in land.fixed_points if _in_plane(point, frame)]
+    points = [p for p in land.fixed_points if _in_plane(p, frame) or not p.unstable_directions]
     places = flow.project([point.position for point in points] or np.empty((0, len(land.ratios))))
     data = {
         **({"Basin of market": _basins(flow)} if shown.basins else {"Zones": plane.zones(frame)}),
@@ -36,6 +38,7 @@ def flow_plot(
         **(_escapes(land, frame) if shown.escapes else {}),
         **plane.no_fixed_points(frame) | plane.fixed_points(points, peaks, places, 12),
         "Zone names": plane.zone_labels(frame),
+        **({"Other markets": plane.outsiders(peaks, frame)} if len(land.ratios) > 3 else {}),
     }
     return Plot(
         key="flow",
@@ -43,7 +46,7 @@ def flow_plot(
         help="Arrows show how attractions change on average. Traders gather at stable and "
         "metastable points, and leave by chance over a saddle; the number on an escape path is its "
         "action S, and such escapes are rarer by exp(−S/r).",
-        caption="The other markets' attractions have settled." * (len(land.ratios) > 3),
+        caption=_PROJECTED * (len(land.ratios) > 3),
         hint="Click to drop a trader.",
         width=7,
         rows=2,
@@ -90,7 +93,7 @@ def _in_plane(point: fr.FixedPoint, frame: Frame) -> bool:
 
 def _basins(flow: fr.FlowPlane) -> Series:
     """The market that each point drifts to, from 1, or 0 for none; 9 more for its second peak."""
-    markets = [0 if peak.market is None else peak.market + 1 for peak in flow.land.peaks]
+    markets = [0 if home is None else home + 1 for home in map(home_of, flow.land.peaks)]
     codes = [m + len(_BASINS) // 2 * (m in markets[:n]) for n, m in enumerate(markets)]
     span = (-flow.limit, flow.limit)
     return grid(np.array([*codes, np.nan])[np.maximum(flow.basins(), -1)], span, span)

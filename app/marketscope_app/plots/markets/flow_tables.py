@@ -1,20 +1,24 @@
 """The numbers behind one trader's landscape."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Sequence
+from itertools import count
 
 from marketscope import fragmentation as fr
 from marketscope.arrays import Floats
 from marketscope_app.plots.cards import Table
-from marketscope_app.plots.markets.plane import peak_at, point_kind
+from marketscope_app.plots.cells import Worded, numbers
+from marketscope_app.plots.markets.plane import difference, peak_at, point_kind
+from marketscope_app.plots.markets.triangle import home_of
 
 
-def _listed(numbers: Floats) -> str:
-    comma = ",\N{NO-BREAK SPACE}" if len(numbers) < 3 else ", "
-    return comma.join(f"{number + 0.0:.3f}" for number in numbers.round(3)).replace("-", "−")
+def _listed(values: Floats, names: Iterable[str]) -> Worded:
+    comma = ",\N{NO-BREAK SPACE}" if len(values) < 3 else ", "
+    return numbers(values, "{:z.3f}", names, comma)
 
 
 def _home(peak: fr.Peak) -> str:
-    return "centre" if peak.market is None else f"market {peak.market + 1}"
+    return "undecided" if (home := home_of(peak)) is None else f"market {home + 1}"
 
 
 def fixed_point_table(land: fr.Landscape, peaks: Sequence[fr.Peak]) -> Table:
@@ -22,10 +26,11 @@ def fixed_point_table(land: fr.Landscape, peaks: Sequence[fr.Peak]) -> Table:
     for point in land.fixed_points:
         peak = None if point.unstable_directions else peak_at(point, peaks)
         kind = point_kind(point, peaks)
-        if peak and peak.market is not None:
-            kind += f"\N{NO-BREAK SPACE}({peak.market + 1})"
-        numbers = _listed(point.position), _listed(point.eigenvalues)
-        cells.append([kind, *numbers, peak.depth if peak else ""])
+        if peak:
+            kind += f" ({_home(peak).removeprefix('market ')})"
+        position = _listed(point.position, (difference(m)[1] for m in count(1)))
+        rates = _listed(point.eigenvalues, map(str, count(1)))
+        cells.append([kind, position, rates, peak.depth if peak else ""])
     return Table(
         key="fixed-points",
         title="Fixed points",
@@ -44,7 +49,7 @@ def escape_table(land: fr.Landscape) -> Table:
     for path in land.escape_paths:
         beyond = [land.peaks[peak] for peak in saddles[id(path.saddle)].peaks if peak != path.peak]
         row: list[str | float] = [_home(land.peaks[path.peak]), " or ".join(map(_home, beyond))]
-        row.append(path.action if path.converged else f"{path.action:.4g} (unresolved)")
+        row.append(path.action if path.converged else Worded("unresolved", {"": math.nan}))
         if two_markets:
             row.append(fr.potential(land, path.nodes[[0, -1], 0])[1])
         cells.append(row)

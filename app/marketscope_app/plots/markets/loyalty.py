@@ -1,71 +1,97 @@
 """The run's loyalties beside the theory's."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from marketscope import fragmentation as fr
 from marketscope.arrays import Floats
 from marketscope_app.plots.cards import Table
+from marketscope_app.plots.cells import BLANK, Worded, number, numbers
+from marketscope_app.plots.palette import MARKETS
 
-
-def _percent(share: float) -> str:
-    return f"{share:.1%}" if math.isfinite(share) else "–"
+_PERCENT, _UNSEEN = "{:.1%}", 0.0005
+MARKET_NAMES = [f"market {m}" for m, _ in enumerate(MARKETS, 1)]
 
 
 def _rounds(rounds: float) -> str:
     if not math.isfinite(rounds):
-        return "–"
+        return BLANK
     return f"{float(f'{rounds:.3g}'):,.0f}" if rounds < 1e7 else f"{rounds:.1e}"
 
 
+def _stay(mean: float, low: float, high: float) -> Worded:
+    words = f"over {_rounds(low)}" if low > 0 else BLANK
+    if high < 1.5 * mean:
+        words = f"{_rounds(mean)} ± {(high - low) / 2 / mean:.0%}"
+    elif math.isfinite(high):
+        words = f"{_rounds(low)} to {_rounds(high)}"
+    return Worded(words, {"": mean, "low": low, "high": high})
+
+
+def _limit(share: float, undecided: float) -> Worded:
+    words = str(number(share, _PERCENT))
+    if undecided > _UNSEEN:
+        words += f" ({undecided:.1%} undecided)" if share - undecided > _UNSEEN else " (undecided)"
+    return Worded(words, {"": share, "undecided": undecided})
+
+
 def loyalty_table(
-    simulation: fr.Simulation, density: fr.StationaryDensity | None, limit: Floats | None
+    simulation: fr.Simulation,
+    density: fr.StationaryDensity | None,
+    limit: tuple[Floats, Floats] | None,
 ) -> Table:
-    """`limit` is the loyalty as r → 0. Only a converged `density` is shown."""
+    """`limit` is the loyalty as r → 0, and its undecided part."""
     solved = density if density and density.converged else None
     loyalty, r = simulation.loyalty(), simulation.model.arrays().r[:, None]
-    unknown = np.full(loyalty.shape, np.nan)
-    shares = loyalty, solved.loyalty if solved else unknown, unknown if limit is None else limit
-    stays = simulation.loyalty_times().mean / r, solved.loyalty_times / r if solved else unknown
-    cells = [
-        [f"Class {c + 1}, market {m + 1}"]
-        + [_percent(each.item(c, m)) for each in shares]
-        + [_rounds(each.item(c, m)) for each in stays]
-        for c, m in np.ndindex(loyalty.shape)
-    ]
-    caption = "Stays are in rounds, measured since the last change."
+    times, unknown = simulation.loyalty_times(), np.full(loyalty.shape, np.nan)
+    stays = np.array([times.mean, *times.interval]) / r if times.settled else [unknown] * 3
+    shares, waits = (solved.loyalty, solved.loyalty_times / r) if solved else (unknown, unknown)
+    columns: dict[str, Iterable[str]] = {
+        "Who": (f"Class {c + 1}, market {m + 1}" for c, m in np.ndindex(loyalty.shape)),
+        "Share now": (number(share, _PERCENT) for share in loyalty.flat),
+        "Eq. 4 share": (number(share, _PERCENT) for share in shares.flat),
+        "r → 0": map(_limit, *(each.flat for each in limit or (unknown, unknown))),
+        "Stay": map(_stay, *(each.flat for each in stays)),
+        "Eq. 4 stay": (Worded(_rounds(wait), {"": wait}) for wait in waits.flat),
+    }
+    caption = "Stays come once the run has settled."
+    if times.settled:
+        caption = f"Stays are in rounds, counted from round {times.since:,} on, with 95% intervals."
     if simulation.model.markets > 3:
-        caption += " Eq. 4 is solved for two or three markets only."
-    elif density and not solved:
-        caption += f" Eq. 4 is unresolved: {density.reason}."
+        del columns["Eq. 4 share"], columns["Eq. 4 stay"]
+    elif density and not density.attainable:
+        caption += f" {density.label}{f': {density.reason}' * (not solved)}."
     return Table(
         key="loyalty",
         title="Loyalty, simulated and predicted",
-        help="The share of a class that likes a market best, and how long a trader stays loyal: "
-        "from when that market clearly leads until another one does.",
+        help="The share of a class whose highest attraction is a market's, and how long a trader "
+        "stays: from when that market clearly leads until another one does. Undecided traders "
+        "choose it less than twice as often as the next. Eq. 4 is for two or three markets.",
         caption=caption,
-        columns=["", "Share now", "Eq. 4", "r → 0", "Stay", "Eq. 4"],
-        cells=cells,
+        width=8,
+        columns=list(columns),
+        cells=[*map(list, zip(*columns.values(), strict=True))],
     )
 
 
 def states_table(states: Sequence[fr.LongMemoryState]) -> Table:
     return Table(
         key="states",
-        title="Other steady states with long memory",
-        help="Which state a population ends in can depend on where it starts. The search starts "
-        "from many places, and can't prove that it has found them all.",
-        caption="The pages show the first, which is reached by raising β slowly."
+        title="Other steady states",
+        help="With long memory, the state that a population ends in can depend on its start. The "
+        "search starts from many places, and can't prove that it has found them all.",
+        caption="The first is reached by raising β slowly."
         if states
         else "A population that started elsewhere may settle elsewhere. Compute looks for where.",
+        width=4,
         columns=["State", "Market shares", "Buyers per seller"] * bool(states),
         cells=[
             [
                 f"{'Stable' if state.stable else 'Unstable'}, {state.regime}",
-                ", ".join(f"{share:.1%}" for share in state.shares),
-                ", ".join(f"{ratio:.3f}" for ratio in state.ratios),
+                numbers(state.shares, _PERCENT, MARKET_NAMES),
+                numbers(state.ratios, "{:.3f}", MARKET_NAMES),
             ]
             for state in states
         ],

@@ -15,6 +15,7 @@ from marketscope_app.plots.markets.trends import market_curves, market_numbers
 from marketscope_app.plots.palette import MARKETS, PAPER
 
 _RATE = ("forgetting_rate", "Forgetting rate r")
+_DIAMOND: dict[str, Any] = {"marker": "diamond", "size": 11}
 _ZERO = 4e-4  # where r → 0 stands on the logarithmic axis
 _TICKS = {_ZERO: "→ 0", 0.001: "0.001", 0.003: "0.003", 0.01: "0.01", 0.03: "0.03", 0.1: "0.1"}
 
@@ -64,12 +65,18 @@ def _series(scan: fr.MemoryScan, shares: Shares, ylim: Limits, log: bool) -> dic
         return from_rows("x y color name", rows)
 
     settled = scan.settled
+    lines = {
+        name: market_curves(name, scan.predicted_r, np.where(own[:, None], predicted, np.nan))
+        for name, own in (("Eq. 4", scan.stable), ("Eq. 4, unstable", ~scan.stable))
+        if np.isfinite(predicted[own]).any()
+    }
+    zero = "r → 0" if scan.limit_stable or np.isnan(shares.limit).all() else "r → 0, unstable"
     return {
         "Break in the axis": {"x": [_ZERO * 1.6]},
-        "Eq. 4": market_curves("Eq. 4", scan.predicted_r, predicted),
+        **lines,
         "Simulated": dots("Simulated", scan.simulated_r[settled], simulated[settled]),
         "Not settled": dots("Not settled", scan.simulated_r[~settled], simulated[~settled]),
-        "r → 0": dots("r → 0", [_ZERO], limit),
+        zero: dots(zero, [_ZERO], limit),
         "Numbers": market_numbers(_ZERO / 1.33, 100 * shares.limit, ylim, log, gap=0.08),
     }
 
@@ -78,8 +85,10 @@ def _chart(data: Datasets) -> Elements:
     return [
         hv.VLines(data["Break in the axis"]).opts(line_dash="dotted"),
         hv.Contours(data["Eq. 4"]).opts(color="color", line_width=2),
+        hv.Contours(data["Eq. 4, unstable"]).opts(color="color", line_width=2, line_dash="dotted"),
         hv.Scatter(data["Simulated"]).opts(color="color", size=8),
         hv.Scatter(data["Not settled"]).opts(line_color="color", fill_color=PAPER, size=8),
-        hv.Scatter(data["r → 0"]).opts(color="color", marker="diamond", size=11),
+        hv.Scatter(data["r → 0"]).opts(color="color", **_DIAMOND),
+        hv.Scatter(data["r → 0, unstable"]).opts(line_color="color", fill_color=PAPER, **_DIAMOND),
         hv.Labels(data["Numbers"]),
     ]

@@ -11,9 +11,9 @@ import numpy as np
 from marketscope import fragmentation as fr
 from marketscope.arrays import Floats
 from marketscope_app.plots.cards import Datasets, Elements, Limits
-from marketscope_app.plots.columns import Series, from_rows, joined, label, labels
-from marketscope_app.plots.figure import QUIET
-from marketscope_app.plots.palette import ACCENT, MARKETS, PAPER
+from marketscope_app.plots.columns import Label, Series, from_rows, joined, label, labels
+from marketscope_app.plots.figure import BOXED, QUIET
+from marketscope_app.plots.palette import ACCENT, MARKETS, MUTED, PAPER
 
 FIXED_POINTS = ("Stable", "Metastable", "Saddle", "Unstable")
 SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
@@ -72,6 +72,20 @@ def zone_labels(frame: Frame, shares: Floats | None = None, height: float = 1.0)
     for market, (x, y, anchor) in zip((0, *frame.axes), places, strict=False):
         share = "" if shares is None else f"\n{shares[market]:.0%}"
         rows.append(label(f"Market {market + 1}{share}", x, y, MARKETS[market], anchor))
+    if shares is not None and len(shares) > 3:
+        others = np.delete(shares, (0, *frame.axes)).sum()
+        rows.append(label(f"Other markets\n{others:.0%}", -edge, -edge, MUTED, "left bottom"))
+    return labels(*rows)
+
+
+def outsiders(peaks: Sequence[fr.Peak], frame: Frame) -> Series:
+    """A name beside each peak whose market has no zone here."""
+    rows, reach = list[Label](), 0.06 * frame.limit
+    for peak in peaks:
+        if peak.market is not None and peak.market not in (0, *frame.axes):
+            x, y = frame.project(peak.position) + reach * np.array([1, -1 - 2.2 * len(rows)])
+            words = f"{'Leans to' if peak.undecided else 'Market'} {peak.market + 1}"
+            rows.append(label(words, x, y, MARKETS[peak.market], "left top"))
     return labels(*rows)
 
 
@@ -80,11 +94,12 @@ def zone_chart(data: Datasets, *between: Any) -> Elements:
     return [
         hv.Polygons(data["Zones"]).opts(color="color", fill_alpha=0.11, **QUIET),
         *between,
-        hv.Scatter(data["Stable"]).opts(color=ACCENT, size="size"),
         hv.Scatter(data["Metastable"]).opts(color=ACCENT, fill_color=PAPER, size="size"),
+        hv.Scatter(data["Stable"]).opts(color=ACCENT, size="size"),
         hv.Scatter(data["Saddle"]).opts(marker="x", size="size", line_width=1.6),
         hv.Scatter(data["Unstable"]).opts(marker="diamond", fill_color=PAPER, size="size"),
         hv.Labels(data["Zone names"]),
+        hv.Labels(data["Other markets"]).opts(**BOXED),
     ]
 
 

@@ -34,7 +34,7 @@ def population_plot(
     total = counts.sum() + outside
     percent = counts * np.float32(100 / total)
     # For two markets: about the height of a single peak, which narrows as memory grows.
-    tallest = float(np.clip(np.ceil(1.5 / np.sqrt(np.min(model.r))), 10, 100))
+    tallest = float(np.clip(np.ceil(1.5 * frame.limit / np.sqrt(np.min(model.r))), 10, 100))
     if counts.ndim == 2:
         y, ylim = difference(frame.axes[1]), frame.span
         crowd: dict[str, Series] = {"% of class": grid(percent.T, frame.span, frame.span)}
@@ -92,7 +92,8 @@ def flow_overlay(land: fr.Landscape, peaks: Sequence[fr.Peak], frame: Frame) -> 
     if len(frame.axes) == 1:
         return plane.fixed_points(points, peaks, np.column_stack([places, 0 * places + 0.5]), 9)
     drift = plane.streamlines(fr.FlowPlane(land, frame.axes, frame.limit), 11)
-    return {"Drift": drift, **plane.fixed_points(points, peaks, places, 7)}
+    others = {"Other markets": plane.outsiders(peaks, frame)} if len(land.ratios) > 3 else {}
+    return {"Drift": drift, **plane.fixed_points(points, peaks, places, 7), **others}
 
 
 def density_overlay(axes: Sequence[Floats], density: Floats, frame: Frame) -> Series:

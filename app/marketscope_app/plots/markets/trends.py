@@ -1,12 +1,13 @@
 """Each market over the course of a run."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import holoviews as hv
 import numpy as np
 
-from marketscope.arrays import Floats
+from marketscope.arrays import Array, Floats
 from marketscope_app.plots.cards import Datasets, Elements, Limits, Plot
 from marketscope_app.plots.changes import Changes, change_chart, change_marks
 from marketscope_app.plots.columns import Series, label, labels
@@ -28,6 +29,14 @@ def market_curves(name: str, x: Floats, values: Floats) -> Series:
         {"x": x, "y": series, "color": MARKETS[m], "name": f"{name}, market {m + 1}"}
         for m, series in enumerate(values.T)
     ]
+
+
+def recorded(rounds: Array, values: Floats, unit: float) -> Callable[[], dict[str, Series]]:
+    """Every recorded round, for a CSV. A run that goes on writes only to the last of its rows."""
+    earlier, last = values[:-1], values[-1:].copy()
+    return lambda: {
+        f"Market {m}": (rounds, unit * y) for m, y in enumerate(np.vstack([earlier, last]).T, 1)
+    }
 
 
 def shares_plot(rounds: Floats, shares: Floats, end: int, marks: Changes) -> Plot:

@@ -15,6 +15,7 @@ from marketscope_app.plots.figure import QUIET
 from marketscope_app.plots.palette import CLASSES, FAINT, MARKETS, MUTED, PAPER
 
 _RADIUS = 0.72
+_LEAN = 0.25  # of the way to a corner
 Peaks = Sequence[Sequence[fr.Peak | PeakKind]]  # for each class
 
 
@@ -31,29 +32,43 @@ class Glyph(NamedTuple):
     radii: Numbers  # along each axis, in its units
     marker_size: float
     spacing: float  # of the markers at a corner, in radii
+    stable: bool = True
 
 
 def triangles(glyphs: Iterable[Glyph], markets: int) -> dict[str, Any]:
     """Markers of a corner sit side by side, class after class."""
     outline, outlines = corners(markets), []
     markers: dict[str, list[Any]] = {"Peaks": [], "Central peaks": []}
-    for peaks, centre, radii, size, spacing in glyphs:
+    middle = outline.mean(axis=0)
+    for peaks, centre, radii, size, spacing, _ in glyphs:
         outlines.append(centre + np.vstack([outline, outline[:1]]) * radii)
+        # Undecided groups sit together in the middle, whatever markets they lean to.
         for market in [*range(markets), None]:
-            here = [(c, p) for c, own in enumerate(peaks) for p in own if p.market == market]
-            corner = outline.mean(axis=0) if market is None else outline[market]
+            here = [(c, p) for c, own in enumerate(peaks) for p in own if home_of(p) == market]
+            corner = middle if market is None else outline[market]
             squeeze = min(1.0, 10 / max(len(here) * markets, 1)) ** 0.5
-            where = "no market" if market is None else f"market {market + 1}"
             for place, (c, peak) in enumerate(here):
                 aside = (place - (len(here) - 1) / 2) * spacing * squeeze
-                name = f"Class {c + 1}: {'large' if peak.large else 'small'} peak at {where}"
+                leaning = market is None and peak.market is not None
+                lean = _LEAN * (outline[peak.market] - middle) if leaning else 0
+                name = f"Class {c + 1}: {'large' if peak.large else 'small'} peak{_where(peak)}"
                 colors = CLASSES[c], CLASSES[c] if peak.large else PAPER
-                at = centre + np.add(corner, [aside, 0]) * radii
+                at = centre + np.add(corner + lean, [aside, 0]) * radii
                 pixels = size * squeeze * (1.25 if market is None else 1)
                 kind = "Central peaks" if market is None else "Peaks"
                 markers[kind].append((*at, *colors, pixels, name, name))
     data = {kind: from_rows("x y color fill size tip name", rows) for kind, rows in markers.items()}
     return {"Triangles": shapes(outlines), **data}
+
+
+def home_of(peak: fr.Peak | PeakKind) -> int | None:
+    return None if peak.undecided else peak.market
+
+
+def _where(peak: fr.Peak | PeakKind) -> str:
+    if peak.market is None:
+        return ", undecided"
+    return f"{', undecided but leaning to' if peak.undecided else ' at'} market {peak.market + 1}"
 
 
 def peak_chart(data: Datasets) -> Elements:
@@ -72,12 +87,12 @@ def triangle_plot(peaks: Peaks, markets: int, caption: str = "", width: int = 4)
     return Plot(
         key="triangle",
         title="Who is loyal where",
-        help="Each corner is a market and each marker a group of traders; a star is a group with "
-        "no favourite. Filled groups stay as memory grows long, and empty ones fade away. At a "
-        "corner the classes stand in order from left to right.",
+        help="Each corner is a market and each marker a group of traders; a star is undecided, and "
+        "chooses no market twice as often as the next. Filled groups stay as memory grows long, "
+        "and empty ones fade away. At a corner the classes stand in order from left to right.",
         caption=caption,
         width=width,
-        data=data | dict.fromkeys([*keys, "Indifferent"], KEY),
+        data=data | dict.fromkeys([*keys, "Undecided"], KEY),
         chart=_chart,
         **diagram_axes("triangle"),
         pins=("Outline", "Peaks", "Central peaks"),
@@ -92,7 +107,7 @@ def _chart(data: Datasets) -> Elements:
         *(hv.Scatter(data[f"Class {c}"]).opts(color=color) for c, color in enumerate(CLASSES, 1)),
         hv.Scatter(data["Large peak"]).opts(color=MUTED),
         hv.Scatter(data["Small peak"]).opts(color=MUTED, fill_color=PAPER),
-        hv.Scatter(data["Indifferent"]).opts(color=MUTED, marker="star"),
+        hv.Scatter(data["Undecided"]).opts(color=MUTED, marker="star"),
     ]
 
 

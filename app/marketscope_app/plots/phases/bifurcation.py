@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Any
 
 import holoviews as hv
@@ -27,7 +27,7 @@ def bifurcation_plots(found: fr.Bifurcations, classes: int) -> list[Plot]:
     depths = (-0.05 * deepest, 1.15 * deepest)
     gaps = "" if found.converged else "Gaps are values of 1/β that are unresolved."
     both: dict[str, Any] = {"chart": _chart, "x": INVERSE_BETA, "xlim": found.thresholds.span}
-    both |= {"caption": gaps, "pins": ("Saddle", "Twice unstable", "No favourite", "Market")}
+    both |= {"caption": gaps, "pins": ("Saddle", "Twice unstable", "Undecided", "Market")}
     plots = []
     for c in range(classes):
         own = [branch for branch in found.branches if branch.kind.trader_class == c]
@@ -71,16 +71,19 @@ def _chart(data: Datasets) -> Elements:
 
 
 def _peak_name(market: int | None, large: bool) -> str:
-    where = "No favourite" if market is None else f"Market {market + 1}"
+    where = "Undecided" if market is None else f"Market {market + 1}"
     return f"{where}, {'large' if large else 'small'}"
 
 
 def _lines(branches: list[Branch], values: Callable[[Branch], Floats]) -> dict[str, Series]:
     curves: dict[str, list[Floats]] = defaultdict(list)
     for branch in branches:
-        names = _peak_name(branch.kind.market, branch.kind.large), "Saddle", "Twice unstable"
-        curve = np.column_stack([branch.inverse_betas, values(branch)])
-        curves[names[min(branch.kind.unstable_directions, 2)]].append(curve)
+        kind, curve = branch.kind, np.column_stack([branch.inverse_betas, values(branch)])
+        turns = np.flatnonzero(np.diff(branch.undecided)) + 1
+        for start, end in pairwise([0, *turns, len(curve)]):
+            home = None if branch.undecided[start] else kind.market
+            names = _peak_name(home, kind.large), "Saddle", "Twice unstable"
+            curves[names[min(kind.unstable_directions, 2)]].append(curve[start : end + 1])
     return {name: joined(pieces) for name, pieces in curves.items()}
 
 

@@ -1,7 +1,7 @@
 """A phase diagram: regions coloured by peak structure, named boundaries, and triangles."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -14,17 +14,18 @@ from marketscope.fragmentation.phases.outlines import Boundary
 from marketscope.fragmentation.phases.plane import AXES, inverse_beta_of
 from marketscope.fragmentation.phases.structure import Change
 from marketscope_app.plots.cards import Datasets, Elements, Plot
-from marketscope_app.plots.columns import EMPTY, Label, Series, joined, labels, shapes
+from marketscope_app.plots.columns import EMPTY, Columns, Label, Series, joined, labels, shapes
 from marketscope_app.plots.figure import BOXED, QUIET, hatched
 from marketscope_app.plots.markets.triangle import peak_chart, triangles
 from marketscope_app.plots.palette import ACCENT, CLASSES, FAINT, GRID, MUTED, PAPER, PHASES, WARN
 from marketscope_app.plots.phases.bifurcation import INVERSE_BETA
-from marketscope_app.plots.phases.sheet import Sheet
+from marketscope_app.plots.phases.sheet import Sheet, Spot
 
 _DASHES = ("solid", "dashed", "dashdot", "dotted")
 _SIGNS = {"appears": "+", "vanishes": "−"}
 _CURVES = {"appears": "", "vanishes": "", "strong": ", strong", "weakens": ", strong"}
 _HATCHED = {"strong": "Strong fragmentation", "unresolved": "Unresolved"}
+_BADGE = np.array([(-1.5, -1), (1.5, -1), (1.5, 1), (-1.5, 1)])  # around a triangle, in its radii
 TAGS = "Below a curve “+ market 1”, the class of that curve has a further peak at market 1."
 
 
@@ -37,12 +38,14 @@ def phase_plot(plane: fr.Plane, classes: int) -> Plot:
     """The frame for `phase_series`. All its series are there from the start, if only empty."""
     awaited: dict[str, Series] = {name: [] for name in (*_fill_names(classes), *_HATCHED.values())}
     awaited |= _curves([], classes) | triangles([], 3) | {"Leaders": EMPTY, "Names": labels()}
+    awaited["Unstable"] = []
     return Plot(
         key="diagram",
         title="Phase diagram",
         help="Going down, traders follow their attractions more firmly and new peaks appear; each "
         "curve has the colour and dash of its class. Thin grey ones mark other changes, such as "
-        "of a favourite market. Point at the diagram to see a triangle, click to take those "
+        "of the market that a peak leans to. In the hatched zone each triangle is self-consistent, "
+        "and holds for its own point. Point at the diagram to see any other, click to take those "
         "parameters, and zoom in to see narrow bands.",
         hint="Click a point to take it to Markets and Flow.",
         width=8,
@@ -71,6 +74,7 @@ def _chart(classes: int, data: Datasets) -> Elements:
     return [
         *drawn,
         hv.Curve(data["Leaders"]).opts(color=MUTED, line_width=1, **QUIET),
+        unstable_chart(data),
         hv.Polygons(data["Triangles"]).opts(**outline),
         *peak_chart(data),
         hv.Labels(data["Names"]).opts(text_font_size="11px", **BOXED),
@@ -90,11 +94,16 @@ def here_chart(data: Datasets) -> Any:
     return hv.Scatter(data["Present parameters"]).opts(**look)
 
 
-def phase_series(diagram: fr.PhaseDiagram) -> dict[str, Series]:
+def phase_series(
+    diagram: fr.PhaseDiagram, solved: Mapping[Spot, fr.Structure | None] | None = None
+) -> dict[str, Series]:
+    """`solved` has the structures at `strong_spots`, once they are known."""
     sheet, model = Sheet(diagram), diagram.model
-    inner, names = sheet.inner_triangles(), _names(diagram, sheet)
+    inner, names = sheet.inner_triangles(solved or {}), _names(diagram, sheet)
     outer, leaders = sheet.callouts()
     data = _fills(diagram) | hatching(diagram) | _curves(diagram.boundaries, model.classes)
+    badges = (np.add(own.centre, own.radii * _BADGE) for own in inner + outer if not own.stable)
+    data["Unstable"] = [*unstable_zone(diagram), *shapes(badges)]
     return data | triangles(inner + outer, model.markets) | {"Leaders": leaders, "Names": names}
 
 
@@ -111,6 +120,15 @@ def hatching(diagram: fr.PhaseDiagram) -> dict[str, Series]:
     }
 
 
+def unstable_zone(diagram: fr.PhaseDiagram) -> list[Columns]:
+    known = (region for region in diagram.regions if not diagram.beyond_method(region))
+    return shapes(region.outline for region in known if not region.structure.stable)
+
+
+def unstable_chart(data: Datasets) -> Any:
+    return hv.Polygons(data["Unstable"]).opts(color=WARN, fill_alpha=0.25)
+
+
 def _fill_names(classes: int) -> list[str]:
     *some, most = (f"{classes + extra} peaks" for extra in range(1, len(PHASES)))
     return ["Unfragmented", *some, f"{most} or more", "Beyond the paper's method"]
@@ -122,7 +140,7 @@ def _fills(diagram: fr.PhaseDiagram) -> dict[str, Series]:
     *names, beyond = _fill_names(classes := diagram.model.classes)
     for region in diagram.regions:
         peaks = sum(map(len, region.structure.peaks))
-        if diagram.plane.method == "paper" and any(region.structure.strong):
+        if diagram.beyond_method(region):
             outlines[beyond].append(region.outline)
         elif peaks:
             outlines[names[min(peaks - classes, len(names) - 1)]].append(region.outline)

@@ -9,10 +9,17 @@ import numpy as np
 from marketscope import fragmentation as fr
 from marketscope.arrays import Floats
 from marketscope_app.plots.cards import Datasets, Elements, Plot
-from marketscope_app.plots.columns import grid, joined
+from marketscope_app.plots.columns import Series, grid, joined
 from marketscope_app.plots.figure import QUIET
 from marketscope_app.plots.palette import GRID, MARKETS, ramp
-from marketscope_app.plots.phases.diagram import hatch_chart, hatching, here_chart, plane_axes
+from marketscope_app.plots.phases.diagram import (
+    hatch_chart,
+    hatching,
+    here_chart,
+    plane_axes,
+    unstable_chart,
+    unstable_zone,
+)
 
 _PIXELS = (96, 128)
 _RAMPS = [ramp([GRID, color]) for color in MARKETS]
@@ -22,7 +29,8 @@ _CONCENTRATION = ramp(["#fdf3b5", "#fdbb5d", "#ee6a50", "#a52a7b", "#4b1d8f"])
 def share_maps(diagram: fr.PhaseDiagram) -> list[Plot]:
     plane, markets, axes = diagram.plane, diagram.model.markets, plane_axes(diagram.plane)
     onsets = [piece for b in diagram.boundaries if b.change.kind == "strong" for piece in b.pieces]
-    over = hatching(diagram) | {"Strong onset": joined(onsets)}
+    over: dict[str, Series] = hatching(diagram)
+    over |= {"Strong onset": joined(onsets), "Unstable": unstable_zone(diagram)}
     over |= {} if plane.method == "paper" else {"Strong fragmentation": []}
     unknown = " The paper's method gives none in the hatched zone." * (plane.method == "paper")
 
@@ -50,6 +58,10 @@ def share_maps(diagram: fr.PhaseDiagram) -> list[Plot]:
 
 
 def _chart(name: str, colors: list[str], lowest: float, data: Datasets) -> Elements:
-    marks = [*hatch_chart(data), hv.Curve(data["Strong onset"]).opts(line_width=1.2)]
+    marks = [
+        *hatch_chart(data),
+        unstable_chart(data),
+        hv.Curve(data["Strong onset"]).opts(line_width=1.2),
+    ]
     image = hv.Image(data[name]).opts(cmap=colors, clim=(lowest, 1))
     return [image, *(each.opts(**QUIET) for each in (*marks, here_chart(data)))]

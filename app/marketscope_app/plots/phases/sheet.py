@@ -3,7 +3,8 @@
 Room is measured in heights of the plot, which is taken to be `ASPECT` times as wide.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from itertools import product
 
 import numpy as np
 
@@ -17,11 +18,24 @@ from marketscope_app.plots.palette import CLASSES
 
 ASPECT = 1.25
 _GLYPH = (0.065, 0.1)  # the smallest and the largest triangle
+_SOLVED_GLYPH = 0.08
 _GLYPH_BOX = np.array([0.68, 0.5])  # half its extent, with the markers that stand out of it
 _LETTER = (0.0145, 0.04)  # the width and height that a character takes
 _LEAST_AREA = 4e-4  # of a region that is given a triangle outside it; zoom in for the others
 _MOST_CALLOUTS = 6
 _STEP = 0.015  # along a curve
+_SPOTS = (8, 7)  # across and up, as many as leave room for a triangle at each
+
+Spot = tuple[float, float]
+
+
+def strong_spots(diagram: fr.PhaseDiagram) -> list[Spot]:
+    """Points spread over the paper's strong zone, at which to solve for the true peaks."""
+    plane = diagram.plane
+    across = np.linspace(plane.left, plane.right, 2 * _SPOTS[0] + 1)[1::2].tolist()
+    up = np.linspace(plane.bottom, plane.top, 2 * _SPOTS[1] + 1)[1::2].tolist()
+    regions = {spot: diagram.region_at(*spot) for spot in product(across, up)}
+    return [spot for spot, region in regions.items() if region and diagram.beyond_method(region)]
 
 
 class Sheet:
@@ -37,12 +51,23 @@ class Sheet:
         self._onsets = self._points_of(b for b in diagram.boundaries if b.change.kind == "strong")
         self._homeless: list[tuple[float, Floats, fr.Structure]] = []
 
-    def inner_triangles(self) -> list[Glyph]:
-        """A triangle in each region that has room for one."""
-        glyphs, shown = [], set()
+    def inner_triangles(self, solved: Mapping[Spot, fr.Structure | None]) -> list[Glyph]:
+        """A triangle in each region that has room for one, and one for each structure `solved`."""
+        glyphs, shown, covered = [], set(), set()
+        for found in dict.fromkeys(each for each in solved.values() if each and each.peaks):
+            spots = self._on_sheet(np.array([at for at in solved if solved[at] == found]))
+            central = spots[np.hypot(*(spots - spots.mean(axis=0)).T).argsort()]
+            half = _SOLVED_GLYPH * _GLYPH_BOX
+            if (spot := self._claim(central[self._covered(central, half) == 0], half)) is not None:
+                glyphs.append(self._triangle(found, spot, _SOLVED_GLYPH))
+                covered.add(self._diagram.region_at(*self._in_data(spot)))
         for area, region in sorted(self._sizeable(), key=lambda entry: -entry[0]):
+            if region in covered:
+                continue
             spot, room = self._roomiest(region)
-            structure = self._diagram.structure_at(*self._in_data(spot)) or region.structure
+            structure = self._diagram.structure_at(*self._in_data(spot))
+            if not (structure and structure.peaks):
+                continue
             size = float(np.clip(1.9 * room, *_GLYPH))
             if room > 0.4 * _GLYPH[0] and self._claim(spot[None], size * _GLYPH_BOX) is not None:
                 glyphs.append(self._triangle(structure, spot, size))
@@ -136,7 +161,9 @@ class Sheet:
 
     def _triangle(self, structure: fr.Structure, spot: Floats, size: float) -> Glyph:
         radii = 0.45 * size * self._unit
-        return Glyph(structure.peaks, self._in_data(spot), radii, max(7.0, 62 * size), 0.5)
+        return Glyph(
+            structure.peaks, self._in_data(spot), radii, max(7.0, 62 * size), 0.5, structure.stable
+        )
 
     def _on_sheet(self, points: Floats) -> Floats:
         return (points - self._origin) / self._unit

@@ -3,13 +3,16 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import holoviews as hv
 import numpy as np
 
 from marketscope import stats
+from marketscope import volatility as vo
 from marketscope.arrays import Array, Floats
+from marketscope.experiments.estimators import Sample
 from marketscope_app.plots.cards import Datasets, Elements, Limits, Plot
 from marketscope_app.plots.changes import Changes, change_marks
 from marketscope_app.plots.columns import Series
@@ -46,16 +49,34 @@ class Timeline:
         return Plot(data=data, x=x, xlim=xlim, ylim=ylim, width=4, **card)
 
 
-def whole_run_plot(returns: Array, y: tuple[str, str]) -> Plot:
+def day_by_day(days: Array, run: vo.Run) -> dict[str, Series]:
+    """All that a run holds, in the units of its plots."""
+    if isinstance(run, vo.HerdingRun):
+        more = {"Trades N": run.trades, "Groups c": run.groups}
+        return {"Return": {"x": days, "y": run.returns, "more": more}}
+    assert isinstance(run, vo.VolatilityRun)
+    more = {"Volatility σ in %": 100 * run.volatility}
+    return {"Return": {"x": days, "y": 100 * run.returns, "more": more}}
+
+
+def _simulated_again(model: vo.ReturnModel[Any], sample: Sample) -> dict[str, Series]:
+    """For a CSV. Keeping the run instead would cost each viewer up to 24 MB."""
+    return day_by_day(np.arange(1, sample.days + 1), model.simulate(sample.days, sample.seed))
+
+
+def whole_run_plot(
+    model: vo.ReturnModel[Any], sample: Sample, returns: Array, y: tuple[str, str]
+) -> Plot:
     kept = stats.thin(returns, 3000)
     reach = 1.08 * float(np.abs(returns[kept]).max()) or 1.0
     return Plot(
         key="sample",
         title=f"All {len(returns):,} measured days",
         help="The run whose tails and memory are shown. Only the highest and the lowest return of "
-        "each stretch of days is drawn, so no extreme is lost.",
+        "each stretch of days is drawn, so no extreme is lost. The CSV has every day.",
         width=12,
         data={"Return": (kept + 1, returns[kept])},
+        whole=partial(_simulated_again, model, sample),
         chart=trace_chart,
         x=("day", "Day"),
         y=y,

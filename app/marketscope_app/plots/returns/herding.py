@@ -1,20 +1,21 @@
 """The herding model over time, its link to Eq. 8, and its exponent against its parameters."""
 
+import math
+from collections.abc import Mapping
+
 import holoviews as hv
 import numpy as np
 
-from marketscope import stats
 from marketscope import volatility as vo
-from marketscope.arrays import Array
 from marketscope.volatility import published
-from marketscope.volatility.ensembles import exponent_or_none
 from marketscope.volatility.scans import FUNDAMENTALIST_VELOCITIES, OMEGAS, TRADER_COUNTS
 from marketscope_app.compute.jobs import Progress
 from marketscope_app.plots.cards import Datasets, Elements, Plot, Table
+from marketscope_app.plots.cells import Worded, interval
 from marketscope_app.plots.changes import change_chart
-from marketscope_app.plots.columns import Series, band, named, strokes
+from marketscope_app.plots.columns import EMPTY, Series, band, named, strokes
 from marketscope_app.plots.palette import INK, SERIES
-from marketscope_app.plots.returns.daily import Timeline
+from marketscope_app.plots.returns.daily import Timeline, day_by_day
 from marketscope_app.plots.returns.opinion_groups import BUY_COLOR, SELL_COLOR
 from marketscope_app.plots.returns.scans import error_bars, error_chart, scan_caption, scan_series
 from marketscope_app.plots.returns.tails import EXPONENT, log_ticks
@@ -22,6 +23,7 @@ from marketscope_app.plots.returns.tails import EXPONENT, log_ticks
 NAMES = {"returns": "Returns", "trades": "Trades", "one_day": "One-day model"}
 RETURN = ("buyers_less_sellers", "Return r")
 TABLE_TAILS = (0.001, 0.005, 0.01, 0.05)
+_STROKES = ("More buyers", "Today", "More sellers")
 _DECADES = {10.0**power: f"{10**power:,}" for power in range(5)}
 
 
@@ -30,7 +32,7 @@ def returns_plot(run: vo.HerdingRun, timeline: Timeline) -> Plot:
     reach = float(np.abs(r).max())
     rises, falls = (strokes(days[side], 0, r[side]) for side in (r > 0, r < 0))
     return timeline.plot(
-        {"More buyers": rises, "Today": ([0], r[-1:]), "More sellers": falls},
+        dict(zip(_STROKES, (rises, ([0], r[-1:]), falls), strict=True)),
         timeline.held("returns", -reach, reach),
         key="returns",
         title="Returns",
@@ -38,6 +40,7 @@ def returns_plot(run: vo.HerdingRun, timeline: Timeline) -> Plot:
         help="A day's return is the number of buyers minus the number of sellers. "
         "An upright dotted line marks a change of parameters.",
         chart=_daily_chart,
+        whole=lambda: dict.fromkeys(_STROKES, EMPTY) | day_by_day(days, run),
         y=RETURN,
         pins=("More",),
     )
@@ -55,6 +58,7 @@ def group_count_plot(run: vo.HerdingRun, timeline: Timeline, n0: int) -> Plot:
         help="The number of groups into which the traders fall each day. When there are few, one "
         "group's decision moves the price a long way, which in turn keeps them few.",
         chart=_daily_chart,
+        whole=lambda: {"Groups": (days, run.groups), "Today": EMPTY},
         y=("groups", "Groups c"),
         logy=True,
         yticks=_DECADES if n0 < 10**4 else None,
@@ -167,26 +171,34 @@ def _traders_chart(data: Datasets) -> Elements:
     return drawn
 
 
-def paper_table(series: dict[str, Array]) -> Table:
-    def ours(values: Array, tail: float) -> str:
-        exponent = exponent_or_none(stats.hill, values, tail)
-        return "none" if exponent is None else f"{exponent:.2f}"
+def paper_table(job: Progress[dict[str, vo.Scan]]) -> Table:
+    """From the scans of the herding model over tails, and of the one-day model if it is shown."""
 
-    def row(name: str, values: Array) -> list[str]:
-        papers = published.MODEL_TAILS, published.DATA_TAILS
-        quoted = ("{:.2f} ± {:.2f}".format(*own[name]) if name in own else "" for own in papers)
-        return [NAMES[name], *(ours(values, tail) for tail in TABLE_TAILS), *quoted]
+    def printed(paper: Mapping[str, tuple[float, float]], name: str) -> Worded:
+        value, error = paper.get(name, (math.nan, math.nan))
+        return Worded(f"{value:.2f} ± {error:.2f}" * (name in paper), {"": value, "error": error})
 
+    scans, cells = job.value or {}, []
+    rows = [("returns", "herding", "returns"), ("trades", "herding", "trades")]
+    for name, model, series in (*rows, ("one_day", "one_day", "returns")):
+        if scan := scans.get(model):
+            ours = (interval(point.exponents.get(series)) for point in scan.points[1:])
+            papers = (printed(own, name) for own in (published.MODEL_TAILS, published.DATA_TAILS))
+            cells.append([NAMES[name], *ours, *papers])
     tops = (f"Top {100 * tail:g}%" for tail in TABLE_TAILS)
+    ours_are = "".join(
+        f"Ours are means of {s.runs} runs, with 95% intervals. " for s in [*scans.values()][:1]
+    )
     return Table(
         key="paper",
         title="Tail exponents beside the paper's",
-        caption="The paper's are for ω = 1 and p = 0.0154. It finds about 4 for both "
-        "returns and trades, which a long run of ours gives at no single cut-off.",
-        help="Hill's exponent of the measured run at four cut-offs, and the paper's for its "
-        "simulation and for 309 stocks of the S&P 500.",
-        columns=["", *tops, "Paper's model", "Paper's stocks"],
-        cells=[row(name, values) for name, values in series.items()],
+        caption=f"{ours_are}The paper's are for ω = 1 and p = 0.0154. It finds about 4 for both "
+        "returns and trades, which our runs give at no single cut-off.",
+        help="Hill's exponent of the model at four cut-offs, and the paper's for its simulation "
+        "and for 309 stocks of the S&P 500. A dash means that most runs have no exponent.",
+        columns=["Series", *tops, "Paper's model", "Paper's stocks"],
+        cells=cells,
         width=12,
         rows=0,
+        job=job,
     )

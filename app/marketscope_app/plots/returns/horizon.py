@@ -12,12 +12,13 @@ from marketscope.experiments.estimators import Estimators
 from marketscope.volatility import published
 from marketscope_app.compute.jobs import Progress
 from marketscope_app.plots.cards import Datasets, Elements, Plot, Table
+from marketscope_app.plots.cells import Worded, interval, number
 from marketscope_app.plots.changes import change_chart
 from marketscope_app.plots.columns import EMPTY, Series, band, label, labels, named
 from marketscope_app.plots.figure import QUIET
 from marketscope_app.plots.palette import ACCENT, MUTED, SERIES, WARN
 from marketscope_app.plots.returns.autocorrelation import GAMMAS
-from marketscope_app.plots.returns.daily import Timeline
+from marketscope_app.plots.returns.daily import Timeline, day_by_day
 from marketscope_app.plots.returns.scans import error_chart, scan_caption, scan_series
 
 RETURN = ("return_percent", "Return in %")
@@ -55,6 +56,7 @@ def returns_plot(run: vo.VolatilityRun, timeline: Timeline) -> Plot:
         help="Each return is the day's volatility σ times a random number. Calm and turbulent "
         "spells last for months.",
         chart=_daily_chart,
+        whole=lambda: {"Return r": day_by_day(days, run)["Return"], "± 2σ": EMPTY},
         y=RETURN,
         pins=("Return r", "± 2σ"),
     )
@@ -70,9 +72,9 @@ def _daily_chart(data: Datasets) -> Elements:
 
 
 def limit_between(limits: Mapping[float, float], d: float | Floats) -> Floats:
-    """B* from its values at a few d. Its logarithm is so smooth that four give it to 0.5%."""
+    """B* from its values at a few d. Its logarithm is so smooth that they give it to 1%."""
     logs = np.log([*limits.values()])
-    return np.exp(np.polyval(np.polyfit([*limits], logs, len(limits) - 1), d))
+    return np.exp(np.polyval(np.polyfit([*limits], logs, min(len(limits) - 1, 6)), d))
 
 
 def stability_plot(
@@ -87,7 +89,7 @@ def stability_plot(
         "Stable": labels(label("Stable", right - 0.03, 0.02 * top, MUTED, "right bottom")),
     }
     if limits:
-        d = np.linspace(min(limits) - 0.03, max(limits) + 0.03, 60)
+        d = np.linspace(max(left, min(limits) - 0.03), min(right, max(limits) + 0.03), 60)
         edge = limit_between(limits, d)
         data |= {"Explodes": band(d, edge, np.maximum(edge, top)), "Limit B*": (d, edge)}
     return Plot(
@@ -166,14 +168,12 @@ def paper_table(
     """`found` are one run's exponents, and `ranges` an ensemble's once it has finished."""
 
     def row(name: str, label: str) -> list[str]:
-        spread = "…" if ranges is None else "none"
-        if ranges and name in ranges:
-            spread = "{:.2f} ({:.2f} to {:.2f})".format(*ranges[name])
+        spread = interval((ranges or {}).get(name))
         ours, *papers = (
-            f"{values[name]:.2f}" if name in values else ""
+            number(values.get(name), "{:.2f}")
             for values in (found, published.MODEL_GAMMAS, published.DATA_GAMMAS)
         )
-        return [label, ours or "none", spread, *papers]
+        return [label, ours, Worded("…", spread.parts) if ranges is None else spread, *papers]
 
     lags, median = "lags {} to {}".format(*settings.window), f"Median of {runs} runs (95% range)"
     return Table(
@@ -183,7 +183,7 @@ def paper_table(
         "The paper's are for d = 1.2, B = 0.05 and the index from 1971 to 2010.",
         help="One run of a process with long memory says little about the next, so the interval is "
         "the range of independent runs of the same length.",
-        columns=["", "This run", median, "Paper's model", "Paper's S&P 500"],
+        columns=["Exponent", "This run", median, "Paper's model", "Paper's S&P 500"],
         cells=[
             row("gamma1", f"γ₁, of |r| on {lags}"),
             row("gamma2", f"γ₂, of r² on {lags}"),

@@ -1,6 +1,7 @@
 """The cards that only real returns have: the series over time, the fit, and the rival models."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,8 @@ from marketscope.prices.series import following
 from marketscope.volatility.fitting import Comparison, HorizonFit
 from marketscope.volatility.fitting.comparison import MAX_DAYS
 from marketscope_app.plots.cards import Button, Plot, Table
-from marketscope_app.plots.columns import Series
+from marketscope_app.plots.cells import interval, number
+from marketscope_app.plots.columns import Columns, Series
 from marketscope_app.plots.returns.daily import trace_chart
 
 SYMBOLS = {"hill": "ξ", "gamma1": "γ₁", "gamma2": "γ₂"}
@@ -20,8 +22,9 @@ _YEAR = np.timedelta64(31_556_952, "s")
 _TICK_UNITS = ("Y", "M", "D", "h", "m", "s")
 
 
-def returns_plot(whole: prices.Series, used: prices.Series, **card: Any) -> Plot:
-    """The series in grey, and the part of it in use in colour."""
+def returns_plot(whole: prices.Series, pooled: Sequence[prices.Series], **card: Any) -> Plot:
+    """A series in grey, and its part in use, which is the first of those `pooled`, in colour."""
+    used = pooled[0]
     data = {"Return": _trace(used, whole)}
     if len(used) < len(whole):
         data["Not used"] = _trace(whole, whole)
@@ -37,8 +40,10 @@ def returns_plot(whole: prices.Series, used: prices.Series, **card: Any) -> Plot
         title=used.name,
         caption=used.extent,
         help="Each day's log return. Calm and turbulent stretches alternate: that is the memory "
-        "that the other plots measure. A long series is thinned without losing its extremes.",
+        "that the other plots measure. A long series is thinned without losing its extremes; its "
+        "CSV has every day.",
         data=data,
+        whole=partial(_every_day, whole, pooled),
         chart=trace_chart,
         x=("row", "Row of the file") if whole.dates is None else (_unit(whole.dates), "Date"),
         y=("log_return_percent", "Log return in %"),
@@ -48,6 +53,21 @@ def returns_plot(whole: prices.Series, used: prices.Series, **card: Any) -> Plot
         pins=("Return",),
         **card,
     )
+
+
+def _every_day(whole: prices.Series, pooled: Sequence[prices.Series]) -> dict[str, Series]:
+    def rows(series: prices.Series, which: Array | slice = slice(None)) -> Columns:
+        days = series.rows if series.dates is None else series.dates
+        return {"x": days[which], "y": 100 * series.returns[which]}
+
+    used = pooled[0]
+    odd = np.array([used.on(suspect.day).argmax() for suspect in used.suspects], int)
+    names = [each.name for each in pooled] if len(pooled) > 1 else ["Return"]
+    return {
+        "Return": [rows(each) | {"name": name} for name, each in zip(names, pooled, strict=True)],
+        "Not used": rows(whole, ~np.isin(whole.rows, used.rows)),
+        "Suspicious": rows(used, odd),
+    }
 
 
 def _trace(series: prices.Series, whole: prices.Series) -> Series:
@@ -95,14 +115,15 @@ def fit_table(fit: HorizonFit | None, whose: str, **card: Any) -> Table:
         values = {name: float(f"{getattr(fit.model, name):.4g}") for name in "dBA"}
         for name in values:
             errors = [fit.standard_errors[name], fit.robust_errors[name]]
-            shown = [f"± {error:#.2g}" if fit.converged else "–" for error in errors]
+            shown = [number(error, "± {:#.2g}") for error in errors]
             cells.append([name, getattr(fit.model, name), *shown])
         caption = f"{whose}{fit.days:,} days, after M = {fit.model.M} as history."
         if not fit.converged:
             caption += f" Not converged: {fit.reason}."
         values["M"] = fit.model.M
         effect = "Sets the horizon model here and on the Memory page."
-        buttons = [Button("Send to the sliders", "use_fit", values, effect, primary=True)]
+        send = Button("Send to the sliders", "use_fit", values, effect, primary=True)
+        buttons = [send] * fit.converged
     return Table(
         key="fit",
         title="The horizon model, fitted",
@@ -110,7 +131,7 @@ def fit_table(fit: HorizonFit | None, whose: str, **card: Any) -> Table:
         help="The values under which these returns are most likely, with normal noise. The plain "
         "standard error trusts that noise. The robust one also holds if its tails are fatter, as "
         "they are in real prices.",
-        columns=["", "Estimate", "Error", "Robust"],
+        columns=["Name", "Estimate", "Error", "Robust"],
         cells=cells,
         buttons=buttons,
         **card,
@@ -155,7 +176,7 @@ def understood_table(used: Sequence[prices.Series], remarks: Sequence[str], **ca
         key="understood",
         title="What was understood" if len(used) == 1 else "What was pooled",
         help="How the file was read. For your own file, the sidebar can overrule each choice.",
-        columns=[],
+        columns=["What", "As read"] if len(used) == 1 else ["Series", "Extent"],
         cells=[*cells, *(["Note", remark] for remark in remarks)],
         **card,
     )
@@ -164,12 +185,9 @@ def understood_table(used: Sequence[prices.Series], remarks: Sequence[str], **ca
 def exponents_table(
     data: Mapping[str, stats.Estimate], model: Mapping[str, stats.Estimate], **card: Any
 ) -> Table:
-    def spread(estimate: stats.Estimate | None) -> str:
-        return f"{estimate.low:.2f} to {estimate.high:.2f}".replace("-", "−") if estimate else "–"
-
     cells = [
-        [symbol, f"{data[name].value:.2f}" if name in data else "–"]
-        + [spread(each.get(name)) for each in (data, model)]
+        [symbol, number(data[name].value if name in data else None, "{:.2f}")]
+        + [interval(each.get(name), "{1:.2f} to {2:.2f}") for each in (data, model)]
         for name, symbol in SYMBOLS.items()
     ]
     return Table(
@@ -179,7 +197,7 @@ def exponents_table(
         help="The data's interval is for 95%, by block bootstrap. The model's range holds 95% of "
         "its runs of the same length. Pooled runs are independent, but real series often move "
         "together, which makes that range too narrow.",
-        columns=["", "Data", "Interval", "Model's range"],
+        columns=["Name", "Data", "Interval", "Model's range"],
         cells=cells,
         **card,
     )

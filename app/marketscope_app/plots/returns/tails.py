@@ -14,6 +14,7 @@ from marketscope_app.plots.cards import Datasets, Elements, Plot
 from marketscope_app.plots.columns import EMPTY, Series, band
 from marketscope_app.plots.figure import QUIET
 from marketscope_app.plots.palette import INK, MUTED, SERIES, WARN
+from marketscope_app.plots.returns.scans import error_chart
 
 POINTS = 56
 EXPONENT = ("tail_exponent", "Exponent ξ")
@@ -24,7 +25,7 @@ _LOOKS = {
     "Trades": (SERIES[2], "circle", "dashed"),
     "One-day model": (SERIES[1], "square", "dashdot"),
 }
-MODEL_RUNS = "95% of model runs"
+MODEL_RUNS, MEAN_OF_RUNS = "95% of model runs", "Returns, mean"
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +63,12 @@ def measure_tail(name: str, values: stats.Sample, tail: float) -> Tail:
 
 
 def tails_plot(
-    tails: Sequence[Tail], *, symbol: str = "|r|", shuffled: Tail | None = None, **card: Any
+    tails: Sequence[Tail],
+    *,
+    symbol: str = "|r|",
+    shuffled: Tail | None = None,
+    whose: str = "",
+    **card: Any,
 ) -> Plot:
     """Each tail in its own standard deviations; the first with its Hill fit and its Gaussian."""
     first = tails[0]
@@ -79,7 +85,7 @@ def tails_plot(
     if fit := first.fit:
         x = np.array([fit.threshold, 1.3 * first.distribution.x[-1]])
         data["Hill fit"] = x / unit, fit.curve(x)
-        caption = f"ξ = {first.exponent}, top {fit.tail:.1%}"
+        caption = f"{whose}ξ = {first.exponent}, top {fit.tail:.1%}"
     plot = Plot(
         key="tails",
         title="Fat tails",
@@ -161,6 +167,7 @@ def _hill_chart(data: Datasets) -> Elements:
         drawn.append(hv.Polygons(data[f"{name}, 95%"]).opts(color=color, fill_alpha=0.13, **QUIET))
         drawn.append(hv.Curve(data[name]).opts(color=color, line_dash=dash))
     paper = hv.HLines(data["Paper"]).opts(color=INK, line_dash="dotted", show_legend=True)
+    drawn += error_chart(data, MEAN_OF_RUNS, INK, "diamond")
     return [*drawn, paper, hv.VLines(data["Fitted tail"]).opts(color=WARN)]
 
 
