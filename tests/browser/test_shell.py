@@ -78,7 +78,7 @@ def test_a_pinned_run_is_compared_and_everything_downloads(visitor):
     names = {}
     visitor.press("Share", "Python for these numbers")
     exec(visitor.box("Python for these numbers").input_value(), names)
-    replayed = 100 * names["sim"].history.trend(250).shares[:, 0]
+    replayed = 100 * names["sim"].history.shares[:, 0]
     assert saved["Percent of orders"].to_numpy() == pytest.approx(replayed)
 
 
