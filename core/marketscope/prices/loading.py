@@ -27,7 +27,7 @@ def read(
     `leave_out` drops the returns that end on some dates, or on rows given by their numbers.
     A file that can't be used raises `InputError`, and one that needs an option `Ambiguous`.
     """
-    from marketscope.prices.reader import read_series  # pandas and Arrow are slow to import
+    from marketscope.prices._reading import read_series  # pandas and Arrow are slow to import
 
     given = {name: value for name, value in options.items() if value is not None}
     found = read_series(source, ReadOptions(**given))

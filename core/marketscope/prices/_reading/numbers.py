@@ -6,7 +6,9 @@ import pyarrow.compute as pc
 
 from marketscope.arrays import Array, Floats
 from marketscope.errors import InputError
-from marketscope.prices.cells import (
+from marketscope.prices.options import Ambiguous, described
+
+from .cells import (
     CURRENCY,
     MARKS,
     Cells,
@@ -15,8 +17,7 @@ from marketscope.prices.cells import (
     quoted,
     to_numpy,
 )
-from marketscope.prices.options import Ambiguous, described
-from marketscope.prices.table import Column, Table
+from .table import Column, Table
 
 _PARTS = (
     r"^(?P<sign>[-+(]?)(?P<before>[^-+\d.,]*)(?P<inner>[-+]?)"

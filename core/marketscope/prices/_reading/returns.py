@@ -6,9 +6,10 @@ import numpy as np
 
 from marketscope.arrays import Array, Floats, Ints
 from marketscope.errors import InputError
-from marketscope.prices.dates import DAY, Dates
 from marketscope.prices.options import counted, listed
 from marketscope.prices.series import Series, Suspect
+
+from .dates import DAY, Dates
 
 MAX_SUSPECTS = 20
 _SUSPECT_MOVE = math.log(1.3)  # a 4-for-3 split is just above

@@ -13,8 +13,9 @@ from pyarrow import csv as arrow_csv
 
 from marketscope.arrays import Array, Ints
 from marketscope.errors import InputError
-from marketscope.prices.cells import MARKS, NUMBER, SPACE, Cells, digits_pattern, matches, to_numpy
 from marketscope.prices.options import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, Ambiguous, described
+
+from .cells import MARKS, NUMBER, SPACE, Cells, digits_pattern, matches, to_numpy
 
 HEAD = 500  # rows within which a table must begin
 # In order of preference: commas and spaces also stand inside numbers and dates.

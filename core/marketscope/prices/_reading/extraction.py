@@ -8,14 +8,15 @@ import numpy as np
 
 from marketscope.arrays import Array, Floats
 from marketscope.errors import InputError
-from marketscope.prices import columns as choose
-from marketscope.prices.dates import Dates, refuse_unread
-from marketscope.prices.numbers import decimal_mark, parse_numbers
 from marketscope.prices.options import MAX_COLUMNS, Ambiguous, ReadOptions, described, listed
-from marketscope.prices.returns import Unusable, make_series
 from marketscope.prices.series import Series
-from marketscope.prices.table import Column, Table
-from marketscope.prices.timeline import Timeline, counter, find_groups, find_timeline
+
+from . import columns as choose
+from .dates import Dates, refuse_unread
+from .numbers import decimal_mark, parse_numbers
+from .returns import Unusable, make_series
+from .table import Column, Table
+from .timeline import Timeline, counter, find_groups, find_timeline
 
 # Tables of returns mark a missing one with a letter or with an impossible number.
 _NO_RETURN = r"^(?:[a-z]|-99[.,]990*|-(?:66|77|88|99|999)(?:[.,]0*)?)$"

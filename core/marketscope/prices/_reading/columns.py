@@ -6,10 +6,11 @@ import numpy as np
 
 from marketscope.arrays import Array, Floats
 from marketscope.errors import InputError, unknown_name
-from marketscope.prices import words
-from marketscope.prices.cells import mostly
 from marketscope.prices.options import Ambiguous, described
-from marketscope.prices.table import Column
+
+from . import words
+from .cells import mostly
+from .table import Column
 
 _BEST_FIRST = ("adjusted", "close", "last", "price", "value")
 _NOT_A_PRICE = {"range", "volume", "other", "date", "time", "return", "percent", "log"}

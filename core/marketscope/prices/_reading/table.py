@@ -8,8 +8,10 @@ import pyarrow as pa
 
 from marketscope.arrays import Array, Ints
 from marketscope.errors import InputError
-from marketscope.prices import words
-from marketscope.prices.cells import (
+from marketscope.prices.options import counted, listed, plain_name
+
+from . import words
+from .cells import (
     CLOCK,
     DATE,
     FRACTION,
@@ -22,8 +24,7 @@ from marketscope.prices.cells import (
     quoted,
     spread,
 )
-from marketscope.prices.grid import HEAD, Grid
-from marketscope.prices.options import counted, listed, plain_name
+from .grid import HEAD, Grid
 
 _HEADER_ROWS = 12
 _PRICE_ROLES = {"adjusted", "close", "last", "price", "value", "return", "range", "volume"}

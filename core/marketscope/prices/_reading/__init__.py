@@ -4,15 +4,16 @@ import os
 from dataclasses import replace
 
 from marketscope.errors import InputError, unknown_name
-from marketscope.prices.cells import DATE
-from marketscope.prices.columns import column_choices, named
-from marketscope.prices.extraction import extract
-from marketscope.prices.grid import HEAD, split
 from marketscope.prices.options import EVERY_SHEET, MAX_ROWS, Ambiguous, ReadOptions, listed
 from marketscope.prices.series import Series
-from marketscope.prices.sources import Sheet, load
-from marketscope.prices.table import Table, find_table
-from marketscope.prices.timeline import side_by_side, unique_names
+
+from .cells import DATE
+from .columns import column_choices, named
+from .extraction import extract
+from .grid import HEAD, split
+from .sources import Sheet, load
+from .table import Table, find_table
+from .timeline import side_by_side, unique_names
 
 _FEW_ROWS = 10  # a sheet of notes may hold a number or two
 

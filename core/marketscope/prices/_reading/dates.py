@@ -10,7 +10,9 @@ import pyarrow.compute as pc
 
 from marketscope.arrays import Array, Ints
 from marketscope.errors import InputError
-from marketscope.prices.cells import (
+from marketscope.prices.options import Ambiguous, described
+
+from .cells import (
     LETTER,
     SPACE,
     WEEKDAY,
@@ -21,7 +23,6 @@ from marketscope.prices.cells import (
     spread,
     to_numpy,
 )
-from marketscope.prices.options import Ambiguous, described
 
 MOMENT = "datetime64[ms]"
 DAY = np.timedelta64(1, "D")

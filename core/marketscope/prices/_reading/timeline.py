@@ -9,11 +9,12 @@ import pyarrow.compute as pc
 
 from marketscope.arrays import Array, Ints
 from marketscope.errors import InputError
-from marketscope.prices import words
-from marketscope.prices.cells import Cells, matches, mostly, to_numpy
-from marketscope.prices.dates import Dates, parse_clocks, parse_counts, parse_text
 from marketscope.prices.options import MAX_COLUMNS, plain_name
-from marketscope.prices.table import Column, Table
+
+from . import words
+from .cells import Cells, matches, mostly, to_numpy
+from .dates import Dates, parse_clocks, parse_counts, parse_text
+from .table import Column, Table
 
 _COUNT = r"^-?\d+(?:\.\d+)?(?:e\+?\d+)?$"
 _YEAR = r"(?:^|\D)(?:1[89]|20)\d\d(?:\D|$)"
