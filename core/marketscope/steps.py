@@ -4,12 +4,15 @@ from collections import deque
 from collections.abc import Iterator
 from typing import TypeVar
 
+from marketscope.interrupts import interruptible
+
 Result = TypeVar("Result")
 
 Steps = Iterator[tuple[float, Result]]
 """The share of the work done, with the result so far. The last step has the whole result."""
 
 
+@interruptible()
 def finish(steps: Steps[Result]) -> Result:
     """Run the remaining steps and return the result."""
     return deque(steps, maxlen=1)[0][1]

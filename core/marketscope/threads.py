@@ -1,14 +1,15 @@
 """One bounded pool for everything in the library that runs kernels side by side."""
 
-import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
+import loky
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+CORES: int = loky.cpu_count()  # within the affinity and a container's quota
 
 _pool = ThreadPoolExecutor(CORES, thread_name_prefix="marketscope")
 

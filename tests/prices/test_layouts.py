@@ -71,3 +71,19 @@ def test_what_was_understood():
         "Not used": "Eröffn., Hoch, Tief, Vol., +/- %",
     }
     assert (str(series.dates[0]), series.rows[0]) == ("2023-01-03", 300)
+
+
+MORE = json.loads((FILES / "more" / "expected.json").read_text())
+
+
+@pytest.mark.parametrize("name", MORE)
+def test_further_layouts_give_the_expected_returns(name):
+    for series, wanted in zip(prices.read(FILES / "more" / name).values(), MORE[name], strict=True):
+        r = series.returns
+        assert {"n": len(r), "first": r[0], "last": r[-1], "std": r.std()} == pytest.approx(wanted)
+        assert series.dates is not None
+
+
+def test_the_reader_stays_within_its_size():
+    files = Path(prices.__file__).parent.rglob("*.py")
+    assert sum(len(file.read_text("utf-8").splitlines()) for file in files) <= 2200

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from marketscope import stats
 from marketscope.experiments.estimators import MAX_LAG, Estimators
 from marketscope.stats.tail_exponent import FEWEST
+from marketscope.steps import Steps, finish
 
 FEWEST_RETURNS = 30
 
@@ -45,15 +46,22 @@ def suit(settings: Estimators, lengths: Sequence[int]) -> Suited:
     return Suited(settings, max_lag, remarks)
 
 
-def memory_exponents(
-    sample: stats.Sample, settings: Estimators
-) -> tuple[dict[str, stats.Estimate], dict[str, str]]:
+Gammas = tuple[dict[str, stats.Estimate], dict[str, str]]
+
+
+def memory_exponents(sample: stats.Sample, settings: Estimators) -> Gammas:
     """Those of "gamma1" and "gamma2" that exist, with intervals, and why the others don't."""
-    found, problems = {}, {}
-    for power in (1, 2):
-        name = f"gamma{power}"
+    return finish(memory_exponents_steps(sample, settings))
+
+
+def memory_exponents_steps(sample: stats.Sample, settings: Estimators) -> Steps[Gammas]:
+    found: dict[str, stats.Estimate] = {}
+    problems, lags = {}, (settings.window, settings.log_lags)
+    for power, name in enumerate(("gamma1", "gamma2"), 1):
         try:
-            found[name] = stats.memory_exponent(sample, power, settings.window, settings.log_lags)
+            for done, estimate in stats.memory_exponent_steps(sample, power, *lags):
+                found |= {name: estimate} if estimate else {}
+                yield (power - 1 + done) / 2, ({}, {})
         except ValueError as error:
             problems[name] = str(error)
-    return found, problems
+    yield 1.0, (found, problems)

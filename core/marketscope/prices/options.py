@@ -1,8 +1,10 @@
 """What a user can say about a file, and the error that asks them to."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from typing import Any
 
-from marketscope.errors import InputError
+from marketscope.errors import InputError, unknown_name
 from marketscope.fields import Choice, Text
 from marketscope.parameters import Parameters
 
@@ -12,63 +14,46 @@ MAX_COLUMNS = 5_000  # and series
 MAX_CELLS = 30_000_000
 MAX_SHEETS = 100
 EVERY_SHEET = "*"
-
 _AUTO = {"auto": "As the file shows"}
+_KINDS = {"prices": "Prices", "simple": "Simple returns (0.01 is 1%)"}
+_KINDS |= {"percent": "Simple returns in percent", "log": "Log returns"}
+_KINDS |= {"log_percent": "Log returns in percent"}
+_ORDERS = {"dmy": "Day, month, year", "mdy": "Month, day, year", "ymd": "Year, month, day"}
+_MARKS = {"point": "Point (1,234.5)", "comma": "Comma (1.234,5)"}
+_SEPARATORS = {"comma": "Comma", "semicolon": "Semicolon", "tab": "Tab", "bar": "Bar |"}
+_SEPARATORS |= {"space": "Spaces", "none": "None: one value a row"}
+_ENCODINGS = {"utf-8": "Unicode", "cp1252": "Western European", "cp1250": "Central European"}
+_ENCODINGS |= {"cp1251": "Cyrillic", "cp1253": "Greek", "cp1254": "Turkish", "cp932": "Japanese"}
+_ENCODINGS |= {"gb18030": "Chinese, simplified", "cp950": "Chinese, traditional", "cp949": "Korean"}
+
+
+class Encoding(Text):
+    """A menu has the usual ones, but any that Python knows will do."""
+
+    options = _AUTO | _ENCODINGS
+
+    def clean(self, value: Any) -> str:
+        with suppress(LookupError):
+            "".encode("utf-8" if value == "auto" else super().clean(value))
+            return str(value)
+        raise ValueError(unknown_name("encoding", value, self.options))
+
+
+def _menu(label: str, doc: str, options: dict[str, str]) -> Choice:
+    return Choice("auto", options=_AUTO | options, label=label, doc=doc)
 
 
 class ReadOptions(Parameters):
     """Settles what a file leaves open, or overrules what was understood."""
 
-    sheet = Text(
-        "",
-        label="Sheet",
-        doc="The sheet of a workbook, or the file in a zip archive. * reads them all.",
-    )
-    column = Text(
-        "",
-        label="Column",
-        doc="The column to read. Otherwise the adjusted close, the close or the price.",
-    )
-    kind = Choice(
-        "auto",
-        options=_AUTO
-        | {
-            "prices": "Prices",
-            "simple": "Simple returns (0.01 is 1%)",
-            "percent": "Simple returns in percent",
-            "log": "Log returns",
-            "log_percent": "Log returns in percent",
-        },
-        label="Prices or returns",
-        doc="Whether the numbers are prices or returns, and which kind of returns.",
-    )
-    date_order = Choice(
-        "auto",
-        options=_AUTO
-        | {"dmy": "Day, month, year", "mdy": "Month, day, year", "ymd": "Year, month, day"},
-        label="Date order",
-        doc="How to read a date such as 01/02/03.",
-    )
-    decimal = Choice(
-        "auto",
-        options=_AUTO | {"point": "Point (1,234.5)", "comma": "Comma (1.234,5)"},
-        label="Decimal mark",
-        doc="How to read a number such as 1.234.",
-    )
-    separator = Choice(
-        "auto",
-        options=_AUTO
-        | {
-            "comma": "Comma",
-            "semicolon": "Semicolon",
-            "tab": "Tab",
-            "bar": "Bar |",
-            "space": "Spaces",
-            "none": "None: one value a row",
-        },
-        label="Separator",
-        doc="What stands between the columns of a text file.",
-    )
+    sheet = Text("", label="Sheet", doc="A workbook's sheet or an archive's file. * reads all.")
+    column = Text("", label="Column", doc="The column to read, in place of the close or the price.")
+    kind = _menu("Prices or returns", "Whether these are prices, or which kind of returns.", _KINDS)
+    date_order = _menu("Date order", "How to read a date such as 01/02/03.", _ORDERS)
+    decimal = _menu("Decimal mark", "How to read a number such as 1.234.", _MARKS)
+    separator = _menu("Separator", "What stands between the columns of a text file.", _SEPARATORS)
+    encoding = Encoding("auto", label="Encoding", doc="Set it if names come out garbled.")
+    closed_days = _menu("Closed days", "Days that repeat the last price.", {"keep": "Keep them"})
 
 
 def described(option: str, names: Iterable[str] | None = None) -> dict[str, str]:

@@ -10,7 +10,7 @@ from marketscope.stats.autocorrelation import (
     return_acfs,
     robust_null_band,
 )
-from marketscope.stats.decay_exponent import DecayFit, decay, memory_exponent
+from marketscope.stats.decay_exponent import DecayFit, decay, memory_exponent, memory_exponent_steps
 from marketscope.stats.intervals import (
     Band,
     Estimate,
@@ -59,6 +59,7 @@ __all__ = [
     "log_spaced",
     "mean_duration",
     "memory_exponent",
+    "memory_exponent_steps",
     "normalise",
     "null_band",
     "pool",

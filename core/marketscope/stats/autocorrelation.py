@@ -1,6 +1,8 @@
 """Autocorrelation functions, and what chance alone would give."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import reduce
 from numbers import Integral
 
 import numpy as np
@@ -32,7 +34,11 @@ def acf(values: Sample, max_lag: int = 500) -> Floats:
 
     For a pool it is the mean of its series' ACFs, weighted by their lengths.
     """
-    sums = np.sum([_lagged_sums(part, max_lag) for part in normalised(values, max_lag)], axis=0)
+    return _acf(normalised(values, max_lag), max_lag)
+
+
+def _acf(parts: Iterable[Floats], max_lag: int) -> Floats:
+    sums = reduce(np.add, (_lagged_sums(part, max_lag) for part in parts))
     return sums / sums[0]
 
 
@@ -42,7 +48,7 @@ def return_acfs(returns: Sample, max_lag: int = 500) -> ReturnAcfs:
         raise ValueError(f"max_lag must be at least 1, not {max_lag}")
     checked = Pool(parts_of(returns))
     signed, absolute, squared = (
-        acf(values, max_lag) for values in (checked, sizes(checked, 1), sizes(checked, 2))
+        _acf(normalised(checked, max_lag, power), max_lag) for power in (0, 1, 2)
     )
     return ReturnAcfs(signed, absolute, squared, len(checked))
 
@@ -57,22 +63,25 @@ def robust_null_band(values: Sample, max_lag: int = 500) -> Floats:
 
     It is 1.96 √(Σ x_t² x_t+ℓ²) / Σ x_t² for centred x, and is the one that suits signed returns.
     """
-    parts = normalised(values, max_lag)
-    sums = np.sum([_lagged_sums(part**2, max_lag) for part in parts], axis=0)
-    return NORMAL_QUANTILE * np.sqrt(np.maximum(sums, 0)) / sum(map(len, parts))
+    checked = Pool(parts_of(values))
+    sums = reduce(np.add, (_lagged_sums(x**2, max_lag) for x in normalised(checked, max_lag)))
+    return NORMAL_QUANTILE * np.sqrt(np.maximum(sums, 0)) / len(checked)
 
 
 def sizes(returns: Sample, power: int) -> Pool:
     """|r| to a power, up to a factor that keeps it from overflowing."""
-    parts = tuple(np.abs(part) for part in parts_of(returns))
-    for part in parts:
-        part /= part.max() or 1.0
-        part **= power
-    return Pool(parts)
+    return Pool(tuple(_size(part, power) for part in parts_of(returns)))
 
 
-def normalised(values: Sample, max_lag: int) -> list[Floats]:
-    """Each series with zero mean and unit variance, checked to be longer than `max_lag`."""
+def _size(returns: Floats, power: int) -> Floats:
+    size = np.abs(returns)
+    size /= size.max() or 1.0
+    size **= power
+    return size
+
+
+def normalised(values: Sample, max_lag: int, power: int = 0) -> Iterator[Floats]:
+    """One by one, each series or a `power` of its size, with zero mean and unit variance."""
     parts = parts_of(values)
     shortest = min(map(len, parts))
     if not isinstance(max_lag, Integral) or not 0 <= max_lag < shortest:
@@ -80,7 +89,7 @@ def normalised(values: Sample, max_lag: int) -> list[Floats]:
             f"a series of {shortest:,} values has whole lags from 0 to {shortest - 1:,}, "
             f"not {max_lag}"
         )
-    return [normalise(part) for part in parts]
+    return (normalise(_size(part, power) if power else part) for part in parts)
 
 
 def _lagged_sums(series: Floats, max_lag: int) -> Floats:

@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike
 
 from marketscope.arrays import Array, Floats, Ints
 from marketscope.stats import intervals
-from marketscope.stats.autocorrelation import normalised, sizes
-from marketscope.stats.series import NoExponentError, Sample, as_series, log_spaced
+from marketscope.stats.autocorrelation import normalised
+from marketscope.stats.series import NoExponentError, Pool, Sample, as_series, log_spaced, parts_of
+from marketscope.steps import Steps, finish
 
 LOG_LAGS = 30
 FEWEST = 3
@@ -53,20 +54,32 @@ def memory_exponent(
 
     Each day is resampled together with the days that follow it, so no lag is cut at a joint.
     """
+    estimate = finish(memory_exponent_steps(returns, power, window, log_lags))
+    assert estimate is not None
+    return estimate
+
+
+def memory_exponent_steps(
+    returns: Sample, power: int = 1, window: tuple[int, int] = (10, 100), log_lags: bool = False
+) -> Steps[intervals.Estimate | None]:
+    """`memory_exponent`, with a step for each series of a pool."""
     if not 0 < power <= 8:
         raise ValueError(f"power must be above 0 and at most 8, not {power}")
-    parts = normalised(sizes(returns, power), window[1])
-    lags = _lags(window, log_lags)
-    with_zero = np.concatenate([[0], lags])
-    products, later = np.sum([_cell_sums(part, with_zero) for part in parts], axis=0)
+    sample = Pool(parts_of(returns))
+    parts, lags = normalised(sample, window[1], power), _lags(window, log_lags)
+    sums = np.zeros((2, intervals.CELLS, len(lags) + 1))
+    for done, part in enumerate(parts):
+        yield done / len(sample.parts), None
+        sums += _cell_sums(part, np.concatenate([[0], lags]))
+    products, later = sums
     totals = products.sum(axis=0)
     exponent = _fit(lags, totals[1:] / totals[0]).exponent
     # A replicate has a mean of its own. Its variance only shifts ln ρ, and leaves the slope alone.
-    means = intervals.resample(later) / sum(map(len, parts))
-    covariances = intervals.resample(products) / sum(map(len, parts)) - means[:, :1] * means
+    means = intervals.resample(later) / len(sample)
+    covariances = intervals.resample(products) / len(sample) - means[:, :1] * means
     slopes, _, usable = _lines(lags, covariances[:, 1:])
     margin = float(intervals.bootstrap_margin(slopes, usable))
-    return intervals.Estimate(exponent, exponent - margin, exponent + margin)
+    yield 1.0, intervals.Estimate(exponent, exponent - margin, exponent + margin)
 
 
 def _lags(window: tuple[int, int], log_lags: bool) -> Ints:

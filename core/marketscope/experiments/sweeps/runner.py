@@ -17,6 +17,7 @@ from marketscope.experiments.sweeps.store import Store
 from marketscope.experiments.sweeps.table import CSV, PARQUET, write_table
 from marketscope.experiments.sweeps.work import Outcome, run_batch
 from marketscope.experiments.sweeps.workers import MOST_WORKERS, SCHEDULER_LOST, Workers, hire
+from marketscope.interrupts import interruptible
 
 if TYPE_CHECKING:
     from marketscope.experiments.sweeps.sweep import Sweep
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 LARGEST_BATCH = 256
 
 
+@interruptible()
 def run_sweep(
     sweep: "Sweep",
     folder: str | Path | None,

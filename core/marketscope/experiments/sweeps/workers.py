@@ -1,19 +1,14 @@
 """Where runs are done: in this process, in others on this machine, or on a Dask cluster."""
 
-import os
-import signal
-import threading
-import time
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Future
 from typing import Any
 
+from marketscope.processes import process_pool
+
 MOST_WORKERS = 1024
 CONNECT_SECONDS = 10
 SCHEDULER_LOST = "the scheduler went away; finished runs are kept, and the same sweep carries on"
-
-# One thread each, because the workers already fill the cores.
-_ENVIRONMENT = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
 class Workers:
@@ -35,13 +30,10 @@ class Workers:
 
 
 class Processes(Workers):
-    """Unlike those of the standard library, loky's need no `__main__` guard in a user's script."""
-
     lost = (BrokenExecutor,)
 
     def __init__(self, count: int) -> None:
-        self._count = count
-        self._start()
+        self._count, self._pool = count, process_pool(count)
 
     def count(self) -> int:
         return self._count
@@ -51,31 +43,11 @@ class Processes(Workers):
             return self._pool.submit(function, *arguments)
         except BrokenExecutor:
             self.close()
-            self._start()
+            self._pool = process_pool(self._count)
             return self._pool.submit(function, *arguments)
 
     def close(self) -> None:
         self._pool.shutdown(kill_workers=True)
-
-    def _start(self) -> None:
-        from loky import ProcessPoolExecutor
-
-        self._pool = ProcessPoolExecutor(
-            self._count, initializer=_serve, initargs=(os.getpid(),), env=_ENVIRONMENT
-        )
-
-
-def _serve(parent: int) -> None:
-    """Leave Ctrl-C to the parent, and end when it does, even if it is killed."""
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.2)
-        os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if os.name == "posix":
-        threading.Thread(target=watch, daemon=True).start()
 
 
 class Cluster(Workers):

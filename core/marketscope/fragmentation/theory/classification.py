@@ -14,6 +14,7 @@ from marketscope.fragmentation.theory.escapes import PeakArrays, find_peaks
 from marketscope.fragmentation.theory.homogeneous import settle
 from marketscope.fragmentation.theory.minimiser import SEGMENTS
 from marketscope.fragmentation.theory.peaks import Peak, peaks_from
+from marketscope.interrupts import interruptible
 from marketscope.jit import kernel
 
 Regime = Literal["unfragmented", "weak", "strong"]
@@ -87,6 +88,7 @@ def class_peaks(
     return peaks, occupied
 
 
+@interruptible()
 def classify(model: Model) -> Classification:
     """Whether, and how, traders with long memory fragment, by the method of the paper."""
     arrays = model.arrays()

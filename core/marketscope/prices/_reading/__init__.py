@@ -19,7 +19,7 @@ _FEW_ROWS = 10  # a sheet of notes may hold a number or two
 
 
 def read_series(source: str | os.PathLike[str] | bytes, options: ReadOptions) -> dict[str, Series]:
-    tables, sheet_choices = _tables(load(source), options)
+    tables, sheet_choices = _tables(load(source, options.encoding), options)
     if sum(len(table.rows) for table in tables.values()) > MAX_ROWS:
         raise InputError(f"the file has more than the limit of {MAX_ROWS:,} rows")
     found: list[Series] = []
@@ -35,24 +35,20 @@ def read_series(source: str | os.PathLike[str] | bytes, options: ReadOptions) ->
             results = [result for part in parts for result in extract(part, options)]
         except InputError as error:
             raise _in_sheet(error, sheet) from None
-        problems += [result for result in results if isinstance(result, InputError)]
+        problems += [_in_sheet(each, sheet) for each in results if isinstance(each, InputError)]
         usable = [result for result in results if isinstance(result, Series)]
         for series in usable:
             name = series.name
             if len(tables) > 1:
                 name = sheet if len(usable) == 1 else f"{sheet} {name}"
             understood = ({"Sheet": sheet} if sheet else {}) | series.understood
-            found.append(
-                replace(series, name=name, understood=understood, choices=series.choices | choices)
-            )
+            offered = series.choices | choices
+            found.append(replace(series, name=name, understood=understood, choices=offered))
     if not found:
         raise InputError(str(problems[0]))
-    skipped = (f"Left out: {listed(problems, 3)}.",) if problems else ()
-    names = unique_names([series.name for series in found])
-    return {
-        name: replace(series, name=name, remarks=series.remarks + skipped)
-        for name, series in zip(names, found, strict=True)
-    }
+    skipped = (f"Set aside: {listed(problems, 20)}.",) if problems else ()
+    by_name = zip(unique_names([series.name for series in found]), found, strict=True)
+    return {name: replace(s, name=name, remarks=s.remarks + skipped) for name, s in by_name}
 
 
 def _in_sheet(error: InputError, sheet: str) -> InputError:
@@ -101,10 +97,8 @@ def _table(sheet: Sheet, options: ReadOptions) -> Table:
     if not len(grid):
         raise _NoTable("the file is empty")
     across = grid[:10].matching(DATE).sum(axis=1)
-    if (
-        across.max() >= max(3, len(grid.columns) - 10, len(grid.columns) / 2)
-        and (across > 2).sum() == 1
-    ):
+    width = len(grid.columns)
+    if across.max() >= max(3, width - 10, width / 2) and (across > 2).sum() == 1:
         row = grid.rows[across.argmax()]
         raise _NoTable(f"the dates run along row {row}; transpose the table, so that they run down")
     if (table := find_table(grid)) is None:

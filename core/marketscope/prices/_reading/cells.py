@@ -14,18 +14,20 @@ Cells: TypeAlias = pa.Array  # of strings
 LETTER = r"[a-zÀ-\x{1fff}\x{3040}-\x{d7ff}]"
 SPACE = "[ \u00a0\u2009\u202f]"
 
-WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|[a-z]{2})[.,]* +"
+WORD = rf"{LETTER}+(?:-feira)?"
+_WEEKDAY = rf"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|[a-z]{{2}}|{WORD}[.,])[.,]* +"
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _GAP = r"[-/., ]"
+_NAMED = rf"(?:de )?{LETTER}{{3,}}{_GAP}*(?:de )?"
 _DATES = (
     r"\d{1,4} ?[-/.年년] ?\d{1,2} ?[-/.月월] ?\d{1,4}(?:\D|$)",
-    rf"\d{{1,4}}(?:st|nd|rd|th)?{_GAP}*{LETTER}{{3,}}{_GAP}*(?:\d\d|\d{{4}})(?:\D|$)",
+    rf"(?:{WORD},? ){{0,2}}\d{{1,4}}{_GAP}*{_NAMED}(?:\d\d|\d{{4}})(?:\D|$)",
+    rf"(?:\d\d?(?:st|nd|rd|th|er)|\d{{4}}\.) {WORD}{_GAP}+\d|{WORD}{_GAP}+\d\d?{_GAP}+\d{{4}}$",
     rf"{_MONTH}{_GAP}*\d{{1,4}}(?:\D|$)",
     r"(?:1[89]|2[01])\d\d(?:0[1-9]|1[0-2])(?:[0-2]\d|3[01])(?:$|\.0$|[ t]|\d{4}$|\d{6}$)",
     r"(?:\d{4}[-/m]\d\d?|\d\d?/\d{4})$",
 )
-DATE = rf"^(?:{WEEKDAY})?(?:{'|'.join(_DATES)})"
-CLOCK = r"^\d\d?:\d\d"
+DATE = rf"^(?:{_WEEKDAY})?(?:{'|'.join(_DATES)})"
 
 CURRENCY = "[a-z]{0,3}[$¢-¥฿₠-⃀]"
 _SIGN = r"[-+−–(]?"

@@ -13,7 +13,8 @@ from .cells import mostly
 from .table import Column
 
 _BEST_FIRST = ("adjusted", "close", "last", "price", "value")
-_NOT_A_PRICE = {"range", "volume", "other", "date", "time", "return", "percent", "log"}
+_NO_PRICE = {"range", "volume", "holding", "cost", "other", "date", "time", "return", "percent"}
+_NO_PRICE |= {"log"}
 _MOST_IN_A_BAR = 8  # columns searched for an open, a high, a low and a close
 
 
@@ -26,9 +27,8 @@ def column_choices(columns: list[Column]) -> dict[str, str]:
 
 def named(columns: list[Column], name: str) -> list[Column]:
     wanted = name.strip().casefold()
-    found = [c for c in columns if name == c.label] or [
-        c for c in columns if wanted in (c.label.casefold(), c.name.casefold(), c.tag.casefold())
-    ]
+    alike = [c for c in columns if wanted in map(str.casefold, (c.label, c.name, c.tag))]
+    found = [c for c in columns if name == c.label] or alike
     if not found:
         raise InputError(unknown_name("column", name, list(column_choices(columns))[:50]))
     return found
@@ -36,11 +36,11 @@ def named(columns: list[Column], name: str) -> list[Column]:
 
 def price_columns(columns: list[Column]) -> list[Column]:
     """The columns whose names say best that they hold the closing price."""
-    usable = [c for c in columns if len(c.sample) and not c.roles & _NOT_A_PRICE and not c.dated]
+    usable = [c for c in columns if len(c.sample) and not c.roles & _NO_PRICE and not c.dated]
     for role in _BEST_FIRST:
-        found = [column for column in usable if role in column.roles]
-        exact = [column for column in found if words.only_known_words(column.name)]
-        if exact:
+        found = [column for column in _less_worth(usable, columns) if role in column.roles]
+        found = [c for c in found if "quote" not in c.roles] or found * (role == "close")
+        if exact := [column for column in found if column.exact]:
             fewest = min(len(column.roles) for column in exact)
             return [column for column in exact if len(column.roles) == fewest]
         found = [column for column in found if column.numeric]
@@ -49,22 +49,45 @@ def price_columns(columns: list[Column]) -> list[Column]:
     return []
 
 
+def _less_worth(some: list[Column], columns: list[Column]) -> list[Column]:
+    """Beside a price or a number of units, a value is that of a holding."""
+    held = any(column.numeric and column.roles & {"price", "holding"} for column in columns)
+    return [c for c in some if not (held and c.roles & {*_BEST_FIRST} == {"value"})]
+
+
+def rivals(numbers: dict[Column, Floats]) -> bool:
+    """Whether these are prices of one thing, such as its bid and its ask, and not of several."""
+    if len(numbers) < 2 or any(column.tag for column in numbers):
+        return False
+    return all(c.exact and c.roles & {*_BEST_FIRST} for c in numbers) or _alike(numbers) >= 4
+
+
+def _alike(numbers: dict[Column, Floats]) -> int:
+    """The most columns that keep within a day or two's move of one of them."""
+    table = np.array([values[:2000] for values in numbers.values()])
+    table = table[:, ((table > 0) & (table < 1e100)).all(axis=0)]
+    if table.shape[1] < 10 or len(table) > 2 * _MOST_IN_A_BAR:
+        return 1
+    apart, moves = np.abs(table[:, None] - table), np.abs(np.diff(table))[:, None]
+    near = np.median(apart, axis=2) < 2 * np.median(moves, axis=2)
+    return int((near & near.T).sum(axis=1).max())
+
+
 def return_columns(columns: list[Column]) -> list[Column]:
     return [column for column in columns if column.numeric and "return" in column.roles]
 
 
 def other_series(columns: list[Column]) -> list[Column]:
     """Where no name says "price", every column of numbers that isn't known as something else."""
-    exact = {column for column in columns if words.only_known_words(column.name)}
     # Alone among other names, LOW or OPEN is a ticker.
-    ranges = sum("range" in column.roles for column in exact)
-    barred = {"other", "date", "time", "name"} | ({"range"} if ranges > 1 else set())
+    ranges = sum(column.exact and "range" in column.roles for column in columns)
+    barred = {"other", "quote", "date", "time", "name"} | ({"range"} if ranges > 1 else set())
     return [
         column
-        for column in columns
+        for column in _less_worth(columns, columns)
         if column.numeric
-        and "volume" not in column.roles
-        and not (column in exact and (column.roles & barred or column.roles == {"percent"}))
+        and not (column.roles & {"volume", "holding"} or column.roles >= {"cost", "price"})
+        and not (column.exact and (column.roles & barred or column.roles == {"percent"}))
     ]
 
 
@@ -73,7 +96,7 @@ def closing_column(numbers: dict[Column, Floats], order: Array | None) -> Column
 
     The open and the close lie between the other two, and an open is near the close before it.
     """
-    if order is None or not 4 <= len(numbers) <= _MOST_IN_A_BAR:
+    if order is None or not 4 <= len(numbers) <= _MOST_IN_A_BAR or _alike(numbers) > 5:
         return None
     bars = np.stack([values[order[:2000]] for values in numbers.values()])
     bars = bars[:, (np.abs(bars) < 1e100).all(axis=0)]

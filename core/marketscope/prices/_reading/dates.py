@@ -12,17 +12,8 @@ from marketscope.arrays import Array, Ints
 from marketscope.errors import InputError
 from marketscope.prices.options import Ambiguous, described
 
-from .cells import (
-    LETTER,
-    SPACE,
-    WEEKDAY,
-    Cells,
-    matches,
-    mostly,
-    quoted,
-    spread,
-    to_numpy,
-)
+from .cells import LETTER, SPACE, Cells, matches, mostly, quoted, spread, to_numpy
+from .months import in_english
 
 MOMENT = "datetime64[ms]"
 DAY = np.timedelta64(1, "D")
@@ -40,20 +31,30 @@ _ORDERS = {
 }
 _AS_OPTION = {"year first": "ymd", "day first": "dmy", "month first": "mdy"}
 _MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
+_EASTERN = rf"\({LETTER}+\)$|[年月日년월일]"  # a weekday, and the units
 _TIDYING = (
-    (rf"^{WEEKDAY}|\({LETTER}+\)$", ""),
+    (r"^ +| +$", ""),
     (r"^(\d{8})\.0$", r"\1"),
-    (r"(\d)(?:st|nd|rd|th)\b", r"\1"),
-    (rf"({_MONTHS})(?:uary|ruary|ch|il|e|y|ust|tember|t|ober|ember)?", r" \1 "),
-    (r"^((?:1[89]|2[01])\d\d)m?([01]\d)([0-3]\d)?$", r"\1 \2 \3"),
+    (r"^((?:1[89]|2[01])\d\d)(?: m )?([01]\d)([0-3]\d)?$", r"\1 \2 \3"),
     (r"^(\d\d)(\d\d)(\d\d|\d{4})$", r"\1 \2 \3"),
-    (f"(?:[-/.,'年月日년월일]|{SPACE})+", " "),
+    (f"(?:[-/.,']|{SPACE})+", " "),
+)
+_TERSE_TIMES = (
+    (r"^(\d{8})[ T]?(\d\d)(\d\d)(\d\d)?Z?$", r"\1 \2:\3:\4"),
+    (r"^(.*\d\D+\d+\.?[ T,]+)(\d\d?)[.h](\d\d)(?:\.(\d\d))?$", r"\1\2:\3:\4"),
+    (":$", ""),
 )
 _STAMP = (
     r"^(?P<day>.*?)(?:[ Tt,_]+|^)(?P<clock>\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[AaPp][Mm])?)"
     r" ?[A-Za-z]{0,4} ?(?P<zone>[-+]\d\d(?::?\d\d)?)?$"
 )
-_CLOCKS = ("%H:%M:%S", "%H:%M", "%H:%M:%S.%f", "%I:%M:%S%p", "%I:%M%p")
+_CLOCK_TIDYING = (
+    (r" |^(\d+)\.0$", r"\1"),
+    (r"^(\d?\d)[:.]?(\d\d)[:.]?(\d\d)([AaPp][Mm])?$", r"\1:\2:\3\4"),
+    (r"^(\d?\d)\.?(\d\d)$", r"\1:\2"),
+    (r"[.,](\d{1,3})\d*", r".\1"),
+)
+_CLOCKS = ("%H:%M:%S", "%H:%M", "%H:%M:%S.%f", "%I:%M:%S%p", "%I:%M%p", "%H")
 _CHUNK = 10_000  # pandas holds the GIL while it parses
 
 
@@ -69,22 +70,16 @@ def parse_text(cells: Cells, rows: Ints, order: str) -> Dates:
         with suppress(pa.ArrowInvalid):  # plain ISO dates, which Arrow reads far faster
             return Dates(to_numpy(pc.cast(cells, pa.timestamp("ms"))), None, "ymd")
     clocks = offsets = None
-    days = cells
-    if matches(spread(cells), r"^\d{8}[ t]?\d{4,6}z?$").any():
-        days = pc.replace_substring_regex(days, r"^(\d{8})[ T]?(\d\d)(\d\d)Z?$", r"\1 \2:\3")
-        days = pc.replace_substring_regex(
-            days, r"^(\d{8})[ T]?(\d\d)(\d\d)(\d\d)Z?$", r"\1 \2:\3:\4"
-        )
+    terse = matches(spread(cells), "|".join(pattern for pattern, _ in _TERSE_TIMES)).any()
+    days = _tidied(cells, _TERSE_TIMES) if terse else cells
     if matches(days, ":").any():
         day, clock, zone = pc.extract_regex(days, _STAMP).flatten()
         days, clocks = pc.coalesce(day, days), parse_clocks(clock.fill_null("0:00"))
         offsets = _offsets(zone.fill_null(""))
     encoded = pc.dictionary_encode(days)
     distinct, which = pc.utf8_lower(encoded.dictionary), to_numpy(encoded.indices)
-    for pattern, replacement in _TIDYING:
-        distinct = pc.replace_substring_regex(distinct, pattern, replacement)
-    distinct = pc.utf8_trim_whitespace(distinct)
-    readings = _best_readings(distinct, order)
+    distinct = in_english(pc.replace_substring_regex(distinct, _EASTERN, " "))
+    readings = _best_readings(_tidied(distinct, _TIDYING), order)
     (name, moments), *rivals = readings.items()
     for _, other in rivals:
         if (differs := ((moments != other) & ~np.isnat(moments))[which]).any():
@@ -99,6 +94,12 @@ def parse_text(cells: Cells, rows: Ints, order: str) -> Dates:
     moments = moments[which] if clocks is None else moments[which] + clocks
     name = _AS_OPTION.get(name, name)
     return Dates(moments, offsets, name if name in described("date_order") else "")
+
+
+def _tidied(cells: Cells, steps: tuple[tuple[str, str], ...]) -> Cells:
+    for pattern, replacement in steps:
+        cells = pc.replace_substring_regex(cells, pattern, replacement)
+    return pc.utf8_trim_whitespace(cells)
 
 
 def _best_readings(days: Cells, order: str) -> dict[str, Array]:
@@ -121,10 +122,7 @@ def _best_readings(days: Cells, order: str) -> dict[str, Array]:
     unread = {name: int(np.isnat(moments).sum()) for name, moments in readings.items()}
     readings = {name: readings[name] for name in readings if unread[name] == min(unread.values())}
     # 30/04/19 beside 01/05/19 is a step of a day, or with the year first a leap of decades.
-    travel = {
-        name: np.abs(np.diff(moments[~np.isnat(moments)])).sum() / DAY
-        for name, moments in readings.items()
-    }
+    travel = {name: np.abs(np.diff(m[~np.isnat(m)])).sum() / DAY for name, m in readings.items()}
     year_first = [name for name in readings if _AS_OPTION.get(name, name) == "ymd"]
     if year_first and len(readings) > 1:
         ours = travel[year_first[0]]
@@ -157,21 +155,14 @@ def _parse(cells: Cells, formats: tuple[str, ...]) -> Array:
 def parse_clocks(cells: Cells) -> Array:
     """Times of day, as the time since midnight."""
     encoded = pc.dictionary_encode(cells)
-    distinct = pc.replace_substring(encoded.dictionary, " ", "")
-    distinct = pc.replace_substring_regex(distinct, r"^(\d+)\.0$", r"\1")
-    distinct = pc.replace_substring_regex(distinct, r"[.,](\d{1,3})\d*", r".\1")
-    distinct = pc.replace_substring_regex(distinct, r"^(\d?\d)(\d\d)(\d\d)$", r"\1:\2:\3")
-    distinct = pc.replace_substring_regex(distinct, r"^(\d?\d)(\d\d)$", r"\1:\2")
-    distinct = pc.replace_substring_regex(distinct, r"^0$", "0:00")
+    distinct = _tidied(encoded.dictionary, _CLOCK_TIDYING)
     return (_parse(distinct, _CLOCKS) - np.datetime64("1900"))[to_numpy(encoded.indices)]
 
 
 def _offsets(zones: Cells) -> Array:
     encoded = pc.dictionary_encode(zones)
-    minutes = [
-        (-1 if zone[0] == "-" else 1) * (60 * int(zone[1:3]) + int(zone[3:].lstrip(":") or 0))
-        for zone in (zone or "+00" for zone in encoded.dictionary.to_pylist())
-    ]
+    texts = (zone.replace(":", "").ljust(5, "0") for zone in encoded.dictionary.to_pylist())
+    minutes = [int(text[0] + str(60 * int(text[1:3]) + int(text[3:]))) for text in texts]
     return np.array(minutes, "timedelta64[m]")[to_numpy(encoded.indices)]
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -13,17 +14,20 @@ from marketscope.prices.series import Series
 
 from . import columns as choose
 from .dates import Dates, refuse_unread
-from .numbers import decimal_mark, parse_numbers
+from .numbers import decimal_mark, not_a_number, parse_numbers
 from .returns import Unusable, make_series
 from .table import Column, Table
 from .timeline import Timeline, counter, find_groups, find_timeline
 
 # Tables of returns mark a missing one with a letter or with an impossible number.
 _NO_RETURN = r"^(?:[a-z]|-99[.,]990*|-(?:66|77|88|99|999)(?:[.,]0*)?)$"
+_REVERSED = {"Order": "numbered downwards, now reversed"}
+Order = Array | None  # of the rows, by time
 
 
 class _Values(NamedTuple):
     numbers: dict[Column, Floats]
+    unread: dict[Column, Array]
     kind: str
     mark: str
     remarks: list[str]
@@ -48,43 +52,32 @@ def extract(table: Table, options: ReadOptions) -> Iterator[Series | Unusable]:
         raise InputError(f"the file has more than the limit of {MAX_COLUMNS:,} series")
     if timeline:
         # A row that holds nothing but an unreadable date may be a row that wasn't split.
-        refuse_unread(timeline.dates, timeline.cells, table.rows, _in_use(timeline, values))
+        used = [timeline.columns[0].present, *(~np.isnan(x) for x in values.numbers.values())]
+        refuse_unread(timeline.dates, timeline.cells, table.rows, np.any(used, axis=0))
     unused = listed(c.label for c in free if c.numeric and c not in values.numbers)
     choices = {"column": choose.column_choices(free)}
-    for column, numbers in values.numbers.items():
-        for group, rows in groups.items():
-            name = _name(column, group, len(values.numbers), len(groups))
-            rows = rows[::-1] if backwards else rows
-            if timeline:
-                rows = rows[~np.isnat(timeline.dates.moments[rows])]
-            dates = timeline and _at(timeline.dates, rows)
-            try:
-                series = make_series(name, numbers[rows], values.kind, table.rows[rows], dates)
-            except Unusable as problem:
-                yield problem
-                continue
-            understood = {
-                "Column": column.label + (f", where {owner.label} is {group}" if owner else ""),
-                "Values": described("kind")[values.kind],
-                "Dates": _describe(timeline),
-                "Order": "numbered downwards, now reversed"
-                if backwards
-                else series.understood["Order"],
-                "Decimal mark": described("decimal")[values.mark],
-            } | ({"Not used": unused} if unused else {})
-            yield replace(
-                series,
-                understood=understood,
-                remarks=(*values.remarks, *series.remarks, *table.notes),
-                choices=choices,
-            )
-
-
-def _in_use(timeline: Timeline, values: _Values) -> Array:
-    needed = timeline.columns[0].present.copy()
-    for numbers in values.numbers.values():
-        needed |= ~np.isnan(numbers)
-    return needed
+    about = {"Values": described("kind")[values.kind], "Dates": _describe(timeline)}
+    further = {"Decimal mark": described("decimal")[values.mark]}
+    further |= {"Not used": unused} if unused else {}
+    for (column, numbers), (group, rows) in product(values.numbers.items(), groups.items()):
+        name = _name(column, group, len(values.numbers), len(groups))
+        rows = rows[::-1] if backwards else rows
+        rows = rows[~np.isnat(timeline.dates.moments[rows])] if timeline else rows
+        where = table.rows[rows], _at(timeline.dates, rows) if timeline else None
+        try:
+            for index in rows[values.unread[column][rows]][:1]:
+                cause = not_a_number(column, index, values.mark)
+                raise Unusable(f"row {table.rows[index]:,}{f' of {group}' * bool(owner)}: {cause}")
+            adjusted, keep = "adjusted" in column.roles, options.closed_days == "keep"
+            series = make_series(name, numbers[rows], *where, values.kind, adjusted, keep)
+        except Unusable as problem:
+            yield problem.with_traceback(None)
+            continue
+        source = {"Column": column.label + (f", where {owner.label} is {group}" if owner else "")}
+        order_was = _REVERSED if backwards else series.understood
+        remarks = (*values.remarks, *series.remarks, *table.notes)
+        understood = source | about | order_was | further
+        yield replace(series, understood=understood, remarks=remarks, choices=choices)
 
 
 def _at(dates: Dates, rows: Array) -> Dates:
@@ -106,15 +99,10 @@ def _describe(timeline: Timeline | None) -> str:
 
 
 def _values(
-    table: Table,
-    free: list[Column],
-    picked: list[Column],
-    options: ReadOptions,
-    order: Array | None,
+    table: Table, free: list[Column], picked: list[Column], options: ReadOptions, order: Order
 ) -> _Values:
     """The numbers of the columns picked by name or, failing that, of those that can be series."""
-    kind = options.kind
-    remarks: list[str] = []
+    kind, remarks, unread = options.kind, list[str](), dict[Column, Array]()
     returns = choose.return_columns(free)
     if kind not in ("auto", "prices") and returns and not options.column:
         picked = returns
@@ -127,7 +115,8 @@ def _values(
     mark = decimal_mark(table, chosen) if options.decimal == "auto" else options.decimal
 
     def parse(column: Column, as_returns: bool) -> Floats:
-        return parse_numbers(column, table.rows, mark, _NO_RETURN if as_returns else "")
+        values, unread[column] = parse_numbers(column, mark, _NO_RETURN * as_returns)
+        return values
 
     given = kind not in ("auto", "prices")
     numbers = {column: parse(column, given or column in returns) for column in chosen}
@@ -139,6 +128,12 @@ def _values(
         if choose.agrees_with(stated, numbers[chosen[0]]):
             remarks.append(f"{chosen[0].label!r} has negative prices, so the returns were read.")
             numbers, kind = {returns[0]: stated}, "simple"
+    if not options.column and choose.rivals(numbers):
+        (first, own), *others = numbers.items()
+        if not all(np.array_equal(own, other, equal_nan=True) for _, other in others):
+            names = {column.label: column.label for column in numbers}
+            raise Ambiguous("more than one column could be the price", "column", names)
+        numbers = {first: own}
     if kind == "auto":
         by_name = bool(choose.price_columns(list(numbers)))
         signed = any(map(choose.looks_like_returns, numbers.values()))
@@ -152,29 +147,21 @@ def _values(
     emptied = [c.label for c in free if c.roles & {"adjusted", "close"} and not len(c.sample)]
     if emptied:
         remarks.append(f"No values under {listed(emptied)}.")
-    return _Values(numbers, kind, mark, remarks)
+    return _Values(numbers, unread, kind, mark, remarks)
 
 
 def _sifted(
-    numbers: dict[Column, Floats], order: Array | None, choices: dict[str, str], remarks: list[str]
+    numbers: dict[Column, Floats], order: Order, choices: dict[str, str], remarks: list[str]
 ) -> dict[Column, Floats]:
     """Several columns, none named as the price: a bar, or a series each."""
     if close := choose.closing_column(numbers, order):
-        remarks.append(
-            f"The columns form an open, high, low and close; {close.label} is the close."
-        )
+        remarks.append(f"Of an open, a high, a low and a close, {close.label} is the close.")
         return {close: numbers[close]}
     if not any(column.name for column in numbers):
-        raise Ambiguous(
-            "the file has no header to say which column is the price", "column", choices
-        )
+        raise Ambiguous("no header says which column is the price", "column", choices)
     signed = {c: values for c, values in numbers.items() if choose.looks_like_returns(values)}
     largest = max((np.nanmax(np.abs(values)) for values in signed.values()), default=0)
-    levels = {
-        column: values
-        for column, values in numbers.items()
-        if column not in signed and (values > largest).any()
-    }
+    levels = [c for c, values in numbers.items() if c not in signed and (values > largest).any()]
     if not signed or not levels:
         return numbers
     if len(levels) < len(signed):
@@ -186,7 +173,5 @@ def _no_numbers(table: Table, free: list[Column]) -> InputError:
     for column in free:
         if len(column.sample):
             example = column.sample[0].as_py()[:40]
-            return InputError(
-                f"no column holds prices: {column.label!r} holds text such as {example!r}"
-            )
+            return InputError(f"no column holds prices: {column.label!r} has text like {example!r}")
     return InputError(f"no column holds prices, in row {table.rows[0]:,} or below")

@@ -181,12 +181,9 @@ def _parse(data: bytes, mark: str, width: int) -> Grid:
         order = np.argsort(np.concatenate([np.delete(rows, np.array(odd_rows) - 1), odd_rows]))
         no_cells = pa.repeat("", len(table))
         columns += [no_cells] * (widths.max() - width)
-        columns = [
-            pa.concat_arrays(
-                [cells, pa.array([row[i] if i < len(row) else "" for row in odd])]
-            ).take(order)
-            for i, cells in enumerate(columns)
-        ]
+        for i, cells in enumerate(columns):
+            more = pa.array([row[i] if i < len(row) else "" for row in odd])
+            columns[i] = pa.concat_arrays([cells, more]).take(order)
     return Grid([pc.utf8_trim_whitespace(cells) for cells in columns], rows, widths)
 
 
@@ -194,6 +191,4 @@ def _check_quotes(grid: Grid, mark: str) -> None:
     """A quote left open swallows the rows below it, which would then go missing unnoticed."""
     for cells in grid.columns:
         if (found := matches(cells, rf"\n[^\n]*\d\x{{{ord(mark):x}}} *[-$]?\d")).any():
-            raise InputError(
-                f"row {grid.rows[found.argmax()]:,} opens a quote that it doesn't close"
-            )
+            raise InputError(f"row {grid.rows[found.argmax()]:,} opens a quote that never closes")

@@ -5,18 +5,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from marketscope.arrays import Array, Floats
-from marketscope.errors import InputError
 from marketscope.prices.options import Ambiguous, described
 
-from .cells import (
-    CURRENCY,
-    MARKS,
-    Cells,
-    digits_pattern,
-    matches,
-    quoted,
-    to_numpy,
-)
+from .cells import CURRENCY, MARKS, Cells, digits_pattern, matches, quoted, to_numpy
 from .table import Column, Table
 
 _PARTS = (
@@ -32,10 +23,7 @@ def _parts(cells: Cells) -> dict[str, Cells]:
         for typeset, plain in ("−-", "–-", "’'"):
             cells = pc.replace_substring(cells, typeset, plain)
     parts = pc.extract_regex(cells, _PARTS)
-    return {
-        field.name: values.fill_null("")
-        for field, values in zip(parts.type, parts.flatten(), strict=True)
-    }
+    return {f.name: each.fill_null("") for f, each in zip(parts.type, parts.flatten(), strict=True)}
 
 
 def _only_under(mark: str, digits: Cells) -> Array:
@@ -67,8 +55,8 @@ def decimal_mark(table: Table, chosen: list[Column]) -> str:
     return "point"
 
 
-def parse_numbers(column: Column, rows: Array, mark: str, also_missing: str = "") -> Floats:
-    """The column's numbers, NaN where it marks a value as missing. Anything else is an error."""
+def parse_numbers(column: Column, mark: str, also_missing: str) -> tuple[Floats, Array]:
+    """The column's numbers, NaN where it has none; and which of those cells aren't marked so."""
     cells = column.cells
     present = column.present & ~matches(cells, also_missing) if also_missing else column.present
     numbers = np.full(len(cells), np.nan)
@@ -86,14 +74,13 @@ def parse_numbers(column: Column, rows: Array, mark: str, also_missing: str = ""
         bare = pc.replace_substring_regex(digits, f"[{thousands}' ]", "")
         digits = pc.if_else(pa.array(matches(digits, "e")), digits, bare)
         numbers[dressed] = _to_float(digits) * np.where(matches(signs, "[-(]"), -1, 1)
-    if (bad := present & ~np.isfinite(numbers)).any():
-        index = bad.argmax()
-        marked = f" with a decimal {mark}" if matches(cells[index : index + 1], "[.,]")[0] else ""
-        raise InputError(
-            f"row {rows[index]:,}: {quoted(cells, index)} under {column.label!r} "
-            f"is not a number{marked} like the others"
-        )
-    return numbers
+    numbers[bad := present & ~np.isfinite(numbers)] = np.nan
+    return numbers, bad
+
+
+def not_a_number(column: Column, index: int, mark: str) -> str:
+    marked = f" with a decimal {mark}" * bool(matches(column.cells[index : index + 1], "[.,]")[0])
+    return f"{quoted(column.cells, index)} under {column.label!r} is not a number{marked}"
 
 
 def _to_float(digits: Cells) -> Floats:
@@ -102,10 +89,8 @@ def _to_float(digits: Cells) -> Floats:
 
 def _usual_unit(parts: dict[str, Cells], plain_cells: int) -> Array:
     """Which cells have the column's own unit. Only a currency sign may be left off some."""
-    units = pc.utf8_trim_whitespace(
-        pc.binary_join_element_wise(parts["before"], parts["after"], "")
-    )
-    encoded = pc.dictionary_encode(units)
+    units = pc.binary_join_element_wise(parts["before"], parts["after"], "")
+    encoded = pc.dictionary_encode(pc.utf8_trim_whitespace(units))
     which, names = to_numpy(encoded.indices), encoded.dictionary
     bare, currency = matches(names, "^$"), matches(names, f"^{CURRENCY}$")
     counts = np.bincount(which) * ~bare

@@ -13,26 +13,35 @@ from .dates import DAY, Dates
 
 MAX_SUSPECTS = 20
 _SUSPECT_MOVE = math.log(1.3)  # a 4-for-3 split is just above
-_SPLITS = {"4-for-3": 4 / 3, "3-for-2": 1.5} | {
-    f"{n}-for-1": n for n in (2, 3, 4, 5, 6, 7, 8, 10, 15, 20, 25, 30, 40, 50)
-}
+_WHOLE = (2, 3, 4, 5, 6, 7, 8, 10, 15, 20, 25, 30, 40, 50)
+_SPLITS = [(4, 3), (3, 2), *((n, 1) for n in _WHOLE), *((1, n) for n in _WHOLE)]
+_NEAR_A_SPLIT = 0.03  # in the log return, for the day's own move
 _SPACINGS = ((0.5, "intraday"), (3.5, ""), (10, "weekly"), (45, "monthly"), (135, "quarterly"))
 
 
 class Unusable(InputError):
-    """A series with nothing to analyse, which doesn't spoil the others in its file."""
+    """A series that can't be analysed, which doesn't spoil the others in its file."""
 
 
-def make_series(name: str, values: Floats, kind: str, rows: Ints, dates: Dates | None) -> Series:
-    """`values` are in the file's order, and NaN where missing."""
-    remarks: list[str] = []
-    warnings: list[str] = []
-    noun = "price" if kind == "prices" else "return"
-    present = ~np.isnan(values)
+def make_series(
+    name: str,
+    values: Floats,
+    rows: Ints,
+    dates: Dates | None,
+    kind: str,
+    adjusted: bool,
+    keep: bool,
+) -> Series:
+    """`values` are in the file's order, and NaN where missing. `keep` is for closed days."""
+    remarks, warnings = list[str](), list[str]()
+    noun, present = "price" if kind == "prices" else "return", ~np.isnan(values)
     if len(gaps := rows[~present]):
-        remarks.append(
-            f"{counted(len(gaps), 'row')} with no {noun} left out: row {listed(gaps, 5)}."
-        )
+        remarks.append(f"No {noun}, so left out: {counted(len(gaps), 'row')} ({listed(gaps, 5)}).")
+    if kind == "prices" and (zeros := values == 0).any():
+        priced = present & ~zeros
+        unlisted = zeros & ((priced.cumsum() == 0) | (priced[::-1].cumsum()[::-1] == 0))
+        remarks.append(f"Not listed, at a price of zero: {counted(unlisted.sum(), 'row')}.")
+        present &= ~unlisted
     values, rows = values[present], rows[present]
     if len(values) < 1 + (kind == "prices"):
         raise Unusable(f"{name!r} has {counted(len(values), noun)}, too few for a return")
@@ -43,7 +52,7 @@ def make_series(name: str, values: Floats, kind: str, rows: Ints, dates: Dates |
         order = _order(moments, rows, warnings)
         by_time = np.argsort(moments, kind="stable")
         moments, values, rows = moments[by_time], values[by_time], rows[by_time]
-        if (repeated := _repeats(moments, values, rows, noun)).any():
+        if (repeated := _repeats(moments, values, rows, f"{noun}s of {name!r}")).any():
             remarks.append(f"Repeated rows left out: row {listed(rows[repeated], 5)}.")
             moments, values, rows = moments[~repeated], values[~repeated], rows[~repeated]
         warnings += _spacing(moments)
@@ -52,14 +61,33 @@ def make_series(name: str, values: Floats, kind: str, rows: Ints, dates: Dates |
     if kind == "prices":
         returns = np.diff(np.log(values))
         moments, rows = None if moments is None else moments[1:], rows[1:]
-        warnings += _not_like_prices(returns)
     else:
         returns = values / 100 if "percent" in kind else values
         returns = returns if "log" in kind else np.log1p(returns)
-    suspects = _suspects(returns, rows, moments, warnings)
-    return Series(
-        name, returns, moments, rows, {"Order": order}, tuple(remarks), tuple(warnings), suspects
-    )
+    if moments is not None and not keep and (closed := _closed(returns, moments)).any():
+        days = f"{counted(closed.sum(), 'row')} left out, as the market was evidently closed"
+        remarks.append(f"{days}: {listed(moments[closed], 3)}.")
+        returns, moments, rows = returns[~closed], moments[~closed], rows[~closed]
+    warnings += _not_like_prices(returns) if kind == "prices" else []
+    suspects = _suspects(returns, rows, moments, adjusted or kind != "prices", warnings)
+    notes = tuple(remarks), tuple(warnings)
+    return Series(name, returns, moments, rows, {"Order": order}, *notes, suspects)
+
+
+def _closed(returns: Floats, moments: Array) -> Array:
+    """The unchanged prices of weekdays that never move, and of holidays if those are filled in."""
+    still, days = returns == 0, moments.astype("datetime64[D]")
+    if not still.any():
+        return still
+    weekdays = days.astype(np.int64) % 7
+    count, stood = (np.bincount(weekdays, weights, 7) for weights in (None, still))
+    rest = (stood < 0.9 * count)[weekdays]
+    chance = still[rest].mean() if rest.any() else 1.0
+    weekend = ~rest & (chance**count < 0.01)[weekdays] & (count > 1)[weekdays]
+    # New Year's Day and Christmas; and in a price that often stands still, holidays don't show.
+    feasts = rest & np.isin(days - (days + 7).astype("datetime64[Y]"), [0 * DAY, -7 * DAY])
+    holidays = chance < 0.08 and feasts.sum() > (not weekend.any()) and still[feasts].all()
+    return still & (weekend | holidays)
 
 
 def _check_range(name: str, values: Floats, kind: str, rows: Ints) -> None:
@@ -71,7 +99,7 @@ def _check_range(name: str, values: Floats, kind: str, rows: Ints) -> None:
         bad, problem = values <= (-100 if kind == "percent" else -1), "a loss of 100% or more"
     if bad.any():
         index = bad.argmax()
-        raise InputError(
+        raise Unusable(
             f"row {rows[index]:,}: {name!r} has {problem}, {values[index]:g}; "
             "correct it, or empty the cell to skip that row"
         )
@@ -105,13 +133,13 @@ def _order(moments: Array, rows: Ints, warnings: list[str]) -> str:
     return "mixed, now sorted by date"
 
 
-def _repeats(moments: Array, values: Floats, rows: Ints, noun: str) -> Array:
+def _repeats(moments: Array, values: Floats, rows: Ints, what: str) -> Array:
     again = moments[1:] == moments[:-1]
     if (clash := again & (values[1:] != values[:-1])).any():
         i = clash.argmax()
-        raise InputError(
+        raise Unusable(
             f"rows {rows[i]:,} and {rows[i + 1]:,}: duplicate date {moments[i]} with different "
-            f"{noun}s, {values[i]:.10g} and {values[i + 1]:.10g}"
+            f"{what}, {values[i]:.10g} and {values[i + 1]:.10g}"
         )
     return np.append(False, again)
 
@@ -145,32 +173,28 @@ def _not_like_prices(returns: Floats) -> list[str]:
 
 
 def _suspects(
-    returns: Floats, rows: Ints, moments: Array | None, warnings: list[str]
+    returns: Floats, rows: Ints, moments: Array | None, adjusted: bool, warnings: list[str]
 ) -> tuple[Suspect, ...]:
-    sizes = np.abs(returns)
+    """Large moves that look like a fault of the file. The others are the market's, and its tail."""
+    sizes, found = np.abs(returns), []
     usual = np.median(sizes) if len(sizes) >= 10 else 0
-    found = np.flatnonzero(sizes > max(_SUSPECT_MOVE, 10 * usual))
+    large = np.flatnonzero(sizes > max(_SUSPECT_MOVE, 10 * usual))
+    for i in np.sort(large[np.argsort(sizes[large])[-10 * MAX_SUSPECTS :]]):
+        if cause := _cause(returns[i], returns[max(i - 1, 0) : i + 2], adjusted):
+            day = int(rows[i]) if moments is None else str(moments[i])
+            found.append(Suspect(day, float(returns[i]), cause))
     if len(found) > MAX_SUSPECTS:
-        warnings.append(f"{len(found):,} returns are suspiciously large; the largest are listed.")
-        found = np.sort(found[np.argsort(sizes[found])[-MAX_SUSPECTS:]])
-    return tuple(
-        Suspect(
-            int(rows[i]) if moments is None else str(moments[i]),
-            float(returns[i]),
-            _cause(returns[i]),
-        )
-        for i in found
-    )
+        warnings.append(f"Over {MAX_SUSPECTS} returns are suspicious; only the first are listed.")
+    return tuple(found[:MAX_SUSPECTS])
 
 
-def _cause(log_return: float) -> str:
-    size = abs(log_return)
+def _cause(move: float, around: Floats, adjusted: bool) -> str:
     for factor in (100, 1000):
-        if abs(size - math.log(factor)) < 0.15:
+        if abs(abs(move) - math.log(factor)) < 0.15:
             return f"possibly a change of unit by a factor of {factor}, as between pence and pounds"
-    name = min(_SPLITS, key=lambda name: abs(size - math.log(_SPLITS[name])))
-    if abs(size - math.log(_SPLITS[name])) < 0.06:
-        if log_return > 0:
-            name = "-".join(reversed(name.split("-")))
-        return f"possibly an unadjusted {name} split"
-    return "possibly a wrong price or an unadjusted split"
+    if (np.abs(around + move) < 0.1 * abs(move)).any():
+        return "possibly a wrong price, as the move beside it undoes it"
+    for new, old in [] if adjusted else _SPLITS:
+        if abs(move + math.log(new / old)) < _NEAR_A_SPLIT:
+            return f"possibly an unadjusted {new}-for-{old} split"
+    return ""

@@ -19,14 +19,11 @@ from marketscope.prices.options import MAX_BYTES, MAX_CELLS, MAX_SHEETS, plain_n
 
 WORKBOOK_SECONDS = 60
 # Files of numbers hold too few letters to tell more encodings apart.
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
-_ENCODINGS_OF_WINDOWS = ("cp1250", "cp1251", "cp1252")
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+_ENCODINGS += ["cp1250", "cp1251", "cp1252"]
 _ZIP, _GZIP, _OLD_WORKBOOK = b"PK\x03\x04", b"\x1f\x8b", b"\xd0\xcf\x11\xe0"
 _WORKBOOK_PARTS = {"[Content_Types].xml", "content.xml"}
-_DAMAGED = (
-    *(zipfile.BadZipFile, zlib.error, lzma.LZMAError),
-    *(OSError, EOFError, RuntimeError, UnicodeError, OverflowError),
-)
+_DAMAGED = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, OSError, EOFError, RuntimeError)
 
 
 class Sheet(NamedTuple):
@@ -36,20 +33,21 @@ class Sheet(NamedTuple):
     hidden: bool = False
 
 
-def load(source: str | os.PathLike[str] | bytes) -> list[Sheet]:
+def load(source: str | os.PathLike[str] | bytes, encoding: str) -> list[Sheet]:
     """The sheets of a workbook, the files of an archive, or the one text of any other file."""
-    data = _within_limit(_content(source), "is")
+    _check_size(len(data := _content(source)), "is")
     try:
         if data.startswith(_GZIP):
-            data = _within_limit(gzip.open(io.BytesIO(data)).read(MAX_BYTES + 1), "unpacks to")  # noqa: SIM115
+            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_BYTES + 1)
+            _check_size(len(data), "unpacks to")
         if data.startswith(_ZIP):
-            return _unzip(data)
+            return _unzip(data, encoding)
     except InputError:
         raise
-    except (*_DAMAGED, ValueError) as error:
+    except (*_DAMAGED, ValueError, OverflowError) as error:
         cause = plain_name(str(error))
         raise InputError(f"the file is damaged or locked and can't be unpacked: {cause}") from None
-    return _workbook(data) if data.startswith(_OLD_WORKBOOK) else [Sheet("", _decode(data))]
+    return _workbook(data) if data[:4] == _OLD_WORKBOOK else [Sheet("", _decode(data, encoding))]
 
 
 def _content(source: str | os.PathLike[str] | bytes) -> bytes:
@@ -62,33 +60,26 @@ def _content(source: str | os.PathLike[str] | bytes) -> bytes:
         raise InputError(f"can't open {str(source)[:200]!r}: {error.strerror}") from None
 
 
-def _within_limit(data: bytes, verb: str) -> bytes:
-    _check_size(len(data), verb)
-    return data
-
-
 def _check_size(size: int, verb: str) -> None:
     if size > MAX_BYTES:
         raise InputError(f"the file {verb} more than the limit of {MAX_BYTES / 1e6:g} MB")
 
 
-def _decode(data: bytes) -> str:
-    found = chardet.detect(data, include_encodings=_ENCODINGS + _ENCODINGS_OF_WINDOWS)
-    if not found["encoding"]:
+def _decode(data: bytes, encoding: str) -> str:
+    if encoding == "auto":
+        encoding = chardet.detect(data, include_encodings=_ENCODINGS)["encoding"] or ""
+    if not encoding:
         raise InputError("the file is neither text nor a workbook; save it as CSV or xlsx")
-    return data.decode(found["encoding"], errors="replace")
+    return data.decode(encoding, errors="replace")
 
 
-def _unzip(data: bytes) -> list[Sheet]:
+def _unzip(data: bytes, encoding: str) -> list[Sheet]:
     archive = zipfile.ZipFile(io.BytesIO(data))
     _check_size(sum(member.file_size for member in archive.infolist()), "unpacks to")
     if _WORKBOOK_PARTS.intersection(archive.namelist()):
         return _workbook(data)
-    members = [
-        member
-        for member in archive.infolist()
-        if member.file_size and not PurePosixPath(member.filename).name.startswith(".")
-    ]
+    visible = (each for each in archive.infolist() if PurePosixPath(each.filename).name[:1] != ".")
+    members = [member for member in visible if member.file_size]
     if len(members) > MAX_SHEETS:
         raise InputError(f"the archive holds more than the limit of {MAX_SHEETS} files")
     sheets = []
@@ -99,7 +90,7 @@ def _unzip(data: bytes) -> list[Sheet]:
         content = archive.open(member).read(member.file_size)
         if content.startswith((_ZIP, _GZIP, _OLD_WORKBOOK)):
             raise InputError("the archive holds a workbook or another archive; unpack it first")
-        sheets.append(Sheet(plain_name(member.filename), _decode(content)))
+        sheets.append(Sheet(plain_name(member.filename), _decode(content, encoding)))
     return sheets
 
 
@@ -113,11 +104,7 @@ def _workbook(data: bytes) -> list[Sheet]:
     except subprocess.TimeoutExpired:
         raise InputError(f"the workbook didn't open within {WORKBOOK_SECONDS} s") from None
     if done.returncode:
-        cause = (
-            done.stdout.decode(errors="replace") or "it is damaged, or its cells lie too far apart"
-        )
+        cause = done.stdout.decode(errors="replace") or "it is damaged, or cells lie too far apart"
         raise InputError(f"can't read the workbook: {cause}")
-    return [
-        Sheet(plain_name(name), text, True, hidden)
-        for name, text, hidden in json.loads(done.stdout)
-    ]
+    sheets = json.loads(done.stdout)
+    return [Sheet(plain_name(name), text, True, hidden) for name, text, hidden in sheets]

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import accumulate
 
 import numpy as np
 import pyarrow as pa
@@ -11,19 +12,7 @@ from marketscope.errors import InputError
 from marketscope.prices.options import counted, listed, plain_name
 
 from . import words
-from .cells import (
-    CLOCK,
-    DATE,
-    FRACTION,
-    LETTER,
-    MISSING,
-    NUMBER,
-    Cells,
-    matches,
-    mostly,
-    quoted,
-    spread,
-)
+from .cells import DATE, FRACTION, LETTER, MISSING, NUMBER, Cells, matches, mostly, quoted, spread
 from .grid import HEAD, Grid
 
 _HEADER_ROWS = 12
@@ -39,7 +28,7 @@ class Column:
     tag: str  # what tells it from columns of the same name, such as a ticker in a second header row
     position: int  # from 1
     cells: Cells
-    headings: tuple[str, ...] = ()  # all that stands over it in the header
+    headings: tuple[str, ...]  # its name spelt out, and all that stands over it in the header
 
     @property
     def label(self) -> str:
@@ -47,7 +36,11 @@ class Column:
 
     @cached_property
     def roles(self) -> set[str]:
-        return words.roles(self.name)
+        return words.roles(self.headings[0])
+
+    @cached_property
+    def exact(self) -> bool:
+        return words.only_known_words(self.headings[0])
 
     @cached_property
     def present(self) -> Array:
@@ -67,7 +60,7 @@ class Column:
 
     @cached_property
     def clocked(self) -> bool:
-        return mostly(self.sample, CLOCK)
+        return mostly(self.sample, r"^\d\d?:\d\d")
 
 
 @dataclass
@@ -102,18 +95,14 @@ def find_table(grid: Grid) -> Table | None:
     if start > len(header):
         notes.append(f"{counted(start - len(header), 'row')} above the table left out.")
     if stop < len(grid):
-        notes.append(
-            f"{counted(len(grid) - stop, 'row')} below the table left out, "
-            f"from row {grid.rows[stop]:,}."
-        )
+        below = counted(len(grid) - stop, "row")
+        notes.append(f"{below} below the table left out, from row {grid.rows[stop]:,}.")
     texts = [[plain_name(cell) for cell in head.row(index)] for index in header]
     if len(asides := _asides(body, keyed[start:stop], texts)):
         notes.append(f"Comments or repeated headers left out: row {listed(body.rows[asides])}.")
         body = body[~np.isin(np.arange(len(body)), asides)]
     if len(short := body.rows[(body.widths < np.median(body.widths)) & (body.filled() > 1)]):
-        notes.append(
-            f"Fewer cells than the other rows, so maybe cut short: row {listed(short, 5)}."
-        )
+        notes.append(f"Fewer cells than other rows, so maybe cut short: row {listed(short, 5)}.")
     if header:
         texts = _aligned(texts, int(head.widths[header].max()), body, key)
     return Table(_columns(texts, body, valued), body.rows, notes)
@@ -230,11 +219,12 @@ def _columns(header: list[list[str]], body: Grid, valued: Array) -> list[Column]
 
     names = max(reversed(header), key=telling, default=[""] * len(body.columns))
     others = [row for row in header if row is not names]
-    groups = [_filled_rightwards(row) for row in others]
+    # A merged cell is stored in its first column only.
+    groups = [[*accumulate(row, lambda left, own: own or left, initial="")][1:] for row in others]
     tags = max(groups, key=lambda row: len(set(zip(names, row, strict=True))), default=None)
     columns = [
-        Column(name, "", index + 1, cells, tuple(row[index] for row in header))
-        for index, (name, cells) in enumerate(zip(names, body.columns, strict=True))
+        Column(names[at], "", at + 1, body.columns[at], (spelt, *(row[at] for row in header)))
+        for at, spelt in enumerate(words.spelt_out(names))
     ]
     namesakes: dict[str, list[Column]] = {}
     for column in columns:
@@ -245,11 +235,3 @@ def _columns(header: list[list[str]], body: Grid, valued: Array) -> list[Column]
             for column, tag in zip(same, found, strict=True):
                 column.tag = tag if len(set(found)) == len(same) else f"column {column.position}"
     return columns
-
-
-def _filled_rightwards(row: list[str]) -> list[str]:
-    """A merged cell is stored in its first column only."""
-    filled = [""]
-    for cell in row:
-        filled.append(cell or filled[-1])
-    return filled[1:]

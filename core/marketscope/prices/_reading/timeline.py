@@ -45,7 +45,7 @@ def find_timeline(table: Table, order: str) -> Timeline | None:
         return None
     dates, cells, used = found
     for column in table.columns:
-        digits = column.roles == {"time"} and mostly(column.sample, r"^\d{1,6}$")
+        digits = column.roles == {"time"} and mostly(column.sample, r"^\d{1,6}$|^\d\d?(?:\.\d\d)+$")
         if column not in used and (column.clocked or digits):
             clocks = parse_clocks(pc.if_else(pa.array(column.present), column.cells, "0:00"))
             cells = pc.utf8_trim_whitespace(pc.binary_join_element_wise(cells, column.cells, " "))
@@ -65,7 +65,7 @@ def _calendar_columns(table: Table) -> Timeline | None:
 
 def _date_column(table: Table, order: str) -> Timeline | None:
     if dated := [column for column in table.columns if column.dated]:
-        column = max(dated, key=lambda c: (len(c.sample.unique()), c.roles == {"date"}))
+        column = max(dated, key=_precedence)
         return Timeline(parse_text(column.cells, table.rows, order), column.cells, [column])
     filled = [column for column in table.columns if len(column.sample)]
     for column in filled if len(filled) > 1 else []:
@@ -83,6 +83,11 @@ def _date_column(table: Table, order: str) -> Timeline | None:
             # Dates that can't be read are an error: the rows may be newest first.
             return Timeline(parse_text(column.cells, table.rows, order), column.cells, [column])
     return None
+
+
+def _precedence(column: Column) -> tuple[bool, int, bool]:
+    """A time such as 17.30.00 looks like a date."""
+    return column.roles != {"time"}, len(column.sample.unique()), column.roles == {"date"}
 
 
 def _names_time(name: str, first: bool) -> bool:
@@ -105,23 +110,16 @@ def _numbered_dates(column: Column, rows: Ints, order: str, named: bool) -> Date
     running = len(steps) >= 10 and max((steps > 0).mean(), (steps < 0).mean()) > 0.98
     if not len(known) or not (named or (running and (known % 1 == 0).all())):
         return None
-    if mostly(column.sample, r"^(?:1[89]|20)\d\d(?:0[1-9]|1[0-2])$"):
-        return parse_text(column.cells, rows, order)
-    if (
-        named
-        and mostly(column.sample, r"^(?:\d{6}|\d{8}|(?:1[89]|20)\d\d)$")
-        and known.min() > 1000
-    ):
+    months = mostly(column.sample, r"^(?:1[89]|20)\d\d(?:0[1-9]|1[0-2])$")
+    spelt = mostly(column.sample, r"^(?:\d{6}|\d{8}|(?:1[89]|20)\d\d)$") and known.min() > 1000
+    if months or (named and spelt):
         return parse_text(column.cells, rows, order)
     if known.min() <= 1 and np.median(known) <= len(known):
         return None  # the rows are merely numbered
     # Unless they rise, numbers that are called dates must be read as such, or refused.
     dates = parse_counts(counts)
-    return (
-        parse_text(column.cells, rows, order)
-        if named and not dates and (steps < 0).any()
-        else dates
-    )
+    unsorted = named and not dates and (steps < 0).any()
+    return parse_text(column.cells, rows, order) if unsorted else dates
 
 
 def counter(table: Table) -> tuple[Column, Array] | None:
@@ -183,7 +181,7 @@ def unique_names(names: list[str]) -> list[str]:
 
 def _names_series(column: Column) -> bool:
     repeats = 2 * pc.count_distinct(column.cells).as_py() <= len(column.cells)
-    return column.roles == {"name"} and words.only_known_words(column.name) and repeats
+    return column.roles == {"name"} and column.exact and repeats
 
 
 def _codes(column: Column) -> Ints:

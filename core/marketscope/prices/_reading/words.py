@@ -22,23 +22,34 @@ _WORDS = {
     "retorno rentabilidad rendimento доходность 收益率",
     "range": "open opening high low eroffnung eroffn erster hoch tief ouverture haut bas apertura "
     "abertura maximo minimo maxima minima massimo otwarcie najwyzszy najnizszy",
-    "volume": "volume vol volumen wolumen umsatz turnover qty quantity shares trades openint "
+    "volume": "volume vol volumen wolumen umsatz turnover trades openint "
     "dividend dividends split splits объем 成交量 出来高 거래량",
-    "other": "prev previous prior vortag change chg pct var diff bid ask vwap factor count cap "
-    "earnings",
+    "holding": "units held holding holdings qty quantity shares anteile bestand",
+    "quote": "bid ask offer geld brief",
+    "other": "prev previous prior vortag change chg pct var diff vwap factor count cap earnings",
+    "cost": "cost purchase paid strike target",
     "log": "log ln logret logreturn logreturns logarithmic",
     "percent": "% pct percent prozent",
 }
 
 
 def _split(name: str) -> list[str]:
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name[:200])
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?i:(?<=^bid)|(?<=^ask))(?=\w{3})", " ", name[:200])
     letters = unicodedata.normalize("NFKD", spaced.casefold().replace("ı", "i"))
     return re.findall(r"[^\W\d_]+|%", "".join(c for c in letters if not unicodedata.combining(c)))
 
 
 _SETS = {role: frozenset(_split(words)) for role, words in _WORDS.items()}
-_KNOWN = frozenset().union(*_SETS.values())
+_KNOWN = frozenset(_split("unit share per fund usd eur gbp")).union(*_SETS.values())
+_LETTERS = {"o": "open", "h": "high", "l": "low", "c": "close", "v": "volume", "t": "time"}
+
+
+def spelt_out(names: list[str]) -> list[str]:
+    """In a short header with o, h, l and c, those are a bar's; among many they are tickers."""
+    split = [_split(name) or [""] for name in names[:20]]
+    if len(names) >= 20 or not set("ohlc") <= {words[-1] for words in split}:
+        return names
+    return [" ".join(_LETTERS.get(word, word) for word in words) for words in split]
 
 
 def roles(name: str) -> set[str]:
