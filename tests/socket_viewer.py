@@ -4,6 +4,8 @@ import asyncio
 import json
 import re
 import time
+from base64 import b64encode
+from collections import Counter
 from contextlib import suppress
 from itertools import count
 from urllib.parse import parse_qs
@@ -24,7 +26,8 @@ class SocketViewer:
     def __init__(self, address, answers=True):
         self.address, self.answers = address, answers
         self.frame, self.latencies, self.problems = 0, [], []
-        self.sliders, self.plots, self.query = {}, 0, ""
+        self.controls, self.plots, self.query = {}, 0, ""
+        self.said = Counter()  # how often it was sent each of these words
         self._sight, self._ids, self._moves = None, count(), []
 
     async def connect(self, link="", origin=None):
@@ -54,8 +57,22 @@ class SocketViewer:
 
     def slide(self, label, path, value):
         self._moves.append((path, value, time.perf_counter()))
-        model = {"id": self.sliders[label]}
-        event = {"kind": "ModelChanged", "model": model, "attr": "value", "new": value}
+        self.choose(label, value)
+
+    async def upload(self, name, content):
+        """In the pieces that Panel's FileDropper sends."""
+        pieces = [content[at : at + 1_000_000] for at in range(0, len(content), 1_000_000)]
+        for number, piece in enumerate(pieces, 1):
+            data = {"type": "bytes", "data": b64encode(piece).decode()}
+            about = {"chunk": number, "total_chunks": len(pieces), "name": name, "type": "text/csv"}
+            sent = {"type": "map", "entries": [*about.items(), ("data", data)]}
+            self._event("upload_event", [["model", {"id": self._dropper}], ["data", sent]])
+            await asyncio.sleep(0.08)  # 100 Mbit/s
+
+    def choose(self, label, value):
+        """The value of a slider or a menu; or True, to unfold a group."""
+        change = {"attr": "active" if value is True else "value", "new": value}
+        event = {"kind": "ModelChanged", "model": {"id": self.controls[label]}, **change}
         self._write("PATCH-DOC", {"events": [event]})
 
     async def until(self, condition, seconds=240):
@@ -105,6 +122,7 @@ class SocketViewer:
                 self._event("document_ready", [])
             if header["msgtype"] == "ERROR" or "went wrong" in text or "give no result" in text:
                 self.problems.append(text[:200])
+            self.said.update(words for words in list(self.said) if words in text)
             if query := re.search(r'\["query","([^"]+)"', text):
                 self._answered(query[1])
             if frames:
@@ -116,8 +134,10 @@ class SocketViewer:
     def _note(self, part):
         attributes = part.get("attributes", {})
         self.plots += part.get("name") == "Plot"
-        if part.get("name") == "Slider":
-            self.sliders[attributes["title"]] = part["id"]
+        if part.get("name", "").endswith(("Slider", "Select", "Toggle")):
+            self.controls[attributes.get("title") or attributes.get("label")] = part["id"]
+        if part.get("name", "").endswith("FileDropper"):
+            self._dropper = part["id"]
         if attributes.get("class_name") == "Sight":
             self._sight = part["id"]
         return part

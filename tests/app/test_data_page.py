@@ -1,11 +1,15 @@
+import gzip
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pytest
 
 from marketscope import InputError, prices, stats
 from marketscope import volatility as vo
-from marketscope_app.pages.data import uploads
+from marketscope.experiments.estimators import Estimators
+from marketscope.steps import finish
+from marketscope_app.pages.data import selection, uploads
 from marketscope_app.scenario import Scenario
 from marketscope_app.session.content import Event
 from tests.app.viewing import session_at
@@ -198,3 +202,43 @@ def test_a_fit_that_did_not_converge_cannot_be_sent_to_the_sliders():
     fit = Visit(**{"data.start": "2017", "data.end": "2017"}).view.card("fit")
     assert "Not converged" in fit.caption
     assert not fit.buttons
+
+
+def test_garbled_names_are_mended_from_the_menu():
+    visit = Visit()
+    visit.upload("more/code_page_932.csv")
+    assert "Japanese" in visit.menu("read encoding").options.values()
+    assert ["Column", "終値"] in visit.act("read encoding", "cp932").card("understood").cells
+
+
+def packed(seed):
+    """A small file that takes a megabyte once it is read."""
+    return gzip.compress(f"Close\n{seed + 3}\n".encode() + b"100.5\n101.5\n" * 30_000)
+
+
+def test_what_is_kept_is_counted_for_each_viewer_and_for_the_server(monkeypatch):
+    monkeypatch.setattr(uploads, "_kept", WeakKeyDictionary())
+    monkeypatch.setattr(uploads, "MAX_BYTES", 2_500_000)
+    monkeypatch.setattr(uploads, "SERVER_BYTES", 3_500_000)
+
+    def upload(visit, number):
+        visit.session.act(Event("upload", (f"{number}.gz", packed(number))))
+        visit.page.controls(visit.scenario)
+        return str(getattr(visit.page._uploads.waiting, "refusal", ""))
+
+    first, second = Visit(), Visit()
+    assert [upload(first, 0), upload(first, 1), upload(second, 0)] == [""] * 3
+    assert "would take 3 MB of memory" in upload(first, 2)
+    assert "for all viewers together" in upload(second, 1)
+    assert (first.page.uploads(), second.page.uploads()) == (["0.gz", "1.gz"], ["0.gz"])
+    first.session.close()
+    assert upload(second, 1) == ""
+
+
+def test_a_pool_measured_in_steps_is_the_whole_pool(monkeypatch):
+    monkeypatch.setattr(selection, "_SERIES_PER_STEP", 1)
+    both = selection.Selection(("sp500", "nasdaq"), left_out=(("S&P 500", "2008"),))
+    stepwise = finish(selection.measure_steps(both, Estimators())).memory
+    sample = stats.pool(series.returns for series in both.used())
+    assert stepwise.acfs.squared == pytest.approx(stats.return_acfs(sample).squared)
+    assert stepwise.signed_null == pytest.approx(stats.robust_null_band(sample))

@@ -1,14 +1,20 @@
 import threading
+import time
 from collections import Counter
+from functools import partial
 from itertools import count
 
 import numpy as np
+import psutil
 import pytest
 
 from marketscope import fragmentation as fr
+from marketscope_app.compute import jobs
+from marketscope_app.compute.apart import apart
 from marketscope_app.compute.bench import LiveBench
 from marketscope_app.compute.compiler import Compiler
 from marketscope_app.compute.jobs import UNEXPECTED, Pace, Scheduler
+from tests.experiments.sweeps.rigged import until
 
 
 class Viewer:
@@ -109,3 +115,45 @@ def test_kernels_that_a_viewer_waits_for_are_compiled_first(scheduler):
     assert viewer.woken.wait(30)
     assert viewer.bench.ready(wanted)
     assert order[0] == "wanted"
+
+
+def stalled(note):
+    return apart(partial(exec, STALL.format(note=str(note)), {}))
+
+
+STALL = (
+    "import os, pathlib, time\npathlib.Path({note!r}).write_text(str(os.getpid())); time.sleep(99)"
+)
+
+
+def test_work_apart_takes_no_thread_and_is_killed_when_nobody_waits(scheduler, double, tmp_path):
+    readers, notes = [Viewer(scheduler) for _ in range(3)], [tmp_path / name for name in "abc"]
+    for reader, note in zip(readers, notes, strict=True):
+        reader.bench.job(stalled, str(note))
+    until(lambda: all(note.exists() and note.read_text() for note in notes[:2]))
+    assert Viewer(scheduler).finish(double, 4).value == 8
+    assert not notes[2].exists()  # it waits for one of the two processes
+
+    for reader, note in zip(readers, notes, strict=True):
+        until(lambda note=note: note.exists() and note.read_text())
+        reader.bench.tidy()
+        reader.bench.tidy()
+        until(lambda note=note: not psutil.pid_exists(int(note.read_text())))
+
+
+def test_jobs_with_long_steps_leave_a_thread_to_the_others(double, monkeypatch):
+    monkeypatch.setattr(jobs, "_LONG_STEP", 0.01)
+    scheduler, release, inside = Scheduler(2, Pace()), threading.Event(), []
+
+    def hog(number):
+        time.sleep(0.02)
+        yield 0.1, None
+        inside.append(number)
+        release.wait(60)
+
+    for number in range(3):
+        Viewer(scheduler).bench.job(hog, number)
+    until(lambda: inside)
+    assert Viewer(scheduler).finish(double, 4).value == 8
+    assert len(inside) == 1
+    release.set()

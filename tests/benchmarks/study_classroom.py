@@ -11,9 +11,11 @@ import random
 import tempfile
 import time
 from contextlib import suppress
+from itertools import cycle
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import psutil
 from playwright.async_api import async_playwright
 
@@ -129,11 +131,41 @@ async def browser_student(browser, address, number, wait, seconds):
     return opened, rate, latencies, problems
 
 
-async def lecture(address, server, viewers, browsers, greedy, seconds):
+def largest_file():
+    """4,999 shares over 1,600 days, in 48 MB."""
+    steps = 0.01 * np.random.default_rng(0).standard_normal((1600, 4999))
+    days = np.busday_offset("2015-01-02", np.arange(len(steps)))
+    table = pd.DataFrame(np.clip(40 * np.exp(steps.cumsum(axis=0)), 10, 99), days).add_prefix("S")
+    return table.rename_axis("Date").to_csv(float_format="%.2f").encode()
+
+
+async def keep_reading(address, content):
+    """Uploads a file, and then changes how it is read every 15 seconds."""
+    viewer, start = await SocketViewer(address).connect("?page=data&v=1"), time.perf_counter()
+    viewer.said.update({"Reading large.csv": 0})
+    try:
+        await viewer.until(lambda: viewer.plots)
+        await viewer.upload("large.csv", content)
+        await viewer.until(lambda: "How the file is read" in viewer.controls)
+        print(f"the upload was on show after {time.perf_counter() - start:.0f} s")
+        viewer.choose("How the file is read", True)
+        await viewer.until(lambda: "Decimal mark" in viewer.controls)
+        for mark in cycle(["point", "auto"]):
+            viewer.choose("Decimal mark", mark)
+            await asyncio.sleep(15)
+    finally:
+        print(f"{viewer.said.total()} readings were announced; problems: {viewer.problems}")
+        viewer.close()
+
+
+async def lecture(address, server, viewers, browsers, greedy, upload, seconds):
     waits = np.random.default_rng(1).uniform(0, min(ARRIVING, seconds / 2), viewers).tolist()
     async with async_playwright() as playwright:
         browser = await playwright.chromium.launch(executable_path=chromium_path(), args=QUIET)
         others = [await SocketViewer(address).connect(link) for link in GREEDY[:greedy]]
+        readers = [
+            asyncio.create_task(keep_reading(address, largest_file())) for _ in range(upload)
+        ]
         server.cpu_percent()
         running = asyncio.gather(
             *(browser_student(browser, address, n, waits[n], seconds) for n in range(browsers)),
@@ -141,11 +173,15 @@ async def lecture(address, server, viewers, browsers, greedy, seconds):
         )
         memory = 0
         while not running.done():
-            memory = max(memory, server.memory_info().rss)
+            with suppress(psutil.NoSuchProcess):
+                family = server, *server.children(recursive=True)
+                memory = max(memory, sum(each.memory_info().rss for each in family))
             await asyncio.sleep(0.5)
         results, cores = running.result(), server.cpu_percent() / 100
         for other in others:
             other.close()
+        for reader in readers:
+            reader.cancel()
     for name, some in (("browsers", results[:browsers]), ("websockets", results[browsers:])):
         if some:
             opened, rates, latencies, _ = zip(*some, strict=True)
@@ -192,10 +228,11 @@ def main():
     for name, default in (("viewers", 30), ("browsers", 3), ("seconds", 300), ("rounds", 5)):
         parser.add_argument(f"--{name}", type=int, default=default)
     parser.add_argument("--greedy", type=int, default=0, help="further viewers at the limits, to 3")
+    parser.add_argument("--upload", action="store_true", help="one more reads the largest file")
     options = parser.parse_args()
     with tempfile.NamedTemporaryFile("w") as log:
         for part, *sizes in (
-            (lecture, options.browsers, options.greedy, options.seconds),
+            (lecture, options.browsers, options.greedy, options.upload, options.seconds),
             (coming_and_going, options.rounds),
         ):
             if sizes[-1]:

@@ -1,9 +1,11 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 from scipy.signal import lfilter
 from scipy.stats import ttest_1samp
 
-from marketscope import stats
+from marketscope import prices, stats
 
 
 def coverage(intervals, truth):
@@ -52,3 +54,20 @@ def test_a_band_holds_a_further_run_95_percent_of_the_time():
     band = stats.ensemble_band(np.arange(5000), curves[:100])
     inside = (band.low < curves[100]) & (curves[100] < band.high)
     assert inside.mean() == pytest.approx(0.95, abs=0.01)
+
+
+def test_the_memory_that_a_pool_takes_does_not_grow_with_its_series():
+    returns = prices.builtin("sp500").returns[:1600]
+
+    def peak(count):
+        sample = stats.Pool((returns,) * count)
+        tracemalloc.start()
+        estimate = stats.memory_exponent(sample), stats.return_acfs(sample).absolute[3]
+        taken = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return taken, [*estimate[0], estimate[1]]
+
+    _, (few, first), (many, second) = peak(1), peak(2), peak(300)
+    assert many < 1.2 * few
+    assert second == pytest.approx(first)
+    assert len([*stats.memory_exponent_steps(stats.Pool((returns,) * 5))]) > 5

@@ -1,12 +1,14 @@
 """The `marketscope` command. Each module here that defines a click `command` is a subcommand."""
 
 import importlib
+import io
 import pkgutil
 import sys
 
 import click
 
 from marketscope.errors import unknown_name
+from marketscope.interrupts import interruptible
 
 
 class Commands(click.Group):
@@ -30,8 +32,12 @@ def marketscope() -> None:
 
 def main(arguments: list[str] | None = None) -> None:
     """Exit with 0, or with 2 for bad input, 1 for a failure and 130 when interrupted."""
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):  # a Windows code page has no β or γ
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
     try:
-        sys.exit(marketscope.main(arguments, "marketscope", standalone_mode=False) or 0)
+        with interruptible():
+            sys.exit(marketscope.main(arguments, "marketscope", standalone_mode=False) or 0)
     except click.exceptions.NoArgsIsHelpError as error:
         message, status = error.format_message(), 2
     except click.ClickException as error:

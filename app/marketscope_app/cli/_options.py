@@ -11,6 +11,7 @@ from marketscope.parameters import Parameters
 from marketscope_app.export import PICTURE_FORMATS
 
 _HELP = {
+    "encoding": "Such as cp932, gb18030, cp949 or cp1254, if names come out garbled.",
     "first_lag": "Where the fit of γ starts, in days.",
     "last_lag": "Where the fit of γ ends, in days.",
 }
@@ -32,7 +33,7 @@ def field_options(kind: type[Parameters], *names: str) -> Callable[[Any], Any]:
             choices = getattr(field, "options", None)
             look: dict[str, Any] = {"is_flag": True}
             if not isinstance(field.default, bool):
-                metavar = "|".join(choices) if choices else name.upper()
+                metavar = "|".join(choices) if choices and len(choices) < 9 else name.upper()
                 look = {"type": str, "metavar": metavar, "show_default": field.default != ""}
                 look["default"] = field.write(field.default)
             flag = f"--{name.replace('_', '-')}"

@@ -5,9 +5,7 @@ from collections.abc import Sequence
 import click
 
 
-@click.command(
-    epilog="Example, for a room: marketscope serve --address 0.0.0.0 --origin 192.168.1.20:5006"
-)
+@click.command(epilog="Example, for a room: marketscope serve --address 0.0.0.0")
 @click.option("--port", default=5006, type=click.IntRange(1, 65535), show_default=True)
 @click.option("--address", default="127.0.0.1", show_default=True, help="Where to listen.")
 @click.option(
@@ -16,10 +14,11 @@ import click
     multiple=True,
     metavar="HOST[:PORT]",
     envvar="MARKETSCOPE_ORIGIN",
-    help="Another address under which viewers open the dashboard. May be repeated.",
+    help="A name under which viewers open it, besides localhost and IP addresses. May be repeated.",
 )
+@click.option("--prefix", default="", metavar="PATH", help="Serve below this path, for a proxy.")
 @click.option("--show", is_flag=True, help="Open the dashboard in a browser.")
-def command(port: int, address: str, origins: Sequence[str], show: bool) -> None:
+def command(port: int, address: str, origins: Sequence[str], prefix: str, show: bool) -> None:
     """Serve the dashboard, by default to this computer only."""
     import panel as pn
 
@@ -33,7 +32,8 @@ def command(port: int, address: str, origins: Sequence[str], show: bool) -> None
         {"app": dashboard},
         port=port,
         address=address,
-        websocket_origin=[f"localhost:{port}", f"127.0.0.1:{port}", *hosts],
+        websocket_origin=hosts,
+        prefix=prefix,
         title="Marketscope",
         show=show,
         location=False,

@@ -3,7 +3,8 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Generator, Hashable
+from concurrent.futures import Future
 from dataclasses import dataclass, fields, is_dataclass, replace
 from operator import attrgetter
 from typing import Any, Generic, Literal, TypeVar
@@ -17,6 +18,7 @@ Value = TypeVar("Value")
 CACHE_BYTES = 48_000_000
 _SLICE = 0.005  # seconds that a job keeps its turn at least
 _HEAD_START = 0.1  # seconds that a quick job may run before it takes turns
+_LONG_STEP = 0.3  # seconds; a job that takes such steps is a hog
 UNEXPECTED = "Something went wrong inside Marketscope; the server's log has the details."
 
 log = logging.getLogger("marketscope")
@@ -60,6 +62,8 @@ def at_end(steps: Steps[Any], make: Callable[[Any], Value]) -> Steps[Value | Non
 
 
 class Job:
+    """A step that yields a `Future` in place of a result waits for it, without holding a thread."""
+
     def __init__(
         self, key: Hashable, start: Callable[[], Steps[Any]], shared: bool, quick: bool = False
     ) -> None:
@@ -68,7 +72,8 @@ class Job:
         self.not_before = 0.0
         self.watchers: set[Callable[[], None]] = set()
         self.clock = 0.0
-        self.busy = False
+        self.busy = self.hog = False
+        self.awaited: Future[Any] | None = None
         self.has_result = threading.Event()
         self._start = start
         self._steps: Steps[Any] | None = None
@@ -77,13 +82,26 @@ class Job:
         try:
             self._steps = self._steps or self._start()
             fraction, value = next(self._steps)
-            self.progress = replace(self.progress, fraction=fraction, value=value)
+            self.awaited = value if isinstance(value, Future) else None
+            if not self.awaited:
+                self.progress = replace(self.progress, fraction=fraction, value=value)
         except StopIteration:
             self.progress = replace(self.progress, state="done", fraction=1.0)
         except Exception as error:
             self.progress = replace(self.progress, state="failed", error=explain(error))
         if self.progress.value is not None or self.progress.state != "running":
             self.has_result.set()
+
+    @property
+    def ready(self) -> bool:
+        """Whether it has a step to take now."""
+        return self.progress.state == "running" and not (self.awaited and not self.awaited.done())
+
+    def abandon(self) -> None:
+        """Stop what it waits for, which would go on unwatched. It can start again."""
+        if self.awaited and isinstance(self._steps, Generator):
+            self._steps.close()
+            self._steps = self.awaited = None
 
 
 class Pace:
@@ -105,7 +123,7 @@ class Scheduler:
     """Gives each watched job an equal share of time; a job that nobody watches is dropped."""
 
     def __init__(self, threads: int, pace: Pace) -> None:
-        self.pace = pace
+        self.pace, self._threads, self._hogs = pace, threads, 0
         self._running: dict[Hashable, Job] = {}
         self._finished: LRUCache[Hashable, Job] = LRUCache(
             CACHE_BYTES, lambda job: min(CACHE_BYTES, 20_000 + _array_bytes(job.progress.value))
@@ -142,19 +160,28 @@ class Scheduler:
             job.watchers.discard(wake)
             if not job.watchers and self._running.get(job.progress.key) is job:
                 del self._running[job.progress.key]
+                if not job.busy:
+                    job.abandon()
 
     def _work(self) -> None:
         while True:
             self._run_one_step()
 
+    def _look_again(self, _: object) -> None:
+        with self._changed:
+            self._changed.notify_all()
+
     def _next_job(self) -> Job:
         with self._changed:
             while True:
                 now = time.monotonic()
-                free = [job for job in self._running.values() if not job.busy]
+                free = [job for job in self._running.values() if job.ready and not job.busy]
+                if self._hogs >= max(self._threads - 1, 1):  # a thread is left for the others
+                    free = [job for job in free if not job.hog]
                 if due := [job for job in free if job.not_before <= now]:
                     job = min(due, key=attrgetter("clock"))
                     job.busy, self._clock = True, max(self._clock, job.clock)
+                    self._hogs += job.hog
                     return job
                 self._changed.wait(min((job.not_before - now for job in free), default=None))
 
@@ -163,11 +190,17 @@ class Scheduler:
         job = self._next_job()
         start, before = time.perf_counter(), job.progress
         job.step()
-        while time.perf_counter() - start < _SLICE and job.progress.state == "running":
+        while time.perf_counter() - start < _SLICE and job.ready:
             job.step()
         with self._changed:
-            job.clock += time.perf_counter() - start
-            job.busy = False
+            taken, self._hogs = time.perf_counter() - start, self._hogs - job.hog
+            if job.hog:
+                self._changed.notify_all()
+            job.clock, job.busy, job.hog = job.clock + taken, False, taken > _LONG_STEP
+            if not job.watchers:
+                job.abandon()
+            elif job.awaited:
+                job.awaited.add_done_callback(self._look_again)
             if job.quick and job.has_result.is_set():  # the rest can wait until that is painted
                 job.quick, job.not_before = False, time.monotonic() + self.pace.rest()
             key = job.progress.key

@@ -107,3 +107,6 @@ class Content:
 
     def hide(self) -> None:
         """The page is out of sight: let go of anything large that can be made again."""
+
+    def close(self) -> None:
+        """The viewer has gone: give back whatever counts against the server's limits."""

@@ -124,7 +124,7 @@ class Feed:
             self._room.present.discard(self)
             self._room.moving.discard(self)
             self.views.clear()
-            work.add_done_callback(lambda _: self.session.rest(release=True))
+            work.add_done_callback(lambda _: self.session.close())
 
     def _make_frame(self) -> Frame:
         # Requests are taken only now, so that one which came while the frame queued is in it.

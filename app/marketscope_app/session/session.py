@@ -97,6 +97,11 @@ class Session:
             if release:
                 page.hide()
 
+    def close(self) -> None:
+        self.rest(release=True)
+        for page in self._pages.values():
+            page.close()
+
     def open(self, link: str) -> None:
         """Show a link: the first one, or one that the browser's Back or Forward has reached."""
         try:

@@ -4,18 +4,20 @@ import logging
 from functools import cache
 
 import panel.io.server  # noqa: F401  It sets the first of Bokeh's routes, so it must come first.
-from bokeh.server.urls import toplevel_patterns
+from bokeh.server.urls import per_app_patterns, toplevel_patterns
 from tornado.web import RedirectHandler
 from tornado.websocket import WebSocketClosedError
 
 from marketscope_app.pages import every_warm_up
 from marketscope_app.session.room import room
+from marketscope_app.shell.hosts import guarded
 
 
 @cache  # Bokeh runs app_hooks.py twice
 def prepare() -> None:
-    """Start compiling, and lead from / to /app with the link's query, which Panel would drop."""
     room().compiler.run_ahead(every_warm_up())
+    per_app_patterns[:] = [(route[0], guarded(route[1])) for route in per_app_patterns]
+    # Panel's own redirect would drop a link's query.
     toplevel_patterns.insert(0, (r"/", RedirectHandler, {"url": "app", "permanent": False}))
     logging.getLogger("asyncio").addFilter(_is_news)
 

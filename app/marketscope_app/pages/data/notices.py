@@ -37,10 +37,10 @@ def warnings_note(overview: Overview) -> Note | None:
             lines.append(sentence(f"{suspect}") if not several else f"{whose}{suspect}.")
             days.append([series.name, suspect.day])
             when = f"row {suspect.day}" if isinstance(suspect.day, int) else suspect.day
-            buttons.append(Button(f"Leave out {whose}{when}", "leave_out", days[-1:], primary=True))
+            buttons.append(Button(f"Leave out {whose}{when}", "leave_out", days[-1:]))
     if len(days) > 1:
-        every = Button(f"Leave out all {len(days):,}", "leave_out", days, primary=True)
-        buttons = [every, *buttons[: MOST_LINES - 1]]
+        every = Button(f"Leave out all {len(days):,}", "leave_out", days)
+        buttons = [*buttons[: MOST_LINES - 1], every]
     warned = dict.fromkeys(
         (f"{series.name}: " if several else "") + text
         for series in overview.used
@@ -49,6 +49,10 @@ def warnings_note(overview: Overview) -> Note | None:
     lines = [*lines[: max(MOST_LINES - len(warned), 3)], *warned][:MOST_LINES]
     if hidden := len(days) + len(warned) - len(lines):
         lines.append(f"And {hidden:,} more.")
-    title = "Suspicious days can ruin tails and fits" if days else "Before you trust these results"
+    title = (
+        "Check these days: leave out only those that are faults of the file"
+        if days
+        else "Before you trust these results"
+    )
     text = "\n".join(lines)
     return banner("warnings", title, text, buttons=buttons, tone="warn") if text else None

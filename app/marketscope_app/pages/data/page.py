@@ -24,6 +24,7 @@ from marketscope_app.session.content import Event, View
 from marketscope_app.session.controls import Control, Group, Menu, Upload
 
 POOL = "pool"  # of all uploads
+_CANCEL = Button("Cancel", "dismiss")
 _UPLOAD = Upload(
     "Your own prices",
     "upload",
@@ -67,6 +68,9 @@ class DataPage(Page):
     def uploads(self) -> list[str]:
         return list(self._uploads.files)
 
+    def close(self) -> None:
+        self._uploads.remove(*self._uploads.files)
+
     def controls(self, scenario: Scenario) -> list[Group]:
         self._take_in(scenario)
         data, entries = scenario[Data], self._uploads.entries
@@ -101,7 +105,7 @@ class DataPage(Page):
             on_top = [notices.refusal_note(file)]
         elif file:
             job = self.bench.job(read_steps, file)
-            on_top = [banner("reading", f"Reading {file.name}…", job=job)]
+            on_top = [banner("reading", f"Reading {file.name}…", job=job, buttons=[_CANCEL])]
         return replace(view, cards=[*on_top, *view.cards])
 
     def script(self, scenario: Scenario) -> str:
@@ -115,7 +119,7 @@ class DataPage(Page):
         elif target := {"read": file, "retry": uploads.waiting}.get(verb):
             uploads.waiting = target.read_with(option, value)
         elif action == "dismiss":
-            uploads.waiting = None
+            uploads.remove()
         elif action == "remove" and file:
             uploads.remove(file.name)
             self._chosen = next(iter(uploads.entries), "")
@@ -123,7 +127,7 @@ class DataPage(Page):
             uploaded = value in uploads.entries or (value == POOL and uploads.entries)
             chosen = None if uploaded else scenario.edit({"data.series": value})
             self._chosen = value if uploaded else ""
-            uploads.waiting = None
+            uploads.remove()
             return chosen
         elif action == "leave_out":
             entries = uploads.entries.values()
@@ -147,13 +151,15 @@ class DataPage(Page):
         uploads = self._uploads
         if not uploads.waiting or uploads.waiting.refusal:
             return
-        file = self.bench.job(read_steps, uploads.waiting, quick=True).value
+        file, before = (
+            self.bench.job(read_steps, uploads.waiting, quick=True).value,
+            uploads.entries,
+        )
         if file and file.refusal:
             uploads.waiting = file
-        elif file:
-            replaced = {e.label for e in uploads.entries.values() if e.file.name == file.name}
+        elif file and (first := uploads.accept(file)):
+            replaced = {e.label for e in before.values() if e.file.name == file.name}
             self._left_out = tuple(day for day in self._left_out if day[0] not in replaced)
-            first = uploads.accept(file)
             kept = uploads.entries.get(self._chosen)
             if not kept or kept.file is not file:
                 self._chosen = first

@@ -6,7 +6,8 @@ from typing import Any
 
 from marketscope import prices, stats
 from marketscope import volatility as vo
-from marketscope.experiments.analysis import FEWEST_RETURNS, Suited, memory_exponents, suit
+from marketscope.arrays import Floats
+from marketscope.experiments.analysis import FEWEST_RETURNS, Suited, memory_exponents_steps, suit
 from marketscope.experiments.estimators import Estimators
 from marketscope.prices.options import counted, listed
 from marketscope.steps import Steps
@@ -17,10 +18,12 @@ from marketscope.volatility.fitting import (
     fit_horizon_steps,
 )
 from marketscope_app.pages.data.uploads import Entry
-from marketscope_app.plots.returns.autocorrelation import Memory, measure_memory
+from marketscope_app.plots.returns.autocorrelation import Memory, measure_memory, pooled_memory
 from marketscope_app.plots.returns.tails import Tail, measure_tail
 
 SHORTEST_IN_A_POOL = 200  # a shorter series would cut the lags of all the others
+_SERIES_PER_STEP = 20
+_MOST_REMARKS = 10
 
 
 @dataclass(frozen=True)
@@ -73,7 +76,8 @@ class Overview:
         used = {series.name for series in self.used}
         unused = [series.name for series in self.whole if series.name not in used]
         few = f"{counted(len(unused), 'short one')} not pooled: {listed(unused, 3)}."
-        return [few] if unused else []
+        own = dict.fromkeys(remark for series in self.used for remark in series.remarks)
+        return [few] * bool(unused) + list(own)[:_MOST_REMARKS] * (len(self.used) > 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,14 +96,22 @@ def overview_steps(selection: Selection) -> Steps[Overview]:
 def measure_steps(selection: Selection, settings: Estimators) -> Steps[Measured | None]:
     used = selection.used()
     suited = suit(settings, [len(series) for series in used])
-    sample = stats.pool(series.returns for series in used)
+    parts: list[Floats] = []
+    memories = []
+    for first in range(0, len(used), _SERIES_PER_STEP):
+        some = stats.pool(series.returns for series in used[first : first + _SERIES_PER_STEP])
+        parts += some.parts
+        memories.append(measure_memory(some, suited.max_lag))
+        yield 0.5 * len(parts) / len(used), None
+    sample = stats.Pool(tuple(parts))
     tail = measure_tail("Data", sample, suited.settings.tail)
-    yield 0.3, None
-    memory = measure_memory(sample, suited.max_lag)
-    yield 0.6, None
+    for done, (gammas, _) in memory_exponents_steps(sample, suited.settings):  # noqa: B007
+        yield 0.5 + 0.49 * done, None
     hill = {"hill": stats.Estimate(tail.fit.exponent, *tail.fit.interval)} if tail.fit else {}
-    exponents = hill | memory_exponents(sample, suited.settings)[0]
-    yield 1.0, Measured(Overview(used, used).name, suited, tail, memory, exponents)
+    yield (
+        1.0,
+        Measured(Overview(used, used).name, suited, tail, pooled_memory(memories), hill | gammas),
+    )
 
 
 def band_steps(

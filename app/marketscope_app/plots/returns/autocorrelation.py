@@ -1,5 +1,6 @@
 """The ACFs of r, |r| and r², and their power-law fits, for simulated and real returns alike."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -43,6 +44,18 @@ def measure_memory(returns: stats.Sample, max_lag: int = 500) -> Memory:
     shuffled = stats.acf(sizes(stats.shuffled(returns), 1), max_lag)
     null = stats.robust_null_band(returns, max_lag)
     return Memory(stats.return_acfs(returns, max_lag), shuffled, null)
+
+
+def pooled_memory(parts: Sequence[Memory]) -> Memory:
+    """The `measure_memory` of a pool, from those of its parts."""
+    days = np.array([part.acfs.days for part in parts])
+    weights, kinds = days / days.sum(), ("signed", "absolute", "squared")
+    acfs = (weights @ [getattr(part.acfs, kind) for part in parts] for kind in kinds)
+    null = np.sqrt(weights**2 @ np.square([part.signed_null for part in parts]))
+    shuffled = weights @ [part.shuffled for part in parts]
+    return Memory(
+        stats.ReturnAcfs(next(acfs), next(acfs), next(acfs), int(days.sum())), shuffled, null
+    )
 
 
 def acf_plot(memory: Memory, **card: Any) -> Plot:
