@@ -1,6 +1,7 @@
 """A viewer without a browser: it speaks Bokeh's protocol, and answers frames as the page does."""
 
 import asyncio
+import gzip
 import json
 import re
 import time
@@ -63,7 +64,7 @@ class SocketViewer:
         """In the pieces that Panel's FileDropper sends."""
         pieces = [content[at : at + 1_000_000] for at in range(0, len(content), 1_000_000)]
         for number, piece in enumerate(pieces, 1):
-            data = {"type": "bytes", "data": b64encode(piece).decode()}
+            data = {"type": "bytes", "data": b64encode(gzip.compress(piece, 0)).decode()}
             about = {"chunk": number, "total_chunks": len(pieces), "name": name, "type": "text/csv"}
             sent = {"type": "map", "entries": [*about.items(), ("data", data)]}
             self._event("upload_event", [["model", {"id": self._dropper}], ["data", sent]])

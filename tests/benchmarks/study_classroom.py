@@ -154,7 +154,7 @@ async def keep_reading(address, content):
             viewer.choose("Decimal mark", mark)
             await asyncio.sleep(15)
     finally:
-        print(f"{viewer.said.total()} readings were announced; problems: {viewer.problems}")
+        print(f"{viewer.said.total()} readings were announced; problems: {viewer.problems[:5]}")
         viewer.close()
 
 
