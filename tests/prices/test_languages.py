@@ -1,6 +1,7 @@
 """Dates and names as other languages and code pages write them."""
 
 from datetime import date, timedelta
+from unicodedata import normalize
 
 import pytest
 from babel.dates import format_date
@@ -17,6 +18,11 @@ def test_a_year_of_month_names_and_weekdays(language):
     for form in "full", "long", "medium", "dd-MMM-yyyy", "MMM dd, y", "EEE d MMMM y":
         rows = [f"{format_date(day, form, language)};{100 + n}" for n, day in enumerate(YEAR)]
         assert only(text(["Date;Close", *reversed(rows)])).dates.tolist() == YEAR[1:], rows[9]
+
+
+def test_accents_may_be_stored_apart_from_their_letters():
+    content = normalize("NFD", "Datum;Kurs\n1. März 2022;5\n2. März 2022;6").encode()
+    assert str(only(content).dates[0]) == "2022-03-02"
 
 
 def test_a_month_that_two_languages_read_differently_is_refused():

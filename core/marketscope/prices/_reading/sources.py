@@ -7,6 +7,7 @@ import lzma
 import os
 import subprocess
 import sys
+import unicodedata
 import zipfile
 import zlib
 from pathlib import Path, PurePosixPath
@@ -70,7 +71,7 @@ def _decode(data: bytes, encoding: str) -> str:
         encoding = chardet.detect(data, include_encodings=_ENCODINGS)["encoding"] or ""
     if not encoding:
         raise InputError("the file is neither text nor a workbook; save it as CSV or xlsx")
-    return data.decode(encoding, errors="replace")
+    return unicodedata.normalize("NFC", data.decode(encoding, errors="replace"))
 
 
 def _unzip(data: bytes, encoding: str) -> list[Sheet]:

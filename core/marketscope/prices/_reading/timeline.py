@@ -157,8 +157,8 @@ def find_groups(
     if best is None:
         return everything
     # A name written once, on the first row of its block, holds until the next.
-    names = pc.fill_null_forward(pc.if_else(pc.equal(best.cells, ""), None, best.cells))
-    names = names.fill_null("")
+    written = to_numpy(pc.binary_length(best.cells)) > 0
+    names = best.cells.take(np.maximum.accumulate(written * np.arange(len(written))))
     encoded = pc.dictionary_encode(pc.utf8_rtrim(pc.utf8_upper(names), "."))
     if len(encoded.dictionary) > MAX_COLUMNS:
         raise InputError(f"the file has more than the limit of {MAX_COLUMNS:,} series")
