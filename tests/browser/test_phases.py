@@ -82,13 +82,15 @@ def test_a_stopped_diagram_looks_outdated_and_is_saved_with_its_own_parameters(v
 
     visitor.open(LINK).until(lambda: len(boundary(visitor)[0]))
     visitor.until(lambda: not visitor.page.locator("progress").count())
-    visitor.press("Population", *["Add market"] * 5)  # eight markets take long to give a picture
+    visitor.press("Population", *["Add market"] * 5, "Range")
+    visitor.type("Grid size", 256)  # the first picture now takes many seconds
     visitor.card("diagram").get_by_role("button", name="Stop").click()
     visitor.reads("diagram", "Outdated").card("diagram").get_by_text("Compute").wait_for()
     assert opacity("diagram") < 0.5
     rows = visitor.save("diagram", "CSV data")[1].decode("utf-8-sig").splitlines()
     link = next(row for row in rows if "v=1" in row)
-    markets = Scenario.from_link(link[2:])[fr.Model].markets
-    assert markets < visitor.scenario[fr.Model].markets == 8
+    sizes = [each[fr.Plane].resolution for each in (Scenario.from_link(link[2:]), visitor.scenario)]
+    assert sizes == [8, 256]
+    visitor.type("Grid size", 8)
     visitor.press(*["Remove market"] * 5)
     visitor.until(lambda: len(boundary(visitor)[0]) and opacity("diagram") == 1)
