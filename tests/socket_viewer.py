@@ -6,7 +6,6 @@ import json
 import re
 import time
 from base64 import b64encode
-from collections import Counter
 from contextlib import suppress
 from itertools import count
 from urllib.parse import parse_qs
@@ -28,7 +27,6 @@ class SocketViewer:
         self.address, self.answers = address, answers
         self.frame, self.latencies, self.problems = 0, [], []
         self.controls, self.plots, self.query = {}, 0, ""
-        self.said = Counter()  # how often it was sent each of these words
         self._sight, self._ids, self._moves = None, count(), []
 
     async def connect(self, link="", origin=None):
@@ -123,7 +121,6 @@ class SocketViewer:
                 self._event("document_ready", [])
             if header["msgtype"] == "ERROR" or "went wrong" in text or "give no result" in text:
                 self.problems.append(text[:200])
-            self.said.update(words for words in list(self.said) if words in text)
             if query := re.search(r'\["query","([^"]+)"', text):
                 self._answered(query[1])
             if frames:

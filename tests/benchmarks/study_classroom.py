@@ -139,10 +139,15 @@ def largest_file():
     return table.rename_axis("Date").to_csv(float_format="%.2f").encode()
 
 
-async def keep_reading(address, content):
-    """Uploads a file, and then changes how it is read every 15 seconds."""
+async def keep_reading(address, server, content):
+    """Uploads a file, and has it read again in another way as soon as it has been read."""
+
+    def reading():
+        with suppress(psutil.NoSuchProcess):
+            return any(child.memory_info().rss > 2e8 for child in server.children())
+
     viewer, start = await SocketViewer(address).connect("?page=data&v=1"), time.perf_counter()
-    viewer.said.update({"Reading large.csv": 0})
+    took = []
     try:
         await viewer.until(lambda: viewer.plots)
         await viewer.upload("large.csv", content)
@@ -152,9 +157,14 @@ async def keep_reading(address, content):
         await viewer.until(lambda: "Decimal mark" in viewer.controls)
         for mark in cycle(["point", "auto"]):
             viewer.choose("Decimal mark", mark)
-            await asyncio.sleep(15)
+            start = time.perf_counter()
+            for state in True, False:
+                while bool(reading()) != state:
+                    await asyncio.sleep(0.5)
+            took.append(round(time.perf_counter() - start))
+            await asyncio.sleep(2)
     finally:
-        print(f"{viewer.said.total()} readings were announced; problems: {viewer.problems[:5]}")
+        print(f"it was read again in {took} s; problems: {viewer.problems[:5]}")
         viewer.close()
 
 
@@ -164,18 +174,20 @@ async def lecture(address, server, viewers, browsers, greedy, upload, seconds):
         browser = await playwright.chromium.launch(executable_path=chromium_path(), args=QUIET)
         others = [await SocketViewer(address).connect(link) for link in GREEDY[:greedy]]
         readers = [
-            asyncio.create_task(keep_reading(address, largest_file())) for _ in range(upload)
+            asyncio.create_task(keep_reading(address, server, largest_file()))
+            for _ in range(upload)
         ]
         server.cpu_percent()
         running = asyncio.gather(
             *(browser_student(browser, address, n, waits[n], seconds) for n in range(browsers)),
             *(socket_student(address, n, waits[n], seconds) for n in range(browsers, viewers)),
         )
-        memory = 0
+        memory = np.zeros(2)
         while not running.done():
             with suppress(psutil.NoSuchProcess):
                 family = server, *server.children(recursive=True)
-                memory = max(memory, sum(each.memory_info().rss for each in family))
+                sizes = [each.memory_info().rss / 1e6 for each in family]
+                memory = np.maximum(memory, [sizes[0], sum(sizes)])
             await asyncio.sleep(0.5)
         results, cores = running.result(), server.cpu_percent() / 100
         for other in others:
@@ -193,7 +205,8 @@ async def lecture(address, server, viewers, browsers, greedy, upload, seconds):
                 f"{np.median(waits):.0f} ms, 95% {np.percentile(waits, 95):.0f} ms"
             )
     problems = [problem for *_, some in results for problem in some]
-    print(f"server: {cores:.2f} cores, at most {memory / 1e6:.0f} MB; problems: {problems[:5]}")
+    held = "at most {:.0f} MB, or {:.0f} with its workers".format(*memory)
+    print(f"server: {cores:.2f} cores, {held}; problems: {problems[:5]}")
 
 
 async def coming_and_going(address, server, viewers, rounds):

@@ -83,7 +83,9 @@ def test_a_stopped_diagram_looks_outdated_and_is_saved_with_its_own_parameters(v
     visitor.open(LINK).until(lambda: len(boundary(visitor)[0]))
     visitor.until(lambda: not visitor.page.locator("progress").count())
     visitor.press("Population", *["Add market"] * 5, "Range")
+    visitor.box("Method").select_option(label="Self-consistent")
     visitor.type("Grid size", 256)  # the first picture now takes many seconds
+    visitor.until(lambda: "resolution=256" in visitor.page.url)
     visitor.card("diagram").get_by_role("button", name="Stop").click()
     visitor.reads("diagram", "Outdated").card("diagram").get_by_text("Compute").wait_for()
     assert opacity("diagram") < 0.5
@@ -91,6 +93,7 @@ def test_a_stopped_diagram_looks_outdated_and_is_saved_with_its_own_parameters(v
     link = next(row for row in rows if "v=1" in row)
     sizes = [each[fr.Plane].resolution for each in (Scenario.from_link(link[2:]), visitor.scenario)]
     assert sizes == [8, 256]
+    visitor.box("Method").select_option(label="The paper's")
     visitor.type("Grid size", 8)
     visitor.press(*["Remove market"] * 5)
     visitor.until(lambda: len(boundary(visitor)[0]) and opacity("diagram") == 1)

@@ -17,6 +17,7 @@ from .grid import HEAD, Grid
 
 _HEADER_ROWS = 12
 _PRICE_ROLES = {"adjusted", "close", "last", "price", "value", "return", "range", "volume"}
+_PLAIN = r"^\d{1,7}(?:[.,]\d+)?$"  # compiles far faster than DATE and NUMBER, for each column
 _MANY_DIGITS = r"(?:\d\D*){4}"
 _BROKEN_NUMBER = rf"{FRACTION}|^[-+]?inf(?:inity)?$|^#[^ ]+[!?]$"
 _SUMMARY = r"^(?:grand )?(?:totals?|sum|summe|average|mean|count|min|max)\b"
@@ -52,11 +53,11 @@ class Column:
 
     @cached_property
     def numeric(self) -> bool:
-        return mostly(self.sample, NUMBER) and not self.dated
+        return not self.dated and (mostly(self.sample, _PLAIN) or mostly(self.sample, NUMBER))
 
     @cached_property
     def dated(self) -> bool:
-        return mostly(self.sample, DATE)
+        return not mostly(self.sample, _PLAIN) and mostly(self.sample, DATE)
 
     @cached_property
     def clocked(self) -> bool:

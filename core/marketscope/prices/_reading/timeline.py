@@ -65,7 +65,8 @@ def _calendar_columns(table: Table) -> Timeline | None:
 
 def _date_column(table: Table, order: str) -> Timeline | None:
     if dated := [column for column in table.columns if column.dated]:
-        column = max(dated, key=_precedence)
+        dated = [c for c in dated if c.roles != {"time"}] or dated  # 17.30.00 looks like a date
+        column = max(dated, key=lambda c: (len(c.sample.unique()), c.roles == {"date"}))
         return Timeline(parse_text(column.cells, table.rows, order), column.cells, [column])
     filled = [column for column in table.columns if len(column.sample)]
     for column in filled if len(filled) > 1 else []:
@@ -83,11 +84,6 @@ def _date_column(table: Table, order: str) -> Timeline | None:
             # Dates that can't be read are an error: the rows may be newest first.
             return Timeline(parse_text(column.cells, table.rows, order), column.cells, [column])
     return None
-
-
-def _precedence(column: Column) -> tuple[bool, int, bool]:
-    """A time such as 17.30.00 looks like a date."""
-    return column.roles != {"time"}, len(column.sample.unique()), column.roles == {"date"}
 
 
 def _names_time(name: str, first: bool) -> bool:
