@@ -214,6 +214,12 @@ class Visitor:
         )
 
     def drag(self, key, start, end):
+        def at_rest():  # a card that has just come into view is still being laid out
+            before = self.pixel(key, *start)
+            self.page.wait_for_timeout(400)
+            return before == self.pixel(key, *start)
+
+        self.until(at_rest)
         mouse = self.page.mouse
         mouse.move(*self.pixel(key, *start))
         mouse.down()

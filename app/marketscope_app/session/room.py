@@ -58,7 +58,7 @@ class Room(Pace):
     def note_frame(self, seconds: float) -> None:
         """When frames queue up, all get fewer, so that a slider is still answered promptly."""
         rate = self._rate * (0.99 if seconds > SLOW_FRAME else 1.003)
-        self._rate = min(max(rate, 0.7 * ROOM_FRAMES_PER_SECOND), ROOM_FRAMES_PER_SECOND)
+        self._rate = min(max(rate, ROOM_FRAMES_PER_SECOND / 4), ROOM_FRAMES_PER_SECOND)
 
     def frame_interval(self) -> float:
         return max(1 / FRAMES_PER_SECOND, len(self.moving) / self._rate)
