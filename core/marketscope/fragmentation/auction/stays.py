@@ -8,7 +8,7 @@ import numpy as np
 from marketscope.arrays import Floats, Ints
 from marketscope.stats.intervals import mean_duration
 
-_SHORTEST_STRETCH = 32  # rounds
+_SHORTEST_STRETCH = 128  # rounds
 _SHARE_DRIFT, _RATE_DRIFT = 0.01, 0.2  # differences that matter, beyond those of chance
 
 

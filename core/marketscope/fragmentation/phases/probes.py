@@ -18,6 +18,7 @@ from marketscope.fragmentation.theory.classification import class_peaks
 from marketscope.fragmentation.theory.dynamics import are_stable, follow, jacobian_at_rest
 from marketscope.fragmentation.theory.minimiser import SEGMENTS
 from marketscope.fragmentation.theory.peaks import favourite, is_undecided
+from marketscope.fragmentation.theory.symmetry import orbits
 from marketscope.jit import kernel
 
 _SORTS = list(product((False, True), repeat=2))  # whether a peak is large, and whether undecided
@@ -41,11 +42,11 @@ def _classify_many(
     """The paper's method at each β = `relative` / `inverse_betas`, which overwrites `model.beta`.
 
     Returns tallies (n, classes, markets + 2, 4) of each of `_SORTS` of peak at each market, then
-    at none, then a flag for strong fragmentation; shares (n, markets); convergence; Jacobians.
+    at none, then a flag for strong fragmentation; shares (n, markets); convergence; attractions.
     """
     count, classes, markets = len(inverse_betas), len(relative), len(model.theta)
     tallies = np.zeros((count, classes, markets + 2, 4), np.uint8)
-    jacobians = np.empty((count, classes * markets, classes * markets))
+    rests = np.zeros((count, classes, markets))
     shares, converged = np.zeros((count, markets)), np.zeros(count, np.bool_)
     start, forever = np.zeros((classes, markets)), np.zeros(1)
     forever[0] = np.inf
@@ -53,10 +54,6 @@ def _classify_many(
         for c in range(classes):
             model.beta[c] = relative[c] / inverse_betas[k]
         attractions, p, ratios, converged[k] = follow(model, start, forever)
-        jacobian = jacobian_at_rest(model, attractions)
-        for i in range(len(jacobian)):
-            for j in range(len(jacobian)):
-                jacobians[k, i, j] = jacobian[i, j]
         for c in range(len(relative)):
             if not converged[k]:
                 break
@@ -71,8 +68,9 @@ def _classify_many(
                 tallies[k, c, place, 2 * large + is_undecided(peaks.probabilities[peak])] += 1
             tallies[k, c, markets + 1, 0] = rivals > 0
             for m in range(markets):
+                rests[k, c, m] = attractions[c, m]
                 shares[k, m] += np.nan if rivals else model.shares[c] * p[0, c, m]
-    return tallies, shares, converged, jacobians
+    return tallies, shares, converged, rests
 
 
 @lru_cache(4096)
@@ -96,21 +94,28 @@ class PaperProbe:
     def __init__(self, model: Model) -> None:
         self._model = with_inverse_beta(model, 1.0).arrays()
         self._relative = self._model.beta.copy()
+        ties = orbits(self._model, np.zeros((model.classes, model.markets)))
+        self._symmetric = len(np.unique(ties)) < ties.size
         self._batch = max(1, 1000 // (model.markets**3 * model.classes))
 
     def __call__(self, inverse_betas: list[float]) -> Iterator[list[Sample]]:
         for start in range(0, len(inverse_betas), self._batch):
             batch = inverse_betas[start : start + self._batch]
-            *found, jacobians = _classify_many(
-                self._model, self._relative, np.array(batch), SEGMENTS
-            )
-            rows = zip(batch, *found, are_stable(jacobians).tolist(), strict=True)
+            *found, rests = _classify_many(self._model, self._relative, np.array(batch), SEGMENTS)
+            rows = zip(batch, *found, map(self._is_stable, batch, rests), strict=True)
             yield [
                 Sample(value, _structure(tally.tobytes(), len(shares), stable), shares)
                 if converged
                 else Sample(value, UNRESOLVED, shares * np.nan)
                 for value, tally, shares, converged, stable in rows
             ]
+
+    def _is_stable(self, inverse_beta: float, attractions: Floats) -> bool:
+        """Only a symmetry can hold the dynamics at a state that isn't."""
+        if not self._symmetric:
+            return True
+        model = self._model._replace(beta=self._relative / inverse_beta)
+        return bool(are_stable(jacobian_at_rest(model, attractions)))
 
 
 class SelfConsistentProbe:

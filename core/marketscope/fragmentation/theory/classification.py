@@ -48,7 +48,12 @@ class Classification(Fragmentation):
     peaks: list[list[Peak]]  # for each class
     occupied: list[int | None]  # each class's peak in the homogeneous state; None if unstable
     converged: bool
-    stable: bool  # whether the homogeneous state outlasts a small disturbance
+    _at_rest: tuple[ModelArrays, Floats]  # with the attractions
+
+    @property
+    def stable(self) -> bool:
+        """Whether the homogeneous state outlasts a small disturbance."""
+        return self.converged and bool(are_stable(jacobian_at_rest(*self._at_rest)))
 
     @property
     def class_regimes(self) -> list[Regime]:
@@ -100,5 +105,5 @@ def classify(model: Model) -> Classification:
         [peaks_from(peaks) for peaks, _ in found],
         [None if occupied == NO_PEAK else occupied for _, occupied in found],
         settled and all(peaks.converged for peaks, _ in found),
-        settled and bool(are_stable(jacobian_at_rest(arrays, attractions))),
+        (arrays, attractions),
     )
