@@ -16,6 +16,7 @@ from marketscope_app.compute.jobs import Pace, Scheduler
 
 FRAMES_PER_SECOND = 22  # for one viewer
 ROOM_FRAMES_PER_SECOND = 170  # for all together, at most
+FEWEST_ROOM_FRAMES = 119  # below this, a full room loses frames and answers hardly sooner
 SLOW_FRAME = 0.1  # seconds from starting a frame to sending it
 LONGEST_RUN = 0.08  # seconds of simulation in one frame
 SIMULATING = 0.2  # the share of the machine for all runs together, when there are many
@@ -58,7 +59,7 @@ class Room(Pace):
     def note_frame(self, seconds: float) -> None:
         """When frames queue up, all get fewer, so that a slider is still answered promptly."""
         rate = self._rate * (0.99 if seconds > SLOW_FRAME else 1.003)
-        self._rate = min(max(rate, ROOM_FRAMES_PER_SECOND / 4), ROOM_FRAMES_PER_SECOND)
+        self._rate = min(max(rate, FEWEST_ROOM_FRAMES), ROOM_FRAMES_PER_SECOND)
 
     def frame_interval(self) -> float:
         return max(1 / FRAMES_PER_SECOND, len(self.moving) / self._rate)
