@@ -16,7 +16,7 @@ from marketscope_app.compute.jobs import Pace, Scheduler
 
 FRAMES_PER_SECOND = 22  # for one viewer
 ROOM_FRAMES_PER_SECOND = 170  # for all together, at most
-FEWEST_ROOM_FRAMES = 119  # below this, a full room loses frames and answers hardly sooner
+FEWEST_ROOM_FRAMES = 119  # keeps thirty viewers near five a second, at some cost in their waits
 SLOW_FRAME = 0.1  # seconds from starting a frame to sending it
 LONGEST_RUN = 0.08  # seconds of simulation in one frame
 SIMULATING = 0.2  # the share of the machine for all runs together, when there are many
