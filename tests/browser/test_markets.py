@@ -12,7 +12,7 @@ def population(visitor, card):
 def test_the_population_moves_unasked_and_follows_the_sliders(visitor):
     first = population(visitor.open(), "class1")
     visitor.until(lambda: visitor.rounds > 100)
-    assert not np.array_equal(first, population(visitor, "class1"))
+    visitor.until(lambda: not np.array_equal(first, population(visitor, "class1")))
 
     visitor.slide("Market bias θ, market 2", 0.5)
     visitor.until(lambda: "Weak fragmentation" in visitor.headline, 240)
