@@ -8,7 +8,7 @@ import click
 from marketscope.errors import InputError
 from marketscope_app.cli._options import format_option, out_option
 from marketscope_app.export import Provenance, card_file
-from marketscope_app.export.folder import replace_files, written_before
+from marketscope_app.export.folder import replace_files
 
 
 @click.command(epilog="Example: marketscope run scenario.toml --set markets.T=0.2 --out results")
@@ -59,7 +59,7 @@ def command(
         elif not card.job or card.job.done:
             for suffix in ["csv", *(formats if isinstance(card, Plot) else [])]:
                 files[f"{card.key}.{suffix}"] = card_file(card, suffix, origin)
-    others = replace_files(out, written_before(out), files)
+    others = replace_files(out, files)
     click.echo(f"{view.headline}\nWrote {len(files)} files to {out}.")
     if others:
         click.echo(f"Not from this run, and left as they were: {', '.join(others)}.", err=True)

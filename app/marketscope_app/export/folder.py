@@ -11,7 +11,7 @@ LISTING = ".marketscope-run.json"
 FORMAT_VERSION = 1
 
 
-def written_before(folder: Path) -> list[Path]:
+def _written_before(folder: Path) -> list[Path]:
     """The files that the last run wrote there, and that nobody has changed since."""
     if not (listing := folder / LISTING).exists():
         return []
@@ -23,10 +23,10 @@ def written_before(folder: Path) -> list[Path]:
     return [path for path in listed if _digest(path.read_bytes()) == digests[path.name]]
 
 
-def replace_files(folder: Path, earlier: list[Path], files: Mapping[str, bytes]) -> list[str]:
-    """Put `files` in place of the `earlier` ones. Returns the names of all others in the folder."""
+def replace_files(folder: Path, files: Mapping[str, bytes]) -> list[str]:
+    """Put `files` in place of the last run's. Returns the names of all others in the folder."""
     folder.mkdir(parents=True, exist_ok=True)
-    for path in earlier:
+    for path in _written_before(folder):
         path.unlink()
     digests = {name: _digest(content) for name, content in files.items()}
     (folder / LISTING).write_text(json.dumps({"format": FORMAT_VERSION, "files": digests}), "utf-8")

@@ -11,14 +11,7 @@ import numpy as np
 from marketscope.arrays import Array, Floats
 from marketscope.experiments.sweeps import Sweep, SweepResults, table
 from marketscope_app.plots.cards import Datasets, Elements, Plot
-from marketscope_app.plots.columns import (
-    KEY,
-    Label,
-    Series,
-    grid,
-    label,
-    labels,
-)
+from marketscope_app.plots.columns import KEY, Label, Series, grid, label, labels
 from marketscope_app.plots.figure import BOXED, QUIET
 from marketscope_app.plots.palette import MARKETS, ramp
 from marketscope_app.plots.sweep_points import key_chart, point_chart, point_series, summary_to_draw
@@ -71,11 +64,11 @@ def _curves(sweep: Sweep, name: str, summaries: dict[str, Any]) -> Plot:
 def _with_counts(plot: Plot, x: Floats, counts: list[Any]) -> Plot:
     """Above the points, a line of counts for each curve that has any."""
     (low, top), rows = plot.limits("y"), list[Label]()
-    step = 0.055 * (top - low)
+    step, sides = 0.055 * (top - low), {x.min(): "left", x.max(): "right"}
     for own, color in zip(counts, MARKETS, strict=False):
         for at, words in zip(x, own, strict=True):
-            side = {x.min(): "left", x.max(): "right"}.get(at, "center")
-            rows += [label(words, at, top, color, f"{side} bottom")] * bool(words)
+            if words:
+                rows.append(label(words, at, top, color, f"{sides.get(at, 'center')} bottom"))
         top += step * any(own)
     return replace(plot.plus({"Counts": labels(*rows)}), ylim=(low, top))
 

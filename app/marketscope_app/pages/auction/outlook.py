@@ -85,7 +85,7 @@ def _listed(noun: str, indices: Sequence[int]) -> str:
 
 def _habit(peaks: Sequence[fr.Peak]) -> str:
     large = [peak for peak in peaks if peak.large]
-    homes = sorted({p.market for p in large if p.market is not None and not p.undecided})
+    homes = sorted({peak.home for peak in large if peak.home is not None})
     if not homes:
         return "stays undecided"
     if any(peak.undecided for peak in large):

@@ -151,10 +151,8 @@ class DataPage(Page):
         uploads = self._uploads
         if not uploads.waiting or uploads.waiting.refusal:
             return
-        file, before = (
-            self.bench.job(read_steps, uploads.waiting, quick=True).value,
-            uploads.entries,
-        )
+        file = self.bench.job(read_steps, uploads.waiting, quick=True).value
+        before = uploads.entries
         if file and file.refusal:
             uploads.waiting = file
         elif file and (first := uploads.accept(file)):

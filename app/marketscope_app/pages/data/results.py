@@ -100,9 +100,8 @@ def _about(overview: Overview, selection: Selection) -> tuple[Card, list[Card]]:
     whole = next(series for series in overview.whole if series.name == used.name)
     buttons = [Button("Put the days back", "put_back")] if selection.left_out else []
     warned = notices.warnings_note(overview)
-    return plots.returns_plot(whole, overview.used, buttons=buttons, width=4), [
-        warned
-    ] if warned else []
+    plot = plots.returns_plot(whole, overview.used, buttons=buttons, width=4)
+    return plot, [warned] if warned else []
 
 
 def _plots(measured: Measured, bands: vo.EnsembleBands | None) -> tuple[Card, Card, Card, Card]:

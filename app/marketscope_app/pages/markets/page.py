@@ -121,9 +121,8 @@ class MarketsPage(Page):
         if not self.bench.ready(*OUTLOOK_KERNELS, flow_kernels):
             return none, none
         outlook = outlook_for(self.bench, model, loyalty)
-        return outlook, density_for(self.bench, model, traders, loyalty) if _solvable(
-            scenario
-        ) else none
+        density = density_for(self.bench, model, traders, loyalty) if _solvable(scenario) else none
+        return outlook, density
 
     def _populations(
         self,

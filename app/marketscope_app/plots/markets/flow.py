@@ -14,7 +14,6 @@ from marketscope_app.plots.figure import BOXED, QUIET
 from marketscope_app.plots.markets import plane
 from marketscope_app.plots.markets.dropped import trader_chart
 from marketscope_app.plots.markets.plane import FIXED_POINTS, Frame, difference
-from marketscope_app.plots.markets.triangle import home_of
 from marketscope_app.plots.palette import ACCENT, FAINT, MARKETS, MUTED
 from marketscope_app.sections import FlowSettings
 
@@ -93,7 +92,7 @@ def _in_plane(point: fr.FixedPoint, frame: Frame) -> bool:
 
 def _basins(flow: fr.FlowPlane) -> Series:
     """The market that each point drifts to, from 1, or 0 for none; 9 more for its second peak."""
-    markets = [0 if home is None else home + 1 for home in map(home_of, flow.land.peaks)]
+    markets = [0 if peak.home is None else peak.home + 1 for peak in flow.land.peaks]
     codes = [m + len(_BASINS) // 2 * (m in markets[:n]) for n, m in enumerate(markets)]
     span = (-flow.limit, flow.limit)
     return grid(np.array([*codes, np.nan])[np.maximum(flow.basins(), -1)], span, span)

@@ -9,7 +9,6 @@ from marketscope.arrays import Floats
 from marketscope_app.plots.cards import Table
 from marketscope_app.plots.cells import Worded, numbers
 from marketscope_app.plots.markets.plane import difference, peak_at, point_kind
-from marketscope_app.plots.markets.triangle import home_of
 
 
 def _listed(values: Floats, names: Iterable[str]) -> Worded:
@@ -18,7 +17,7 @@ def _listed(values: Floats, names: Iterable[str]) -> Worded:
 
 
 def _home(peak: fr.Peak) -> str:
-    return "undecided" if (home := home_of(peak)) is None else f"market {home + 1}"
+    return "undecided" if peak.home is None else f"market {peak.home + 1}"
 
 
 def fixed_point_table(land: fr.Landscape, peaks: Sequence[fr.Peak]) -> Table:

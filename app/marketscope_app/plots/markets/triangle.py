@@ -44,7 +44,7 @@ def triangles(glyphs: Iterable[Glyph], markets: int) -> dict[str, Any]:
         outlines.append(centre + np.vstack([outline, outline[:1]]) * radii)
         # Undecided groups sit together in the middle, whatever markets they lean to.
         for market in [*range(markets), None]:
-            here = [(c, p) for c, own in enumerate(peaks) for p in own if home_of(p) == market]
+            here = [(c, p) for c, own in enumerate(peaks) for p in own if p.home == market]
             corner = middle if market is None else outline[market]
             squeeze = min(1.0, 10 / max(len(here) * markets, 1)) ** 0.5
             for place, (c, peak) in enumerate(here):
@@ -59,10 +59,6 @@ def triangles(glyphs: Iterable[Glyph], markets: int) -> dict[str, Any]:
                 markers[kind].append((*at, *colors, pixels, name, name))
     data = {kind: from_rows("x y color fill size tip name", rows) for kind, rows in markers.items()}
     return {"Triangles": shapes(outlines), **data}
-
-
-def home_of(peak: fr.Peak | PeakKind) -> int | None:
-    return None if peak.undecided else peak.market
 
 
 def _where(peak: fr.Peak | PeakKind) -> str:

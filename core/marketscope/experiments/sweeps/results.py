@@ -77,13 +77,12 @@ class SweepResults:
         elif set(parts) <= set(self.quantities):
             found = summary.of_durations(*(self._grid(self.runs(part)) for part in parts))
         else:
-            found = summary.of_numbers(
-                self._grid(values), stem in summary.SHARES and self.sweep.study.built_in
-            )
-        unstable = (
-            self.runs("stable").eq(False) if "stable" in self.quantities else table["point"] < 0
-        )
-        return points.assign(**found, stable=~self._grid(unstable).any(axis=1))
+            share = stem in summary.SHARES and self.sweep.study.built_in
+            found = summary.of_numbers(self._grid(values), share)
+        if "stable" not in self.quantities:
+            return points.assign(**found, stable=True)
+        unstable = self._grid(self.runs("stable").eq(False)).any(axis=1)
+        return points.assign(**found, stable=~unstable)
 
     def runs(self, quantity: str) -> "pd.Series":
         """One result of every run, or nothing where the run failed or did not converge."""

@@ -114,9 +114,9 @@ class Store:
                 self._refuse_foreign(self.folder / name)
             if row := execute("SELECT description FROM sweep").fetchone():
                 # A folder that doesn't name its study's code takes that of the first to open it.
-                found = {k: description[k] for k in description.keys() & {"code"}} | json.loads(
-                    row[0]
-                )
+                found = json.loads(row[0])
+                if "code" in description:
+                    found.setdefault("code", description["code"])
                 if found != description and not self.overwrite:
                     raise InputError(
                         f"{self.folder} holds a sweep that differs in its "

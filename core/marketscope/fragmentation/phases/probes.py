@@ -15,7 +15,7 @@ from marketscope.fragmentation.phases.structure import UNRESOLVED, PeakKind, Str
 from marketscope.fragmentation.population.continuation import Branch
 from marketscope.fragmentation.population.long_memory import LongMemoryState
 from marketscope.fragmentation.theory.classification import class_peaks
-from marketscope.fragmentation.theory.dynamics import are_stable, follow, jacobian_at_rest
+from marketscope.fragmentation.theory.dynamics import follow, is_stable_rest
 from marketscope.fragmentation.theory.minimiser import SEGMENTS
 from marketscope.fragmentation.theory.peaks import favourite, is_undecided
 from marketscope.fragmentation.theory.symmetry import orbits
@@ -115,7 +115,7 @@ class PaperProbe:
         if not self._symmetric:
             return True
         model = self._model._replace(beta=self._relative / inverse_beta)
-        return bool(are_stable(jacobian_at_rest(model, attractions)))
+        return is_stable_rest(model, attractions)
 
 
 class SelfConsistentProbe:

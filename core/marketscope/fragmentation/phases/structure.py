@@ -23,6 +23,10 @@ class PeakKind(NamedTuple):
     large: bool
     undecided: bool = False  # it only leans to that market
 
+    @property
+    def home(self) -> int | None:
+        return None if self.undecided else self.market
+
 
 class Structure(NamedTuple):
     """What the triangle notation shows. Without any class it stands for an unresolved point."""
@@ -116,7 +120,7 @@ def _in_words(trader_class: int, peaks: tuple[PeakKind, ...]) -> str:
     parts = []
     for size, large in (("large", True), ("small", False)):
         own = [peak for peak in peaks if peak.large == large]
-        numbers = [str(p.market + 1) for p in own if p.market is not None and not p.undecided]
+        numbers = [str(peak.home + 1) for peak in own if peak.home is not None]
         places = ["between the markets"] * (len(numbers) < len(own))
         places += [f"at market{'s' * (len(numbers) > 1)} {', '.join(numbers)}"] * bool(numbers)
         if own:

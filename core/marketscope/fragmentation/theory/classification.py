@@ -9,7 +9,7 @@ from marketscope.arrays import Floats
 from marketscope.fragmentation.model import Model, ModelArrays
 from marketscope.fragmentation.payoffs import class_moments
 from marketscope.fragmentation.theory.counting import GroupCount, count_groups
-from marketscope.fragmentation.theory.dynamics import are_stable, jacobian_at_rest
+from marketscope.fragmentation.theory.dynamics import is_stable_rest
 from marketscope.fragmentation.theory.escapes import PeakArrays, find_peaks
 from marketscope.fragmentation.theory.homogeneous import settle
 from marketscope.fragmentation.theory.minimiser import SEGMENTS
@@ -53,7 +53,7 @@ class Classification(Fragmentation):
     @property
     def stable(self) -> bool:
         """Whether the homogeneous state outlasts a small disturbance."""
-        return self.converged and bool(are_stable(jacobian_at_rest(*self._at_rest)))
+        return self.converged and is_stable_rest(*self._at_rest)
 
     @property
     def class_regimes(self) -> list[Regime]:

@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from marketscope.arrays import Array, Floats, Ints
+from marketscope.arrays import Floats, Ints
 from marketscope.fragmentation.model import ModelArrays
 from marketscope.fragmentation.payoffs import moments, order_table
 from marketscope.fragmentation.theory.symmetry import orbits
@@ -193,7 +193,7 @@ def follow(
 
 
 @kernel
-def jacobian_at_rest(model: ModelArrays, attractions: Floats) -> Floats:
+def _jacobian_at_rest(model: ModelArrays, attractions: Floats) -> Floats:
     """How the change per round answers to each attraction on its own, ties and all."""
     classes, markets = attractions.shape
     size, table = classes * markets, order_table(model)
@@ -214,6 +214,7 @@ def jacobian_at_rest(model: ModelArrays, attractions: Floats) -> Floats:
     return jacobian
 
 
-def are_stable(jacobians: Floats) -> Array:
-    """For each `jacobian_at_rest`, whether every disturbance dies out."""
-    return np.linalg.eigvals(np.nan_to_num(jacobians)).real.max(axis=-1) < 1e-6
+def is_stable_rest(model: ModelArrays, attractions: Floats) -> bool:
+    """Whether every small disturbance of a steady state dies out, symmetric or not."""
+    jacobian = np.nan_to_num(_jacobian_at_rest(model, attractions))
+    return bool(np.linalg.eigvals(jacobian).real.max() < 1e-6)

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from marketscope.arrays import Floats
 from marketscope.errors import ConvergenceError
 from marketscope.fragmentation.model import Model, ModelArrays
-from marketscope.fragmentation.theory.dynamics import are_stable, follow, jacobian_at_rest
+from marketscope.fragmentation.theory.dynamics import follow, is_stable_rest
 from marketscope.jit import kernel
 
 
@@ -57,7 +57,7 @@ def homogeneous_state(model: Model, start: ArrayLike | None = None) -> Homogeneo
     """
     arrays = model.arrays()
     state, p, ratios, converged = follow(arrays, _start(model, start), np.array([np.inf]))
-    stable = converged and bool(are_stable(jacobian_at_rest(arrays, state)))
+    stable = converged and is_stable_rest(arrays, state)
     return HomogeneousState(ratios[0], state, p[0], converged, stable)
 
 

@@ -24,6 +24,11 @@ class Peak:
         """Whether its traders choose their favourite less than twice as often as the next."""
         return is_undecided(self.probabilities)
 
+    @property
+    def home(self) -> int | None:
+        """Its market, unless it only leans to that."""
+        return None if self.undecided else self.market
+
     def __repr__(self) -> str:
         return (
             f"Peak(market={self.market}, undecided={self.undecided}, "

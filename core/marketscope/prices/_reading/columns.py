@@ -37,8 +37,9 @@ def named(columns: list[Column], name: str) -> list[Column]:
 def price_columns(columns: list[Column]) -> list[Column]:
     """The columns whose names say best that they hold the closing price."""
     usable = [c for c in columns if len(c.sample) and not c.roles & _NO_PRICE and not c.dated]
+    usable = _less_worth(usable, columns)
     for role in _BEST_FIRST:
-        found = [column for column in _less_worth(usable, columns) if role in column.roles]
+        found = [column for column in usable if role in column.roles]
         found = [c for c in found if "quote" not in c.roles] or found * (role == "close")
         if exact := [column for column in found if column.exact]:
             fewest = min(len(column.roles) for column in exact)
