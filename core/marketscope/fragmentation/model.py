@@ -1,6 +1,6 @@
 """The parameters of the double-auction model (Nicole, Alorić and Sollich 2021, section 3)."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -10,12 +10,17 @@ from marketscope.parameters import Parameters
 
 MARKETS = (2, 8)
 CLASSES = (1, 6)
+BY_CLASS = ("beta", "r", "sizes")
+FEES = ("profit_fee", "trade_fee")
+TERMS = ("theta", *FEES)  # what a market decides
 
 
 class ModelArrays(NamedTuple):
     """A model as kernels take it. The types never vary, so nothing is compiled twice."""
 
     theta: Floats  # (markets,)
+    profit_fee: Floats  # (markets,)
+    trade_fee: Floats  # (markets,)
     p_buy: Floats  # (classes,)
     beta: Floats  # (classes,)
     r: Floats  # (classes,)
@@ -29,7 +34,8 @@ class Model(Parameters):
     """Classes of traders who learn which of several double-auction markets to use.
 
     `theta` has an entry for each market and `p_buy` for each class. `beta`, `r` and `sizes` take
-    one number for all classes, or one for each. Prices are measured from the mean ask.
+    one number for all classes, or one for each; the two fees do the same for markets. Who trades
+    with a surplus S scores (1 − profit_fee) S − trade_fee. Prices are measured from the mean ask.
     """
 
     theta = Vector(
@@ -106,6 +112,25 @@ class Model(Parameters):
         label="Spread of asks σ_a",
         doc="The standard deviation of the prices that sellers ask.",
     )
+    profit_fee = Shared(
+        0.0,
+        each="market",
+        lengths=MARKETS,
+        bounds=(0, 1),
+        step=0.005,
+        label="Profit fee φ",
+        doc="The share of a trader's surplus that the market keeps.",
+    )
+    trade_fee = Shared(
+        0.0,
+        each="market",
+        lengths=MARKETS,
+        bounds=(0, 2),
+        softbounds=(0, 1),
+        step=0.005,
+        label="Trade fee c",
+        doc="What the buyer and the seller each pay for a trade. It can make a score negative.",
+    )
 
     @property
     def markets(self) -> int:
@@ -116,20 +141,34 @@ class Model(Parameters):
         return len(self.p_buy)
 
     def check(self) -> None:
-        for name in ("beta", "r", "sizes"):
-            value = getattr(self, name)
-            if isinstance(value, tuple) and len(value) != self.classes:
-                raise ValueError(
-                    f"{name} needs one number, or one for each of the {self.classes} classes "
-                    f"in p_buy, not {len(value)}"
-                )
+        for names, count, where in (
+            (BY_CLASS, self.classes, "classes in p_buy"),
+            (FEES, self.markets, "markets in theta"),
+        ):
+            for name in names:
+                if isinstance(value := getattr(self, name), tuple) and len(value) != count:
+                    raise ValueError(
+                        f"{name} needs one number, or one for each of the {count} {where}, "
+                        f"not {len(value)}"
+                    )
+
+    def terms(self) -> Floats:
+        """What each market offers, (3, markets): a row for each of `TERMS`."""
+        self.check()
+        return np.array([np.full(self.markets, getattr(self, name)) for name in TERMS])
+
+    def with_terms(self, terms: Floats) -> Self:
+        """A copy with these `terms`, which may be those of more markets or fewer."""
+        return self.replace(**dict(zip(TERMS, terms, strict=True)))
 
     def arrays(self) -> ModelArrays:
-        """The present values, checked, with one entry for each class."""
-        self.check()
+        """The present values, checked, with one entry for each market or class."""
+        theta, profit_fee, trade_fee = self.terms()
         beta, r, sizes = (np.full(self.classes, each) for each in (self.beta, self.r, self.sizes))
         return ModelArrays(
-            np.array(self.theta),
+            theta,
+            profit_fee,
+            trade_fee,
             np.array(self.p_buy),
             beta,
             r,
@@ -138,3 +177,6 @@ class Model(Parameters):
             self.sigma_bid,
             self.sigma_ask,
         )
+
+
+TERM_BOUNDS: list[tuple[float, float]] = [Model.param[name].bounds for name in TERMS]

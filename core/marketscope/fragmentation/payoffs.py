@@ -1,6 +1,7 @@
-"""What a trader earns at a market in a large population."""
+"""What traders and markets earn in a large population."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,9 +9,19 @@ from marketscope.arrays import Floats
 from marketscope.fragmentation.model import ModelArrays
 from marketscope.jit import kernel
 
+_Order = tuple[float, float, float]
+
+
+class Takings(NamedTuple):
+    """What each market gets in a round, for each trader of the whole population. (markets,)"""
+
+    share: Floats
+    trades: Floats
+    revenue: Floats
+
 
 @kernel
-def _valid_order(z: float, sigma: float) -> tuple[float, float, float]:
+def _valid_order(z: float, sigma: float) -> _Order:
     """For orders that beat the price by z standard deviations on average: the chance that one is
     valid, and the mean score and mean squared score if every valid one trades."""
     valid = 0.5 * math.erfc(-z / math.sqrt(2))
@@ -19,21 +30,55 @@ def _valid_order(z: float, sigma: float) -> tuple[float, float, float]:
 
 
 @kernel
+def _valid_orders(model: ModelArrays, market: int) -> tuple[_Order, _Order]:
+    """`_valid_order` for a market's bids, and for its asks."""
+    below, above = model.theta[market] * model.delta, (1 - model.theta[market]) * model.delta
+    bids = _valid_order(above / model.sigma_bid, model.sigma_bid)
+    return bids, _valid_order(below / model.sigma_ask, model.sigma_ask)
+
+
+@kernel
+def _after_fees(order: _Order, profit_fee: float, trade_fee: float) -> tuple[float, float]:
+    valid, mean, square = order
+    kept = 1 - profit_fee
+    net_square = kept**2 * square - 2 * kept * trade_fee * mean + trade_fee**2 * valid
+    return kept * mean - trade_fee * valid, net_square
+
+
+@kernel
 def order_table(model: ModelArrays) -> Floats:
     """What `moments` needs to know of each market, shape (markets, 5).
 
     The columns are valid bids per valid ask at equal numbers of buyers and sellers, then the mean
-    score and mean squared score of a bid, and of an ask, if every valid order trades.
+    score and mean squared score of a bid, and of an ask, after fees, if every valid order trades.
     """
     table = np.empty((len(model.theta), 5))
     for market in range(len(table)):
-        below = model.theta[market] * model.delta
-        above = (1 - model.theta[market]) * model.delta
-        row = table[market]
-        bids, row[1], row[2] = _valid_order(above / model.sigma_bid, model.sigma_bid)
-        asks, row[3], row[4] = _valid_order(below / model.sigma_ask, model.sigma_ask)
-        row[0] = bids / asks
+        (bids, asks), row = _valid_orders(model, market), table[market]
+        row[0] = bids[0] / asks[0]
+        row[1], row[2] = _after_fees(bids, model.profit_fee[market], model.trade_fee[market])
+        row[3], row[4] = _after_fees(asks, model.profit_fee[market], model.trade_fee[market])
     return table
+
+
+def best_scores(model: ModelArrays) -> Floats:
+    """No ratio gives a class a higher mean score at a market than this. (classes, markets)"""
+    sides = np.column_stack([model.p_buy, 1 - model.p_buy])
+    return sides @ order_table(model)[:, [1, 3]].clip(0).T
+
+
+@kernel
+def takings(model: ModelArrays, shares: Floats, ratios: Floats) -> Takings:
+    """What markets get that have these shares of all traders, and these buyers per seller."""
+    trades, revenue = np.empty(len(shares)), np.empty(len(shares))
+    for market in range(len(shares)):
+        bids, asks = _valid_orders(model, market)
+        sellers = 1 / (1 + ratios[market])
+        trades[market] = shares[market] * min((1 - sellers) * bids[0], sellers * asks[0])
+        surplus = bids[1] / bids[0] + asks[1] / asks[0]
+        fees = model.profit_fee[market] * surplus + 2 * model.trade_fee[market]
+        revenue[market] = trades[market] * fees
+    return Takings(shares, trades, revenue)
 
 
 @kernel

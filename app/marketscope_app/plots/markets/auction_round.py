@@ -97,7 +97,7 @@ def payoff_plot(thetas: Floats, scores: Floats, theta: float, ratio: float) -> P
         x=("market_bias", "Market bias θ: low prices to high prices"),
         y=("mean_score", "Mean score"),
         xlim=(-0.02, 1.02),
-        ylim=(0, 1.15 * max(1.0, scores.max())),
+        ylim=(1.15 * min(0.0, scores.min()), 1.15 * max(1.0, scores.max())),
         pins=("Buyer", "Seller", "Best θ"),
         drags={"This market": "markets.theta_1"},
     )

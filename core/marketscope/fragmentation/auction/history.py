@@ -6,12 +6,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from marketscope.arrays import Array, Floats, Ints
+from marketscope.fragmentation.auction.terms_log import TermsLog
 from marketscope.jit import kernel
 
 CAPACITY = 2**15
 
 # A row holds the round and its time, these sections with a column for each market, and the scores.
-_RATIOS, _PRICES, _TRADES, _SHARES, _BUYERS_EVER, _SELLERS_EVER, _SCORES = range(7)
+_RATIOS, _PRICES, _TRADES, _SHARES, _REVENUE = range(5)
+_BUYERS_EVER, _SELLERS_EVER, _REVENUE_EVER, _SCORES = range(5, 9)
 
 
 class Trend(NamedTuple):
@@ -21,6 +23,8 @@ class Trend(NamedTuple):
     times: Floats  # (bins,), likewise
     shares: Floats  # (bins, markets)
     ratios: Floats  # (bins, markets), all buyers over all sellers; NaN if there was no seller
+    revenue: Floats  # (bins, markets), in a round, for each trader
+    terms: Floats  # (bins, 3, markets): θ and both fees in the last round; NaN where closed
 
 
 class History:
@@ -30,7 +34,7 @@ class History:
     on over the whole run. The last row is always the latest round.
 
     What doesn't exist is NaN: the ratio at a market without a seller, and the price at one that
-    lacks buyers or sellers. Such a market has 0 trades.
+    lacks buyers or sellers. Such a market has 0 trades. A closed market has no θ and no fees.
     """
 
     def __init__(self, exchange: Any) -> None:
@@ -38,6 +42,7 @@ class History:
         self._markets = int(exchange["markets"])
         # One attribute, so that an interrupt can't part the table from its stride.
         self._kept = np.empty((0, 2 + _SCORES * self._markets + exchange["classes"])), 1
+        self._terms = TermsLog(self._markets)
 
     def __len__(self) -> int:
         return -(-int(self._exchange["rounds"]) // self.stride)
@@ -82,8 +87,26 @@ class History:
         return self._section(self._rows(), _SHARES)
 
     @property
+    def revenue(self) -> Floats:
+        """The fees that each market took, divided by the number of all traders."""
+        return self._section(self._rows(), _REVENUE)
+
+    @property
+    def theta(self) -> Floats:
+        """The bias of each market."""
+        return self._terms.at(self.rounds)[:, 0]
+
+    @property
+    def profit_fee(self) -> Floats:
+        return self._terms.at(self.rounds)[:, 1]
+
+    @property
+    def trade_fee(self) -> Floats:
+        return self._terms.at(self.rounds)[:, 2]
+
+    @property
     def scores(self) -> Floats:
-        """The mean score of each class, those who didn't trade included."""
+        """The mean score of each class after fees, those who didn't trade included."""
         return self._rows()[:, 2 + _SCORES * self._markets :]
 
     def trend(self, bins: int = 400) -> Trend:
@@ -96,13 +119,19 @@ class History:
         rows = self._rows()
         width = 2 ** math.ceil(math.log2(max(len(rows) / bins, 1)))
         ends = rows[np.minimum(np.arange(width, len(rows) + width, width), len(rows)) - 1]
-        buyers, sellers = (
-            np.diff(self._section(ends, side), axis=0, prepend=0)
-            for side in (_BUYERS_EVER, _SELLERS_EVER)
+        buyers, sellers, revenue = (
+            np.diff(self._section(ends, total), axis=0, prepend=0)
+            for total in (_BUYERS_EVER, _SELLERS_EVER, _REVENUE_EVER)
         )
-        orders = buyers + sellers
+        rounds, orders = ends[:, 0], buyers + sellers
         ratios = buyers / np.where(sellers > 0, sellers, np.nan)
-        return Trend(ends[:, 0], ends[:, 1], orders / orders.sum(axis=1, keepdims=True), ratios)
+        shares = orders / orders.sum(axis=1, keepdims=True)
+        revenue /= np.diff(rounds, prepend=0)[:, None]
+        return Trend(rounds, ends[:, 1], shares, ratios, revenue, self._terms.at(rounds))
+
+    def note_terms(self, terms: Floats) -> None:
+        """For the simulation: what the markets offer from the next round on."""
+        self._terms.note(int(self._exchange["rounds"]), terms, self.stride)
 
     def make_room(self, rounds: int) -> tuple[Floats, int]:
         """For the simulation: the table to write to, and how many of `rounds` fit in it."""
@@ -126,8 +155,8 @@ class History:
 
 
 @kernel
-def record_round(exchange: Any, scores: Floats, table: Array) -> None:
-    """Count the round as done and write its row. `scores` holds each block's sum."""
+def record_round(exchange: Any, sums: Floats, table: Array) -> None:
+    """Count the round as done and write its row. `sums` has what each block left in `learn`."""
     row, markets, orders = (
         exchange.rounds // exchange.stride,
         exchange.markets,
@@ -140,7 +169,7 @@ def record_round(exchange: Any, scores: Floats, table: Array) -> None:
     for trader_class in range(exchange.classes):
         habits, score = exchange.habits[trader_class], 0.0
         for index in range(start, habits.end):
-            score += scores[index]
+            score += sums[index, 0]
         table[row, 2 + _SCORES * markets + trader_class] = score / habits.size
         traders, start = traders + habits.size, habits.end
     for market in range(markets):
@@ -149,6 +178,14 @@ def record_round(exchange: Any, scores: Floats, table: Array) -> None:
         table[row, at + _PRICES * markets] = exchange.prices[market]
         table[row, at + _TRADES * markets] = exchange.trades[market]
         table[row, at + _SHARES * markets] = (buyers + sellers) / traders
+        surplus, trades = 0.0, exchange.trades[market]
+        for index in range(len(sums) if exchange.profit_fee[market] else 0):
+            surplus += sums[index, 1 + market]
+        fees = exchange.profit_fee[market] * surplus + exchange.trade_fee[market] * 2 * trades
+        exchange.trades_ever[market] += trades
+        exchange.revenue_ever[market] += fees / traders
+        table[row, at + _REVENUE * markets] = fees / traders
+        table[row, at + _REVENUE_EVER * markets] = exchange.revenue_ever[market]
         for side in range(2):
             group = 2 * market + side
             exchange.orders_ever[group] += orders[group]

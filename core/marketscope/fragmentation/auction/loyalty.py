@@ -20,8 +20,8 @@ from marketscope.fragmentation.auction.lanes import (
     total,
     where,
 )
-from marketscope.fragmentation.auction.state import BLOCK
-from marketscope.fragmentation.auction.traders import LANE_NUMBERS
+from marketscope.fragmentation.auction.state import BLOCK, SHUT
+from marketscope.fragmentation.auction.traders import LANE_NUMBERS, appeal
 from marketscope.fragmentation.model import ModelArrays
 from marketscope.fragmentation.payoffs import market_moments
 from marketscope.jit import kernel
@@ -32,9 +32,11 @@ _TRACE = 1e-20
 def loyalty_margin(model: ModelArrays) -> float:
     """A quarter of the mean score at a fair, balanced market, for even odds of buying.
 
+    Fees don't count, so that a change of fees doesn't change what it means to be loyal.
     Without a margin, a trader on the border between two zones would change sides all the time.
     """
-    fair = model._replace(theta=np.array([0.5]), p_buy=np.array([0.5]))
+    half, free = np.array([0.5]), np.zeros(1)
+    fair = model._replace(theta=half, p_buy=half, profit_fee=free, trade_fee=free)
     return market_moments(fair, 0, 0, 1.0)[0] / 4
 
 
@@ -44,16 +46,18 @@ def follow_loyalty(block: Any, attractions: Array, markets: int, margin: float, 
 
     `bar` is room for what each trader's best attraction must exceed to be a clear leader.
     """
-    highest, loyal_to = spread(np.float32(0)), block.loyal_to
+    highest = lowest = spread(np.float32(0))
+    loyal_to = block.loyal_to
     for start in range(0, block.size, LANES):
-        best, second = load(attractions, start), spread(np.float32(0))
+        best, second = load(attractions, start), spread(np.float32(-SHUT))
+        lowest = smaller(lowest, best)
         for market in range(1, markets):
             attraction = load(attractions, market * BLOCK + start)
             second = larger(second, smaller(best, attraction))
-            best = larger(best, attraction)
+            best, lowest = larger(best, attraction), smaller(lowest, attraction)
         highest = larger(highest, best)
         store(bar, start, second + margin)
-    block.highest = greatest(highest)
+    block.widest = greatest(highest - lowest)
     for start in range(0, block.size, LANES):
         leader = spread(np.int32(0))
         for market in range(markets):
@@ -71,19 +75,19 @@ def follow_loyalty(block: Any, attractions: Array, markets: int, margin: float, 
 
 
 @kernel
-def count_favourites(blocks: Array, attractions: Array, out: Floats) -> None:
-    """Add to `out` (classes, markets) one for each trader, shared among their best markets."""
+def count_favourites(blocks: Array, attractions: Array, handicaps: Array, out: Floats) -> None:
+    """Add to `out` (classes, markets) one for each trader, shared among their best open markets."""
     markets = attractions.shape[1]
     highest, votes = np.empty(BLOCK, np.float32), np.empty(BLOCK, np.float32)
     for index in range(len(blocks)):
         size, first = blocks[index].size, index * markets * BLOCK
-        rows = range(first, first + markets * BLOCK, BLOCK)
         for start in range(0, size, LANES):
-            best, ties = spread(np.float32(0)), spread(np.int32(0))
-            for row in rows:
-                best = larger(best, load(attractions, row + start))
-            for row in rows:
-                ties = where(load(attractions, row + start) == best, ties + 1, ties)
+            best, ties = spread(np.float32(-SHUT)), spread(np.int32(0))
+            for market in range(markets):
+                best = larger(best, appeal(attractions, handicaps, first + start, market))
+            for market in range(markets):
+                tied = appeal(attractions, handicaps, first + start, market) == best
+                ties = where(tied, ties + 1, ties)
             store(highest, start, best)
             # 840 divides evenly among up to eight markets, so the sums are exact.
             present = load(LANE_NUMBERS, 0) < size - start
@@ -91,8 +95,6 @@ def count_favourites(blocks: Array, attractions: Array, out: Floats) -> None:
         for market in range(markets):
             received = spread(np.float32(0))
             for start in range(0, size, LANES):
-                favourite = load(attractions, first + market * BLOCK + start) == load(
-                    highest, start
-                )
-                received = received + where(favourite, load(votes, start), 0)
+                own = appeal(attractions, handicaps, first + start, market)
+                received = received + where(own == load(highest, start), load(votes, start), 0)
             out[blocks[index].trader_class, market] += total(received) / 840

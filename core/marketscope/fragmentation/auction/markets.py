@@ -37,7 +37,7 @@ def set_prices(exchange: Any) -> None:
     """Eq. 1, and the least order of each group that is valid at that price."""
     orders, sums = exchange.tally.orders, exchange.tally.sums
     bid_step, ask_step = exchange.sigma_bid / UNIT, exchange.sigma_ask / UNIT
-    exchange.best_score = 0
+    largest = 0.0
     for market in range(exchange.markets):
         buyers, sellers = 2 * market, 2 * market + 1
         if orders[buyers] == 0 or orders[sellers] == 0:
@@ -51,7 +51,8 @@ def set_prices(exchange: Any) -> None:
         exchange.limits[buyers] = round((price - exchange.delta) / bid_step)
         exchange.limits[sellers] = round(-price / ask_step)
         best_bid, best_ask = exchange.delta + TAIL * exchange.sigma_bid, -TAIL * exchange.sigma_ask
-        exchange.best_score = max(exchange.best_score, best_bid - price, price - best_ask)
+        largest = max(largest, best_bid - price, price - best_ask, exchange.trade_fee[market])
+    exchange.largest_score = largest
 
 
 @kernel

@@ -17,7 +17,7 @@ class Orders:
     prices: Floats
     valid: NDArray[np.bool_]  # not on the wrong side of the trading price
     traded: NDArray[np.bool_]
-    scores: Floats
+    scores: Floats  # after fees
 
     def __repr__(self) -> str:
         return f"Orders({len(self.prices)}, valid={self.valid.sum()}, traded={self.traded.sum()})"
@@ -46,7 +46,7 @@ def auction_round(model: Model, market: int = 0, traders: int = 40, seed: int = 
     buys = random.random(run.traders) < np.repeat(model.p_buy, class_sizes(model, run.traders))
     noise, luck = random.standard_normal(run.traders), random.random(run.traders)
     bids, asks = model.delta + model.sigma_bid * noise[buys], model.sigma_ask * noise[~buys]
-    theta, price = model.theta[int(market)], None
+    (theta, profit_fee, trade_fee), price = model.terms()[:, int(market)], None
     gains = [np.full(len(bids), -np.inf), np.full(len(asks), -np.inf)]
     if len(bids) and len(asks):
         price = float((1 - theta) * asks.mean() + theta * bids.mean())
@@ -56,7 +56,9 @@ def auction_round(model: Model, market: int = 0, traders: int = 40, seed: int = 
     def settle(prices: Floats, gain: Floats, turn: Floats) -> Orders:
         valid, traded = gain >= 0, np.zeros(len(prices), bool)
         traded[np.argsort(np.where(valid, turn, np.inf))[:trades]] = True
-        return Orders(prices, valid, traded, np.where(traded, gain, 0))
+        scores = np.zeros(len(prices))
+        scores[traded] = (1 - profit_fee) * gain[traded] - trade_fee
+        return Orders(prices, valid, traded, scores)
 
     return AuctionRound(
         settle(bids, gains[0], luck[buys]), settle(asks, gains[1], luck[~buys]), price

@@ -14,6 +14,7 @@ from numba.extending import intrinsic
 
 from marketscope.arrays import Array, Floats, Ints
 from marketscope.fragmentation.auction.history import record_round
+from marketscope.fragmentation.auction.learning import learn
 from marketscope.fragmentation.auction.loyalty import follow_loyalty
 from marketscope.fragmentation.auction.markets import (
     check_orders,
@@ -22,7 +23,7 @@ from marketscope.fragmentation.auction.markets import (
     set_prices,
     thin_out,
 )
-from marketscope.fragmentation.auction.traders import learn, place_orders
+from marketscope.fragmentation.auction.traders import place_orders
 from marketscope.jit import kernel
 
 # Learning waits for the next round's orders, so that attractions are fetched once for both.
@@ -71,7 +72,7 @@ def run_rounds(
     tallies: Array,
     pools: Array,
     ends: Ints,
-    scores: Floats,
+    sums: Floats,
     table: Floats,
 ) -> None:
     """Play `rounds` rounds, with any other threads that were given the same zeroed `queue`.
@@ -98,7 +99,7 @@ def run_rounds(
                 for index in mine:
                     block, own = blocks[index], attractions[index]
                     if played > 0:
-                        scores[index] = learn(block, own, exchange)
+                        learn(block, own, exchange, scratch, sums[index])
                         every = exchange.habits[block.trader_class].check_every
                         if (exchange.rounds + 1) % every == 0:
                             follow_loyalty(block, own, markets, exchange.margin, scratch.bar)
@@ -106,7 +107,7 @@ def run_rounds(
                         place_orders(block, own, exchange, scratch, tally)
             elif stage == _PRICE:
                 if played > 0:
-                    record_round(exchange, scores, table)
+                    record_round(exchange, sums, table)
                 _add_up(tallies, exchange.tally, 2 * markets)
                 set_prices(exchange)
             elif stage == _CHECK:

@@ -9,9 +9,12 @@ from numpy.typing import ArrayLike
 from marketscope.arrays import Floats, Ints
 from marketscope.fields import Whole
 from marketscope.fragmentation.auction import state
+from marketscope.fragmentation.auction.attractions import read_attractions, write_attractions
 from marketscope.fragmentation.auction.histogram import Histogram, count_differences
 from marketscope.fragmentation.auction.history import History
 from marketscope.fragmentation.auction.loyalty import count_favourites, loyalty_margin
+from marketscope.fragmentation.auction.management import Management
+from marketscope.fragmentation.auction.policies import Policy
 from marketscope.fragmentation.auction.rounds import QUEUE_SIZE, run_rounds
 from marketscope.fragmentation.auction.state import BLOCK, aligned_zeros
 from marketscope.fragmentation.auction.stays import LoyaltyTimes, StayLog
@@ -23,6 +26,7 @@ from marketscope.threads import CORES, map_in_threads
 MOST_ROUNDS = 10**12
 _WORK_PER_STEP = 10**7  # trader-rounds between two returns to Python
 _BLOCKS_PER_PART = 16  # less isn't worth handing to another thread
+_MEMORIES_PER_REVIEW, _SHORTEST_REVIEW = 5, 20  # a memory lasts 1/r rounds
 
 
 class Run(Parameters):
@@ -53,7 +57,12 @@ def class_sizes(model: Model, traders: int) -> Ints:
 
 
 class Simulation:
-    """A population of traders who start with zero attractions and trade round after round.
+    """A population of traders who trade round after round.
+
+    They start from `attractions`, by default zero: one for each market, or a row of them for each
+    class or for each trader. `policies` has None, an `Adaptive` or a function for each market, or
+    one for all. Policies decide every `review_every` rounds, by default five times as long as the
+    slowest traders remember. The markets in `closed` wait for `open_market`.
 
     The parameters may change between two calls of `advance`: assign to `model`, or to one of its
     fields. A seed gives one result, however the rounds are split into calls and whatever `threads`
@@ -61,7 +70,16 @@ class Simulation:
     """
 
     def __init__(
-        self, model: Model, traders: int = 20_000, seed: int = 1, threads: int = 1
+        self,
+        model: Model,
+        traders: int = 20_000,
+        seed: int = 1,
+        threads: int = 1,
+        *,
+        attractions: ArrayLike | None = None,
+        policies: Policy | Sequence[Policy] = None,
+        review_every: int | None = None,
+        closed: Sequence[int] = (),
     ) -> None:
         run = Run(traders=traders, seed=seed)
         self.traders: int = run.traders
@@ -73,13 +91,22 @@ class Simulation:
         self._adopted: tuple[Any, ...] = ()
         self.history = History(self._exchange)
         self._stays = StayLog(0, self._stay_totals(), transient=True)
-        self.model = model
+        self._management = Management(self._exchange, self.history, self.traders)
+        self._review_every = None
+        if review_every is not None:
+            self._review_every = _whole("review_every", review_every, 1, MOST_ROUNDS)
+        self.model, self.policies = model, policies
+        if attractions is not None:
+            write_attractions(self._blocks, self._attractions, self._sizes, attractions)
+        for market in np.ravel(closed).tolist():
+            self.close_market(market)
 
     def __repr__(self) -> str:
         return f"Simulation({self.model}, traders={self.traders}, rounds={self.rounds})"
 
     @property
     def model(self) -> Model:
+        """As it was given. Policies leave it alone: see `current_model`."""
         return self._model
 
     @model.setter
@@ -87,6 +114,32 @@ class Simulation:
         if model.key() != self._adopted:
             self._check_fit(model)
         self._model = model
+
+    @property
+    def current_model(self) -> Model:
+        """`model` with the θ and fees that the policies have arrived at, less any trial."""
+        return self.model.with_terms(self._management.terms_under(self.model.terms()))
+
+    @property
+    def policies(self) -> tuple[Policy, ...]:
+        """One for each market. Assign to it to change them."""
+        return self._management.policies
+
+    @policies.setter
+    def policies(self, policies: Policy | Sequence[Policy]) -> None:
+        self._management.set_policies(policies)
+
+    @property
+    def open_markets(self) -> tuple[int, ...]:
+        return tuple(np.flatnonzero(self._management.open).tolist())
+
+    def open_market(self, market: int) -> None:
+        """Let traders choose it from the next round on."""
+        self._set_open(market, True)
+
+    def close_market(self, market: int) -> None:
+        """Keep traders from it. Their attractions to it fade, as to any market they don't use."""
+        self._set_open(market, False)
 
     @property
     def rounds(self) -> int:
@@ -106,11 +159,7 @@ class Simulation:
     @property
     def attractions(self) -> Floats:
         """A copy of the attractions, (traders, markets), class after class."""
-        copy, row = np.empty((self.traders, self._markets)), 0
-        for block, size in zip(self._attractions, self._blocks["size"].tolist(), strict=True):
-            copy[row : row + size] = block.T[:size]
-            row += size
-        return copy
+        return read_attractions(self._blocks, self._attractions)
 
     def advance(self, rounds: int = 1) -> Self:
         """Play more rounds. After Ctrl-C the simulation stands at the end of a whole round."""
@@ -125,7 +174,12 @@ class Simulation:
         while left:
             self._adopt_model()
             until_mark = self._stays.until_mark(self.rounds)
-            table, now = self.history.make_room(min(left, per_step, until_mark))
+            until_review = left
+            if any(self.policies):
+                until_review = self._management.review_if_due(
+                    self._review_every or self._usual_review
+                )
+            table, now = self.history.make_room(min(left, per_step, until_mark, until_review))
             self._play(now, table)
             if now == until_mark:
                 self._stays.mark(self.rounds, self._stay_totals())
@@ -135,10 +189,10 @@ class Simulation:
     def loyalty(self) -> Floats:
         """The share of each class whose highest attraction is each market, (classes, markets).
 
-        A trader whose best markets tie counts for each of them in equal parts.
+        Only open markets count. A trader whose best ones tie counts for each in equal parts.
         """
         counts = np.zeros((len(self._sizes), self._markets))
-        count_favourites(self._blocks, self._attractions, counts)
+        count_favourites(self._blocks, self._attractions, self._exchange["handicaps"], counts)
         return counts / self._sizes[:, None]
 
     def histogram(
@@ -159,6 +213,12 @@ class Simulation:
         """Declare the transient over: count all stays from now on, and none from before."""
         self._adopt_model()
         self._stays = StayLog(self.rounds, self._stay_totals(), transient=False)
+
+    def _set_open(self, market: int, is_open: bool) -> None:
+        before = self.open_markets
+        self._management.set_open(market, is_open)
+        if self.open_markets != before:
+            self._stays = StayLog(self.rounds, self._stay_totals(), transient=True)
 
     def _stay_totals(self) -> Floats:
         habits = self._exchange["habits"][: len(self._sizes)]
@@ -197,7 +257,7 @@ class Simulation:
             aligned_zeros((parts,), state.TALLY),
             np.zeros((self._markets, 2, blocks), np.int32),
             np.zeros(blocks, np.int64),
-            np.zeros(blocks),
+            np.zeros((blocks, 1 + self._markets)),
         )
 
     def _check_fit(self, model: Model) -> None:
@@ -213,7 +273,8 @@ class Simulation:
             return
         self._check_fit(self.model)
         model, exchange = self.model.arrays(), self._exchange
-        exchange["theta"][: self._markets] = model.theta
+        self._management.adopt(self.model.terms())
+        self._usual_review = max(_SHORTEST_REVIEW, round(_MEMORIES_PER_REVIEW / model.r.min()))
         for name in ("delta", "sigma_bid", "sigma_ask"):
             exchange[name] = getattr(model, name)
         exchange["margin"] = loyalty_margin(model)

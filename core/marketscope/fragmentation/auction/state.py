@@ -26,6 +26,8 @@ UNMATCHED = GROUPS
 INVALID = 2 * GROUPS
 ABSENT = 4 * GROUPS  # the status of the empty places at the end of a class
 
+SHUT = 1e30  # taken off an attraction, it puts a market out of reach
+
 CACHE_LINE = 64
 
 
@@ -44,7 +46,7 @@ TRADERS = _record(
     ("generator", GENERATOR),
     ("size", "i8"),
     ("trader_class", "i8"),
-    ("highest", "f8"),  # no attraction is higher
+    ("widest", "f8"),  # no trader's attractions differ by more
     ("counts", "i4", GROUPS),  # of the orders that are still in the round
     ("loyal_checks", "i8", MOST_MARKETS),
     ("departures", "i8", MOST_MARKETS),
@@ -55,6 +57,8 @@ SCRATCH = _record(
     ("dice", "i1", BLOCK),
     ("sums", "i4", (MOST_MARKETS + 2) * 16),
     ("bar", "f4", BLOCK),
+    ("charges", "f4", MOST_MARKETS),
+    ("surpluses", "f4", MOST_MARKETS * 8),  # eight partial sums for each market
     ("weights", "f4", (MOST_MARKETS, BLOCK)),
     ("clipped", "f4", (MOST_MARKETS, BLOCK)),
 )
@@ -78,6 +82,12 @@ EXCHANGE = _record(
     ("markets", "i8"),
     ("classes", "i8"),
     ("theta", "f8", MOST_MARKETS),
+    ("profit_fee", "f8", MOST_MARKETS),
+    ("trade_fee", "f8", MOST_MARKETS),
+    ("kept", "f4", MOST_MARKETS),  # 1 − profit_fee
+    ("charging", "?"),  # whether any fee is above 0
+    ("handicaps", "f4", MOST_MARKETS),  # 0 for an open market, and SHUT for a closed one
+    ("any_closed", "?"),
     ("delta", "f8"),
     ("sigma_bid", "f8"),
     ("sigma_ask", "f8"),
@@ -87,7 +97,7 @@ EXCHANGE = _record(
     ("rounds", "i8"),  # completed ones
     ("tally", TALLY),
     ("prices", "f8", MOST_MARKETS),
-    ("best_score", "f8"),  # no score is higher
+    ("largest_score", "f8"),  # no gain or loss is larger
     ("limits", "i4", GROUPS),  # the least order that is valid
     ("crowded", "i8", MOST_MARKETS),  # the group with more valid orders
     ("last_kept", "i1", MOST_MARKETS),  # its orders are first kept if a random byte is at most this
@@ -95,6 +105,8 @@ EXCHANGE = _record(
     ("generator", GENERATOR),
     # For the history.
     ("orders_ever", "i8", GROUPS),
+    ("trades_ever", "i8", MOST_MARKETS),
+    ("revenue_ever", "f8", MOST_MARKETS),  # for each trader
     ("stride", "i8"),
     ("time_step", "f8"),
     ("round_of_change", "i8"),  # when the time step last changed

@@ -1,4 +1,4 @@
-"""What a block of traders does in a round: choose a market, place an order, learn."""
+"""What a block of traders does in a round: choose a market, and place an order."""
 
 import math
 from typing import Any
@@ -7,7 +7,6 @@ import numpy as np
 
 from marketscope.arrays import Array
 from marketscope.fragmentation.auction.draws import (
-    UNIT,
     fill_normal,
     fill_random,
     power_of_two,
@@ -22,17 +21,16 @@ from marketscope.fragmentation.auction.lanes import (
     narrow,
     spread,
     store,
-    to_float,
-    total,
     where,
     widen,
 )
 from marketscope.fragmentation.auction.state import ABSENT, BLOCK
-from marketscope.jit import kernel
+from marketscope.jit import inline, kernel
 
 LANE_NUMBERS = np.arange(LANES, dtype=np.int32)
 
 _WIDEST = 120  # weights differ by 2^_WIDEST at most, so that their sum can't overflow
+_BLUNTEST = 1e-20  # as good as β = 0, but still keeps traders from a closed market
 
 # One random word w gives a trader's side, and w times this (2^32 / golden ratio) their market.
 # The pairs form a lattice that fills the unit square more evenly than single precision can tell.
@@ -46,24 +44,32 @@ def place_orders(block: Any, attractions: Array, exchange: Any, scratch: Any, ta
     length = -(-block.size // (2 * LANES)) * 2 * LANES
     fill_random(block.generator, scratch.words, 2 * length)
     fill_normal(scratch.words, block.orders, length)
-    sharpness = habits.beta / math.log(2)
-    if sharpness * block.highest > _WIDEST:
-        _clip(attractions, markets, block.size, _WIDEST / sharpness, scratch.clipped)
+    sharpness = max(habits.beta / math.log(2), _BLUNTEST)
+    if sharpness * block.widest > _WIDEST or exchange.any_closed:
+        _clip(attractions, exchange, block.size, _WIDEST / sharpness, scratch.clipped)
         _cumulate_weights(scratch.clipped, markets, block.size, sharpness, scratch.weights)
     else:
         _cumulate_weights(attractions, markets, block.size, sharpness, scratch.weights)
     _choose(block, markets, habits.p_buy, length, scratch, tally)
 
 
+@inline
+def appeal(attractions: Array, handicaps: Array, start: int, market: int) -> Any:
+    """The attractions to a market, or far less if it is closed."""
+    return load(attractions, market * BLOCK + start) - handicaps[market]
+
+
 @kernel
-def _clip(attractions: Array, markets: int, size: int, reach: float, out: Array) -> None:
-    """Attractions less the trader's highest, down to -`reach`."""
+def _clip(attractions: Array, exchange: Any, size: int, reach: float, out: Array) -> None:
+    """Attractions less the trader's highest, down to -`reach`. Closed markets are down there."""
+    markets, handicaps = exchange.markets, exchange.handicaps
     for start in range(0, size, LANES):
-        highest = load(attractions, start)
+        highest = appeal(attractions, handicaps, start, 0)
         for market in range(1, markets):
-            highest = larger(highest, load(attractions, market * BLOCK + start))
-        for at in range(start, markets * BLOCK, BLOCK):
-            store(out, at, larger(load(attractions, at) - highest, -reach))
+            highest = larger(highest, appeal(attractions, handicaps, start, market))
+        for market in range(markets):
+            behind = appeal(attractions, handicaps, start, market) - highest
+            store(out, market * BLOCK + start, larger(behind, -reach))
 
 
 @kernel
@@ -131,28 +137,3 @@ def count_groups(block: Any, markets: int, counts: Array) -> None:
         block.counts[group], block.counts[group + 1] = count_bytes(buyers), count_bytes(sellers)
         counts[group] += block.counts[group]
         counts[group + 1] += block.counts[group + 1]
-
-
-@kernel
-def learn(block: Any, attractions: Array, exchange: Any) -> float:
-    """Update the attractions with the round's scores (Eq. 2), and return the sum of the scores."""
-    # Rounding 1 - r must not change the balance between forgetting and learning.
-    keep = np.float32(1 - exchange.habits[block.trader_class].r)
-    r = 1.0 - keep
-    per_bid, per_ask = r * exchange.sigma_bid / UNIT, r * exchange.sigma_ask / UNIT
-    markets, orders, statuses = exchange.markets, block.orders, block.status
-    gains = spread(np.float32(0))
-    for start in range(0, block.size, LANES):
-        status = load(statuses, start)
-        scale = spread(np.float32(per_bid))
-        if per_ask != per_bid:
-            scale = where((widen(status) << 31) < 0, per_ask, scale)
-        gain, traded_at = to_float(load(orders, start)) * scale, widen(status >> 1)
-        gains = gains + where(traded_at < markets, gain, 0)
-        for market in range(markets):
-            at = market * BLOCK + start
-            store(
-                attractions, at, load(attractions, at) * keep + where(traded_at == market, gain, 0)
-            )
-    block.highest = keep * block.highest + r * exchange.best_score
-    return total(gains) / r

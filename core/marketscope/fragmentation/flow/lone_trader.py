@@ -60,6 +60,8 @@ def _trade(
         else:
             surplus = price - model.sigma_ask * normal[now]
             matched = uniform[now, 2] < valid_ratios[chosen]
-        attractions[chosen] += r * max(surplus, 0.0) * matched
+        if matched and surplus >= 0:
+            score = (1 - model.profit_fee[chosen]) * surplus - model.trade_fee[chosen]
+            attractions[chosen] += r * score
         for market in range(len(p)):
             path[now, market] = attractions[market]

@@ -19,7 +19,7 @@ from marketscope.steps import Steps, finish
 
 _CELLS = 80
 _MOST_UNSTABLE = 2
-_JUMP = 0.2  # a move between neighbouring samples, relative to the largest P, that ends a branch
+_JUMP = 0.2  # a move between neighbouring samples, relative to the largest |P|, that ends a branch
 
 
 class BranchKind(NamedTuple):
@@ -81,7 +81,7 @@ def bifurcations_steps(
             for kind, rows in points.items():
                 earlier = previous.get(kind, [])
                 for row, match in zip(
-                    rows, _match(earlier, rows, _JUMP * scores.max()), strict=True
+                    rows, _match(earlier, rows, _JUMP * np.abs(scores).max()), strict=True
                 ):
                     if match is None:
                         tracks.append((kind, []))

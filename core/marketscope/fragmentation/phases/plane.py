@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from marketscope.arrays import Floats
 from marketscope.fields import Choice, Real, Whole
-from marketscope.fragmentation.model import CLASSES, MARKETS, Model
+from marketscope.fragmentation.model import CLASSES, FEES, MARKETS, Model
 from marketscope.parameters import Parameters
 
 INVERSE_BETA = (0.001, 100.0)
@@ -17,6 +18,14 @@ AXES = {
     **{f"p_buy_{c + 1}": f"p_B of class {c + 1}" for c in range(CLASSES[1])},
     "p_buy_pair": "Mirrored p_B, 1 − p_B",
     **{f"share_{c + 1}": f"Share of class {c + 1}" for c in range(CLASSES[1])},
+    **{
+        f"{fee}_{entry}": f"{Model.fields()[fee].label}{words}"
+        for fee in FEES
+        for entry, words in [
+            *((m + 1, f"{_SUBSCRIPTS[m]} of market {m + 1}") for m in range(MARKETS[1])),
+            ("all", " of all markets"),
+        ]
+    },
 }
 
 
@@ -24,6 +33,7 @@ def axes_of(model: Model) -> dict[str, str]:
     """The parameters that this model can be varied along, with their labels."""
     several = model.classes > 1
     names = {f"theta_{m + 1}" for m in range(model.markets)} | {"theta_pair"}
+    names |= {f"{fee}_{entry}" for fee in FEES for entry in (*range(1, model.markets + 1), "all")}
     names |= {f"p_buy_{c + 1}" for c in range(model.classes)}
     names |= {"p_buy_pair", *(f"share_{c + 1}" for c in range(model.classes))} if several else set()
     return {name: label for name, label in AXES.items() if name in names}
@@ -95,17 +105,16 @@ class Plane(Parameters):
                 )
 
     def value_of(self, model: Model) -> float | None:
-        """Where the model lies along the parameter; None if it breaks the symmetry of a pair."""
+        """Where the model lies along the parameter; None if it lacks the parameter's symmetry."""
         name, entry = self._target(model)
-        values = model.arrays().shares if name == "share" else getattr(model, name)
-        if entry is None and abs(values[0] + values[-1] - 1) > 1e-9:
-            return None
-        return float(values[entry or 0])
+        values = getattr(model.arrays(), "shares" if name == "share" else name)
+        x = float(values[entry if isinstance(entry, int) else 0])
+        return x if np.allclose(_with_value(values, entry, x), values, rtol=0, atol=1e-9) else None
 
     def model_at(self, model: Model, x: float, inverse_beta: float) -> Model:
         """The model at a point of the plane. Other classes share out what a class leaves."""
         name, entry = self._target(model)
-        if name == "share":
+        if name == "share" and isinstance(entry, int):
             share = min(max(x, _LEAST_SHARE), 1 - _LEAST_SHARE)
             name, values = "sizes", np.full(model.classes, model.sizes)
             values[entry] = 0
@@ -113,13 +122,10 @@ class Plane(Parameters):
             values[entry] = share
             values = np.maximum(np.round(values, 12), _LEAST_SHARE)
         else:
-            values = np.array(getattr(model, name))
-            values[entry or 0] = x
-            if entry is None:
-                values[-1] = round(1 - x, 12)
+            values = _with_value(getattr(model.arrays(), name), entry, x)
         return with_inverse_beta(model.replace(**{name: values}), inverse_beta)
 
-    def _target(self, model: Model) -> tuple[str, int | None]:
+    def _target(self, model: Model) -> tuple[str, int | str]:
         if self.along not in axes_of(model):
             raise ValueError(
                 f"with {model.markets} markets and {model.classes} "
@@ -127,4 +133,14 @@ class Plane(Parameters):
                 f"choose from {', '.join(axes_of(model))}"
             )
         name, _, entry = self.along.rpartition("_")
-        return name, None if entry == "pair" else int(entry) - 1
+        return name, int(entry) - 1 if entry.isdigit() else entry
+
+
+def _with_value(values: Floats, entry: int | str, x: float) -> Floats:
+    """`values` with x in one entry, in "all", or in the first of a mirrored "pair"."""
+    values = values.copy()
+    if entry == "pair":
+        values[[0, -1]] = x, round(1 - x, 12)
+    else:
+        values[entry if isinstance(entry, int) else slice(None)] = x
+    return values

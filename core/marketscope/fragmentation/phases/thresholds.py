@@ -9,9 +9,9 @@ from typing import overload
 import numpy as np
 
 from marketscope.fragmentation.model import Model
-from marketscope.fragmentation.payoffs import order_table
+from marketscope.fragmentation.payoffs import best_scores
 from marketscope.fragmentation.phases.column import Column, scan_column
-from marketscope.fragmentation.phases.plane import Plane
+from marketscope.fragmentation.phases.plane import INVERSE_BETA, Plane
 from marketscope.fragmentation.phases.probes import PaperProbe
 from marketscope.fragmentation.phases.structure import Change, Kind, Structure, leanings
 from marketscope.steps import Steps, finish
@@ -121,8 +121,7 @@ def thresholds_steps(model: Model, span: tuple[float, float] | None = None) -> S
 def checked_span(model: Model, span: tuple[float, float] | None) -> tuple[float, float]:
     if span is None:
         # A second peak needs βP > 2, and P is at most what a trader earns whose orders all trade.
-        table, p_buy = order_table(model.arrays()), np.array(model.p_buy)[:, None]
-        highest = float((p_buy * table[:, 1] + (1 - p_buy) * table[:, 3]).max() / 2)
+        highest = max(float(best_scores(model.arrays()).max() / 2), 10 * INVERSE_BETA[0])
         return highest / 10, highest
     if np.shape(span) != (2,):
         raise ValueError(f"span must be the lowest and the highest 1/β, not {repr(span)[:80]}")

@@ -7,7 +7,7 @@ import numpy as np
 
 from marketscope.arrays import Floats, Ints
 from marketscope.fragmentation.model import ModelArrays
-from marketscope.fragmentation.payoffs import market_moments
+from marketscope.fragmentation.payoffs import best_scores, market_moments
 from marketscope.jit import kernel
 
 # A score at market 1, 2 or 3 moves x along the first three directions. Jump j + 3 runs between the
@@ -16,6 +16,7 @@ _DIRECTIONS = np.array([(1, 1), (-1, 0), (0, -1), (-1, 1), (1, 2), (2, 1)])
 JUMPS = np.concatenate([_DIRECTIONS, -_DIRECTIONS])
 
 _TAIL = 3.0  # times √(r Q / 2), some four standard deviations, beyond the furthest peak
+_LEAST_REACH = 0.01  # times σ_b; a grid needs some size even where fees leave traders nothing
 
 
 class Lattice(NamedTuple):
@@ -29,17 +30,21 @@ class Lattice(NamedTuple):
 
 
 def reaches(model: ModelArrays) -> Floats:
-    """How high an attraction to each market gets, whatever the ratios. Shape (markets,)."""
-    reach = np.zeros(len(model.theta))
-    for market, trader_class in np.ndindex(len(model.theta), len(model.r)):
+    """How far each attraction gets above the lowest, whatever the ratios. Shape (markets,)."""
+    markets, best, dip = len(model.theta), best_scores(model), 0.0
+    reach = np.full(markets, _LEAST_REACH * model.sigma_bid)
+    for market, trader_class in np.ndindex(markets, len(model.r)):
         # At best every valid order trades, as sellers do at f = ∞ and buyers at f = 0.
         ends = [market_moments(model, market, trader_class, ratio) for ratio in (0.0, math.inf)]
-        mean, square = np.sum(ends, axis=0)
-        r = model.r[trader_class]
+        means, squares = np.transpose(ends)
+        mean, square, r = best[trader_class, market], squares.sum(), model.r[trader_class]
         spread = math.sqrt(r * square / 2) * (1 + math.sqrt(r))  # the tails fatten with r
         # The triangle narrows to its corners, so even a sharp peak needs room beyond it.
         reach[market] = max(reach[market], mean + _TAIL * spread, 1.25 * mean)
-    return np.maximum(reach, reach.max() / 4)
+        # A trade fee takes attractions below 0, but the lowest gets at most 1/M of the visits.
+        noise = _TAIL * model.trade_fee[market] * math.sqrt(r / 2 / markets)
+        dip = max(dip, noise - means.clip(max=0).sum() / markets)
+    return np.maximum(reach, reach.max() / 4) + (markets - 1) * dip
 
 
 def size(reach: Floats, spacing: float) -> float:

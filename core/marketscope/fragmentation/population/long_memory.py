@@ -9,6 +9,7 @@ import numpy as np
 
 from marketscope.arrays import Floats
 from marketscope.fragmentation.model import Model
+from marketscope.fragmentation.payoffs import takings
 from marketscope.fragmentation.population.continuation import MAX_GAIN, Branch, Point
 from marketscope.fragmentation.population.ratios import ratios_of, why_no_ratios
 from marketscope.fragmentation.population.stability import is_stable
@@ -84,6 +85,16 @@ class LongMemoryState(Fragmentation):
     def shares(self) -> Floats:
         """(markets,): the share of all traders who go to each market in a round."""
         return self.model.arrays().shares @ self._class_means(self._point.groups.choices)
+
+    @property
+    def trades(self) -> Floats:
+        """(markets,): the trades in a round, for each trader of the whole population."""
+        return takings(self.model.arrays(), self.shares, self.ratios).trades
+
+    @property
+    def revenue(self) -> Floats:
+        """(markets,): the fees taken in a round, for each trader of the whole population."""
+        return takings(self.model.arrays(), self.shares, self.ratios).revenue
 
     @property
     def scores(self) -> Floats:

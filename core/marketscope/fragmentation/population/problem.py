@@ -7,7 +7,7 @@ import numpy as np
 
 from marketscope.arrays import Floats
 from marketscope.fragmentation.model import ModelArrays
-from marketscope.fragmentation.payoffs import class_moments
+from marketscope.fragmentation.payoffs import class_moments, takings
 from marketscope.fragmentation.population import chain, lattice
 from marketscope.fragmentation.population.finite_size import matching_efficiency
 from marketscope.fragmentation.population.ratios import log_ratios, ratios_of
@@ -53,14 +53,18 @@ class Problem:
         self.work = 0
 
     def rates(self, trader_class: int, logs: Floats) -> tuple[Floats, Floats]:
-        ratios = np.exp(logs[: self.markets])
-        mean, square = class_moments(self.model, trader_class, ratios)
-        if self.traders:
-            efficiency = matching_efficiency(self.model, ratios, np.expm1(logs[self.markets :]))
-            mean, square = efficiency * mean, efficiency * square
+        mean, square = class_moments(self.model, trader_class, np.exp(logs[: self.markets]))
+        efficiency = self._efficiency(logs)
+        mean, square = efficiency * mean, efficiency * square
         self.means[trader_class] = mean
         beta, r = self.model.beta[trader_class], self.model.r[trader_class]
         return chain.jump_rates(self.grid, mean, square, beta, r)
+
+    def _efficiency(self, logs: Floats) -> Floats | float:
+        if not self.traders:
+            return 1.0
+        ratios, crowds = np.exp(logs[: self.markets]), np.expm1(logs[self.markets :])
+        return matching_efficiency(self.model, ratios, crowds)
 
     def evaluate(self, logs: Floats) -> Generator[None, None, Floats]:
         """Solve every class at these log ratios, and return how far Eq. 5 would move them."""
@@ -124,10 +128,15 @@ class Problem:
         low, high = grid.cells.min(axis=0)[:axes], grid.cells.max(axis=0)[:axes]
         density = np.zeros((len(self.masses), *(high - low + 1)))
         density[:, *(grid.cells[:, :axes] - low).T] = self.masses / grid.spacing**axes
+        ratios = ratios_of(self.logs[: self.markets])
+        taken = takings(self.model, self.model.shares @ self.visits, ratios)
+        efficiency = self._efficiency(self.logs)
         return StationaryDensity(
-            ratios=ratios_of(self.logs[: self.markets]),
+            ratios=ratios,
             loyalty=lattice.zone_masses(grid, self.masses),
-            shares=self.model.shares @ self.visits,
+            shares=taken.share,
+            trades=efficiency * taken.trades,
+            revenue=efficiency * taken.revenue,
             scores=(self.visits * self.means).sum(axis=1),
             loyalty_times=np.array(times),
             axes=tuple(grid.spacing * np.arange(*ends) for ends in zip(low, high + 1, strict=True)),

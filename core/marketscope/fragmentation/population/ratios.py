@@ -7,7 +7,7 @@ import numpy as np
 
 from marketscope.arrays import Floats
 from marketscope.fragmentation.model import ModelArrays
-from marketscope.fragmentation.payoffs import order_table
+from marketscope.fragmentation.payoffs import best_scores
 from marketscope.fragmentation.theory.homogeneous import settle
 from marketscope.fragmentation.theory.symmetry import mirror, twins
 from marketscope.jit import kernel
@@ -61,11 +61,10 @@ def why_no_ratios(model: ModelArrays, ratios: Floats, shares: Floats) -> str:
 
 def ratios_at_home(model: ModelArrays, homes: Sequence[int]) -> Floats:
     """The ratios at which a homogeneous population rests if each class starts loyal to its home."""
-    markets, best = len(model.theta), order_table(model)[:, [1, 3]]
+    markets = len(model.theta)
     if len(homes) != len(model.r) or not set(homes) <= set(range(markets)):
         raise ValueError(f"homes needs a market from 0 to {markets - 1} for each class")
-    scores = np.column_stack([model.p_buy, 1 - model.p_buy]) @ best.T
-    return settle(model, scores * np.eye(markets)[list(homes)])[1]
+    return settle(model, best_scores(model) * np.eye(markets)[list(homes)])[1]
 
 
 def symmetric_part(model: ModelArrays, parity: int = -1) -> Floats:

@@ -32,6 +32,8 @@ class StationaryDensity:
     ratios: Floats  # (markets,), buyers per seller
     loyalty: Floats  # (classes, markets), the share whose highest attraction is each market's
     shares: Floats  # (markets,), of all traders, who go to each market in a round
+    trades: Floats  # (markets,), in a round, for each trader of the whole population
+    revenue: Floats  # (markets,), likewise
     scores: Floats  # (classes,), the mean score per round
     loyalty_times: Floats  # (classes, markets), in t = rounds × r, as `Simulation` measures them
     axes: tuple[Floats, ...]  # evenly spaced values of A₁ − A₂ and, for three markets, of A₁ − A₃

@@ -126,11 +126,11 @@ def follow(
     """
     classes, markets = start.shape
     slots, state, size = orbits(model, start), np.empty(start.size), 0
-    table, scale, keenest = order_table(model), 0.0, 10.0
+    table, scale, keenest = order_table(model), 0.1 * model.sigma_bid, 10.0
     for c in range(classes):
         keenest = max(keenest, model.beta[c])
         for m in range(markets):
-            scale = max(scale, table[m, 1], table[m, 3])
+            scale = max(scale, abs(table[m, 1]), abs(table[m, 3]))
             tied_class, tied_market = divmod(slots[c, m], markets)
             if tied_class == c and tied_market == m:
                 slots[c, m], state[size], size = size, start[c, m], size + 1

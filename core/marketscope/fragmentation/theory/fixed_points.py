@@ -4,7 +4,8 @@ At a fixed point A_m = P_m p_m with p_m = exp(βA_m) / Z. With a_m = βA_m that 
 a_m − ln a_m = ln Z − ln βP_m, which for given Z has a root below 1 and a root above 1 (the two
 branches of Lambert's W). For each choice of branches, Σ p_m = 1 is then one equation in Z. Its
 upper terms rise and are concave in ln Z and its lower terms fall and are convex, so their values at
-the ends of an interval bound the sum and its slope inside, and bisection misses no root.
+the ends of an interval bound the sum and its slope inside, and bisection misses no root. Where fees
+make P_m negative there is one root, below 0, which counts as a lower one.
 """
 
 import math
@@ -43,10 +44,23 @@ def _branch(excess: float, upper: bool) -> float:
 
 
 @kernel
+def _negative_root(excess: float) -> float:
+    """The root of a − 1 − ln(−a) = excess, by Newton's method on ln(−a), from above."""
+    if excess > 700:
+        return 0.0
+    log_size, step = math.log(-1 - excess) if excess < -2 else -1 - excess, 1.0
+    while step > 1e-9:
+        size = math.exp(log_size)
+        step = (size + log_size + 1 + excess) / (size + 1)
+        log_size -= step
+    return -math.exp(log_size)
+
+
+@kernel
 def _choice(gain: float, gap: float, top: float, t: float, upper: bool) -> tuple[float, float]:
-    """a and p at a market with βP = `gain`, whose logarithm is `gap` below that of `top`."""
-    a = _branch(t * t + gap, upper)
-    return a, a / gain if a > 1e-200 else math.exp(-1 - t * t) / top
+    """a and p at a market with βP = `gain`, where ln |βP| is `gap` below `top`."""
+    a = _negative_root(t * t + gap) if gain < 0 else _branch(t * t + gap, upper)
+    return a, a / gain if abs(a) > 1e-200 else math.exp(-1 - t * t - top)
 
 
 @kernel
@@ -93,13 +107,15 @@ def find_fixed_points(
     directions (n,). That number is the count of upper branches, less one if Σ p rises through 1.
     """
     markets = len(mean_scores)
-    gains, gaps, top = np.empty(markets), np.empty(markets), 1e-100
+    gains, gaps, highest, lowest = np.empty(markets), np.empty(markets), 0.0, 0.0
     for market in range(markets):
         gains[market] = beta * mean_scores[market]
-        top = max(top, gains[market])
+        highest, lowest = max(highest, gains[market]), min(lowest, gains[market])
+    floor = math.log(markets) + lowest / markets - 0.5  # Z ≥ M exp(mean a)
+    top = math.log(highest) if highest > 0 else floor - 2
     for market in range(markets):
-        gaps[market] = math.log(top / gains[market])
-    least = 1 + math.log(top)
+        gaps[market] = top - math.log(abs(gains[market]))
+    least = 1 + top
 
     room = _MAX_ROOTS << markets
     attractions, probabilities = np.empty((room, markets)), np.empty((room, markets))
@@ -111,11 +127,11 @@ def find_fixed_points(
         for market in range(markets):
             if (branches >> market) & 1:
                 uppers, weakest = uppers + 1, min(weakest, gains[market])
-        # p ≤ 1 at an upper market bounds ln Z by its gain; with none, M ≤ Z ≤ e M.
+        # p ≤ 1 at an upper market bounds ln Z by its gain; with none, Z ≤ e M.
         most = weakest if uppers else 1 + math.log(markets)
         if uppers > most_unstable + 1 or weakest <= 1 or most < least:
             continue
-        left = 0.0 if uppers else math.sqrt(max(0.0, most - 1.5 - least))
+        left = 0.0 if uppers else math.sqrt(max(0.0, floor - least))
         right, waiting = math.sqrt(most + 0.5 - least), 0
         at_left = _sums(gains, gaps, top, branches, left)
         at_right = _sums(gains, gaps, top, branches, right)

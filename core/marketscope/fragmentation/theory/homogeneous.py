@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from marketscope.arrays import Floats
 from marketscope.errors import ConvergenceError
 from marketscope.fragmentation.model import Model, ModelArrays
+from marketscope.fragmentation.payoffs import takings
 from marketscope.fragmentation.theory.dynamics import follow, is_stable_rest
 from marketscope.jit import kernel
 
@@ -29,6 +30,9 @@ class HomogeneousState:
     ratios: Floats  # (markets,), buyers per seller
     attractions: Floats  # (classes, markets)
     probabilities: Floats  # (classes, markets)
+    shares: Floats  # (markets,), of all traders
+    trades: Floats  # (markets,), in a round, for each trader of the whole population
+    revenue: Floats  # (markets,), likewise
     converged: bool
     stable: bool  # whether small disturbances die out, symmetric or not
 
@@ -58,7 +62,8 @@ def homogeneous_state(model: Model, start: ArrayLike | None = None) -> Homogeneo
     arrays = model.arrays()
     state, p, ratios, converged = follow(arrays, _start(model, start), np.array([np.inf]))
     stable = converged and is_stable_rest(arrays, state)
-    return HomogeneousState(ratios[0], state, p[0], converged, stable)
+    taken = takings(arrays, arrays.shares @ p[0], ratios[0])
+    return HomogeneousState(ratios[0], state, p[0], *taken, converged, stable)
 
 
 def homogeneous_dynamics(

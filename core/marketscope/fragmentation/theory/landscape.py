@@ -151,11 +151,14 @@ class Landscape:
 def fixed_points_of(mean_scores: Floats, beta: float) -> list[FixedPoint]:
     """Every fixed point for the mean scores P, the most stable first."""
     attractions, p, unstable = find_fixed_points(mean_scores, beta, len(mean_scores))
-    # The Jacobian β diag(P) (diag(p) − p pᵀ) − 1 is similar to a symmetric matrix. Its lowest
-    # eigenvalue, −1, belongs to a shift of all attractions, which no difference sees.
-    root = np.sqrt(beta * mean_scores) * p
-    response = beta * attractions[:, None] * np.eye(len(mean_scores))
-    eigenvalues = np.linalg.eigvalsh(response - root[:, None] * root[:, :, None])[:, :0:-1] - 1
+    # The Jacobian β diag(P) R Rᵀ − 1, with R Rᵀ = diag(p) − p pᵀ, has the eigenvalues of a
+    # symmetric matrix. That along √p belongs to a shift of all attractions, which no difference
+    # sees; it is moved below the others and dropped.
+    gains, root = beta * mean_scores, np.sqrt(p)
+    factor = (np.eye(len(gains)) - p[:, :, None]) * root[:, None]
+    response = factor.transpose(0, 2, 1) @ (gains[:, None] * factor)
+    response -= (1 + np.abs(gains).max()) * root[:, None] * root[:, :, None]
+    eigenvalues = np.linalg.eigvalsh(response)[:, :0:-1] - 1
     positions = differences(attractions)
     return [
         FixedPoint(positions[k], int(unstable[k]), eigenvalues[k], attractions[k], p[k])

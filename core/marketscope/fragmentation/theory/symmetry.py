@@ -20,6 +20,12 @@ def _learn_alike(model: ModelArrays, first: int, second: int) -> bool:
 
 
 @kernel
+def _charge_alike(model: ModelArrays, first: int, second: int) -> bool:
+    profit, trade = model.profit_fee, model.trade_fee
+    return _close(profit[first], profit[second]) and _close(trade[first], trade[second])
+
+
+@kernel
 def twins(model: ModelArrays, start: Floats) -> tuple[Ints, Ints]:
     """For each market, and each class, the first one that is identical to it, in `start` too."""
     classes, markets = start.shape
@@ -27,6 +33,7 @@ def twins(model: ModelArrays, start: Floats) -> tuple[Ints, Ints]:
     for m in range(markets):
         for other in range(m, -1, -1):
             same = _close((model.theta[m] - model.theta[other]) * model.delta, 0.0)
+            same = same and _charge_alike(model, m, other)
             for c in range(classes):
                 same = same and _close(start[c, m], start[c, other])
             if same:
@@ -62,7 +69,7 @@ def mirror(model: ModelArrays, start: Floats) -> tuple[Ints, Ints, bool]:
         market_image[m], surplus = -1, 0.0
         for other in range(markets):
             skew = (model.theta[m] + model.theta[other] - 1) * model.delta
-            same = market_image[m] < 0 and _close(skew, 0.0)
+            same = market_image[m] < 0 and _close(skew, 0.0) and _charge_alike(model, m, other)
             for c in range(classes):
                 same = same and _close(start[c, m], start[class_image[c], other])
             if same:

@@ -1,0 +1,129 @@
+"""Who runs the markets of a simulation: their terms, whether they are open, and their reviews."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from marketscope.arrays import Floats
+from marketscope.fragmentation.auction.experiment import Experiment
+from marketscope.fragmentation.auction.history import History
+from marketscope.fragmentation.auction.policies import Adaptive, Policy, Report, ask
+from marketscope.fragmentation.auction.state import SHUT
+from marketscope.fragmentation.model import TERMS
+
+
+class Management:
+    """Adaptive markets take turns, so that none takes a rival's trial for the effect of its own."""
+
+    def __init__(self, exchange: Any, history: History, traders: int) -> None:
+        self._exchange, self._history, self._traders = exchange, history, traders
+        self.markets = int(exchange["markets"])
+        self.open = np.ones(self.markets, bool)
+        self.policies: tuple[Policy, ...] = (None,) * self.markets
+        self._given = np.full((len(TERMS), self.markets), np.nan)  # by the model
+        self.standing = self._given.copy()  # as the policies have moved them, without a trial
+        self._experiments: list[Experiment] = []  # in the order of their turns
+        self._running: Experiment | None = None
+        self._reviewed = 0, self._totals()
+
+    def terms_under(self, given: Floats) -> Floats:
+        """A term that the model changes takes the place of what a policy had made of it."""
+        return np.where(given == self._given, self.standing, given)
+
+    def adopt(self, given: Floats) -> None:
+        if (given != self._given).any():
+            self.standing, self._given = self.terms_under(given), given
+            self._break_off()
+
+    def set_open(self, market: int, is_open: bool) -> None:
+        if market not in range(self.markets):
+            raise ValueError(f"market must be from 0 to {self.markets - 1}, not {market!r}")
+        if not (is_open or np.delete(self.open, int(market)).any()):
+            raise ValueError("the last open market can't close")
+        if self.open[int(market)] != is_open:
+            self.open[int(market)] = is_open
+            self._break_off()
+
+    def set_policies(self, given: Policy | Sequence[Policy]) -> None:
+        each = given if isinstance(given, list | tuple) else [given] * self.markets
+        if len(each) != self.markets:
+            raise ValueError(
+                f"policies needs one policy, or one for each of the {self.markets} markets, "
+                f"not {len(each)}"
+            )
+        for policy in each:
+            if not (policy is None or isinstance(policy, Adaptive) or callable(policy)):
+                raise ValueError(
+                    f"a policy is None, an fr.Adaptive or a function, not {repr(policy)[:80]}"
+                )
+        self.policies = tuple(p.replace() if isinstance(p, Adaptive) else p for p in each)
+        self._experiments = [
+            Experiment(market, row, policy.goal)
+            for row in range(len(TERMS))
+            for market, policy in enumerate(self.policies)
+            if isinstance(policy, Adaptive) and row in policy.rows
+        ]
+        self._break_off()
+
+    def review_if_due(self, every: int) -> int:
+        """Let the policies decide if it is time, and return the rounds until they next do."""
+        now = int(self._exchange["rounds"])
+        if now - self._reviewed[0] >= every:
+            self._review(now)
+        return self._reviewed[0] + every - now
+
+    def _review(self, now: int) -> None:
+        totals, (then, before) = self._totals(), self._reviewed
+        buyers, sellers, trades, revenue = (totals - before) / (now - then)
+        ratios = buyers / np.where(sellers > 0, sellers, np.nan)
+        rows = np.vstack([self.standing, buyers + sellers, trades, revenue, ratios]).T.tolist()
+        reports = [Report(market, now, *row) for market, row in enumerate(rows)]
+        # Nothing changes until every function has given a sound answer.
+        decisions = [
+            (market, ask(policy, reports[market]))
+            for market, policy in enumerate(self.policies)
+            if callable(policy) and self.open[market]
+        ]
+        for market, terms in decisions:
+            self.standing[list(terms), market] = list(terms.values())
+        self._take_turns(reports)
+        self._reviewed = now, totals
+        self._publish()
+
+    def _take_turns(self, reports: list[Report]) -> None:
+        if running := self._running:
+            at = running.row, running.market
+            if (value := running.conclude(reports[running.market], self.standing[at])) is None:
+                return
+            self.standing[at] = value
+        self._running = next((each for each in self._experiments if self.open[each.market]), None)
+        if self._running:
+            self._experiments.remove(self._running)
+            self._experiments.append(self._running)
+            self._running.begin()
+
+    def _break_off(self) -> None:
+        """After a change from outside, a trial under way would compare unlike things."""
+        self._running, self._reviewed = None, (int(self._exchange["rounds"]), self._totals())
+        self._publish()
+
+    def _totals(self) -> Floats:
+        """Buyers, sellers, trades and revenue so far, for each trader. (4, markets)"""
+        exchange = self._exchange
+        counts = np.vstack([exchange["orders_ever"].reshape(-1, 2).T, exchange["trades_ever"]])
+        return np.vstack([counts / self._traders, exchange["revenue_ever"]])[:, : self.markets]
+
+    def _publish(self) -> None:
+        """Hand the terms in force to the kernels and to the history."""
+        terms, exchange, markets = self.standing.copy(), self._exchange, self.markets
+        if running := self._running:
+            terms[running.row, running.market] = running.trial(terms[running.row, running.market])
+        for name, values in zip(TERMS, terms, strict=True):
+            exchange[name][:markets] = values
+        exchange["kept"], exchange["charging"] = 1 - exchange["profit_fee"], terms[1:].any()
+        exchange["handicaps"][:markets], exchange["any_closed"] = (
+            SHUT * ~self.open,
+            (~self.open).any(),
+        )
+        self._history.note_terms(np.where(self.open, terms, np.nan))

@@ -1,0 +1,145 @@
+"""What a market gets for its terms in the state for r → 0, and which terms pay it best.
+
+Payoffs have kinks and cliffs, mostly beside a rival's terms, so no derivative is used. Terms move
+in ticks, or else a market could undercut another by ever less.
+"""
+
+import math
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass
+from itertools import count, product
+from typing import TypeVar
+
+import numpy as np
+
+from marketscope.arrays import Floats
+from marketscope.errors import unknown_name
+from marketscope.fragmentation.auction.policies import Adaptive
+from marketscope.fragmentation.model import TERM_BOUNDS, TERMS, Model
+from marketscope.fragmentation.payoffs import Takings, takings
+from marketscope.fragmentation.population.long_memory import long_memory_state
+from marketscope.steps import Steps, finish
+
+TICKS = (0.001, 0.01, 0.01)  # of each of TERMS
+_GRID, _JOINT_GRID = 21, 4  # values of one term, and of each of several
+_GAIN = 1e-7  # the least that is worth a move; the state is solved no more closely
+
+Result = TypeVar("Result")
+Search = Generator[None, None, Result]
+"""Pauses after each state that it solves."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PayoffCurve:
+    """One market's payoff against one of its terms, with all else held. NaN where unresolved."""
+
+    values: Floats  # rising; closer beside the rivals' values and the peak
+    payoffs: Floats
+    present: tuple[float, float]  # a value and its payoff
+    best: tuple[float, float]  # the present one, unless another pays more
+
+    def __repr__(self) -> str:
+        present, best = (f"{y:.4g} at {x:.4g}" for x, y in (self.present, self.best))
+        return f"PayoffCurve({len(self.values)} points, present {present}, best {best})"
+
+
+class Game:
+    """The markets of one population. `terms` are those of `Model.terms`."""
+
+    def __init__(self, model: Model) -> None:
+        self._model = model.replace()
+        self._known: dict[bytes, Takings | None] = {}
+
+    @property
+    def unresolved(self) -> int:
+        """How many of the terms tried have no known state."""
+        return sum(found is None for found in self._known.values())
+
+    def payoff(self, terms: Floats, market: int, goal: str) -> Search[float]:
+        if (key := terms.tobytes()) not in self._known:
+            state = long_memory_state(self._model.with_terms(terms))
+            found = takings(state.model.arrays(), state.shares, state.ratios)
+            self._known[key] = found if state.converged else None
+            yield
+        return float(getattr(known, goal)[market]) if (known := self._known[key]) else math.nan
+
+    def curve(self, terms: Floats, market: int, row: int, goal: str) -> Search[PayoffCurve]:
+        """A grid over the whole range and the values beside each rival's, refined at the best."""
+        (low, high), tick, trial = TERM_BOUNDS[row], TICKS[row], terms.copy()
+        best = present = float(terms[row, market])
+        payoffs = {present: (yield from self.payoff(terms, market, goal))}
+
+        def try_out(values: Floats | Sequence[float]) -> Search[None]:
+            nonlocal best
+            for value in _in_ticks(np.clip(values, low, high), tick).tolist():
+                trial[row, market] = value
+                payoffs[value] = payoff = yield from self.payoff(trial, market, goal)
+                best = value if _beats(payoff, payoffs[best]) else best
+
+        rivals = np.delete(terms[row], market)[:, None] + [-tick, 0, tick]
+        yield from try_out(np.r_[np.linspace(low, high, _GRID), rivals.ravel()])
+        reach = round((high - low) / (_GRID - 1) / tick)
+        while reach > 1:
+            reach = (reach + 1) // 2
+            yield from try_out([best - reach * tick, best + reach * tick])
+        values, found = np.transpose(sorted(payoffs.items()))
+        return PayoffCurve(values, found, (present, payoffs[present]), (best, payoffs[best]))
+
+    def respond(self, terms: Floats, market: int, policy: Adaptive) -> Search[Floats]:
+        """The terms after a market's best response. It searches one term at a time, and tries a
+        coarse grid of joint changes once none of those pays."""
+        best = terms.copy()
+        for row in policy.rows:
+            best[row, market] = (yield from self.curve(best, market, row, policy.goal)).best[0]
+        if len(policy.rows) < 2 or (best != terms).any():
+            return best
+        highest = yield from self.payoff(terms, market, policy.goal)
+        grids = (
+            _in_ticks(np.linspace(*TERM_BOUNDS[r], _JOINT_GRID), TICKS[r]) for r in policy.rows
+        )
+        for values in product(*grids):
+            trial = terms.copy()
+            trial[policy.rows, market] = values
+            if _beats(payoff := (yield from self.payoff(trial, market, policy.goal)), highest):
+                best, highest = trial, payoff
+        return best
+
+
+def _in_ticks(values: Floats, tick: float) -> Floats:
+    return np.round(np.rint(values / tick) * tick, 12)
+
+
+def _beats(payoff: float, other: float) -> bool:
+    return math.isfinite(payoff) and not payoff <= other + _GAIN
+
+
+def payoff_curve(
+    model: Model, market: int = 0, term: str = "theta", goal: str = "share"
+) -> PayoffCurve:
+    """What `market` would get of its `goal` at each value of its `term`, in `long_memory_state`.
+
+    `term` is "theta", "profit_fee" or "trade_fee", and `goal` is "share", "trades" or "revenue".
+    """
+    curve = finish(payoff_curve_steps(model, market, term, goal))
+    assert curve is not None
+    return curve
+
+
+def payoff_curve_steps(
+    model: Model, market: int = 0, term: str = "theta", goal: str = "share"
+) -> Steps[PayoffCurve | None]:
+    """`payoff_curve` in short steps. Only the last has a result."""
+    if market not in range(model.markets):
+        raise ValueError(f"market must be from 0 to {model.markets - 1}, not {market!r}")
+    if term not in TERMS:
+        raise ValueError(unknown_name("term", str(term), TERMS))
+    search = Game(model).curve(
+        model.terms(), int(market), TERMS.index(term), Adaptive(goal=goal).goal
+    )
+    for tried in count():
+        try:
+            next(search)
+        except StopIteration as end:
+            yield 1.0, end.value
+            return
+        yield min(tried / (2 * _GRID), 0.99), None
