@@ -18,7 +18,7 @@ from marketscope.volatility import HerdingModel, Velocities
 from marketscope_app.sections import SECTIONS, HerdingOptions
 
 FORMAT_VERSION = 1
-PAGES = ("markets", "flow", "phases", "herding", "memory", "data", "learn")
+PAGES = ("markets", "flow", "phases", "competition", "herding", "memory", "data", "learn")
 MAX_BYTES = 64_000
 
 # What mailers and social networks add to a link, and what a sentence puts after one.

@@ -1,9 +1,10 @@
 """The sections of a scenario: the library's models, and the settings that only pages have."""
 
 from marketscope import fragmentation as fr
+from marketscope.errors import unknown_name
 from marketscope.experiments.estimators import Estimators, Sample
 from marketscope.fields import Choice, Flag, Text, Whole
-from marketscope.fragmentation.model import CLASSES, MARKETS
+from marketscope.fragmentation.model import CLASSES, FEES, MARKETS
 from marketscope.parameters import Parameters
 from marketscope.prices import BUILTIN
 from marketscope.prices.series import period
@@ -15,17 +16,21 @@ MAX_STEPS, MAX_CHOICES = 30, 6
 UNANSWERED, SKIPPED = -1, 0
 
 
-class Watch(Parameters):
-    """How the population is shown. None of this changes the run."""
-
-    speed = Whole(
-        300,
+def _speed_field(default: int) -> Whole:
+    return Whole(
+        default,
         bounds=(1, 100_000),
         softbounds=(1, 5_000),
         log=True,
         label="Rounds a second",
         doc="How fast the run plays. A busy server plays it slower, with the same result.",
     )
+
+
+class Watch(Parameters):
+    """How the population is shown. None of this changes the run."""
+
+    speed = _speed_field(300)
     across = Whole(
         2,
         bounds=(2, MARKETS[1]),
@@ -82,6 +87,72 @@ class FlowSettings(Parameters):
         label="Escape paths",
         doc="The likeliest ways in which chance carries a trader from a peak to a saddle.",
     )
+
+
+class Choices(Text):
+    """A name for all markets, or names with commas between, from the first market on."""
+
+    __slots__ = ("each",)
+
+    def __init__(self, each: Choice) -> None:
+        super().__init__(each.default, label=each.label, doc=each.doc)
+        self.each = each
+
+    def clean(self, value: object) -> str:
+        given = value if isinstance(value, list | tuple) else super().clean(value).split(",")
+        names = [self.each.parse(str(name)) for name in given]
+        if not 1 <= len(names) <= MARKETS[1]:
+            raise self.refuse(f"1 to {MARKETS[1]} names, one for each market", value)
+        for name in set(names) - self.each.options.keys():
+            raise ValueError(unknown_name(str(self.name), name, self.each.options))
+        return ",".join(names)
+
+
+class Rivalry(Parameters):
+    """What markets do on the Competition page."""
+
+    adapt = Choices(fr.Adaptive.param.adapt)
+    goal = Choices(fr.Adaptive.param.goal)
+    presence = Choices(
+        Choice(
+            "open",
+            options={"open": "Open", "late": "Opens late", "closed": "Closed"},
+            label="Open or closed",
+            doc="Traders can't choose a closed market, and their attractions to it fade.",
+        )
+    )
+    entry = Whole(
+        3000,
+        bounds=(0, 10**9),
+        softbounds=(0, 20_000),
+        step=100,
+        label="Late markets open in round",
+        doc="Until then the others have time to win loyal traders.",
+    )
+    market = Whole(
+        1, bounds=(1, MARKETS[1]), label="Market in focus", doc="The one whose payoff is drawn."
+    )
+    fee = Choice(
+        "profit_fee",
+        options={name: str(fr.Model.param[name].label) for name in FEES},
+        label="Fee in the payoff plot",
+        doc="The fee that varies along the second payoff plot.",
+    )
+    speed = _speed_field(2000)
+
+    def each(self, name: str, markets: int) -> list[str]:
+        """A market beyond the end of a list takes the default."""
+        names = getattr(self, name).split(",")
+        rest = names if len(names) == 1 else [self.fields()[name].default]
+        return (names + rest * markets)[:markets]
+
+    def policies(self, markets: int) -> list[fr.Adaptive]:
+        goals, adapts = self.each("goal", markets), self.each("adapt", markets)
+        return [fr.Adaptive(goal=g, adapt=a) for g, a in zip(goals, adapts, strict=True)]
+
+    def focus(self, markets: int) -> int:
+        """From 0; the last market, if that in focus has been removed."""
+        return min(self.market, markets) - 1
 
 
 class HerdingOptions(Parameters):
@@ -178,5 +249,5 @@ SECTIONS: dict[str, type[Parameters]] = {
     **{"herding": HerdingModel, "herding_options": HerdingOptions, "velocities": Velocities},
     **{"learn": Learn, "round": OneRound},
     **{"markets": fr.Model, "run": fr.Run, "watch": Watch, "flow": FlowSettings},
-    **{"horizon": HorizonModel, "phases": fr.Plane},
+    **{"horizon": HorizonModel, "phases": fr.Plane, "competition": Rivalry},
 }

@@ -1,6 +1,7 @@
 """The pages that show a model. Lessons borrow their cards."""
 
 from marketscope_app.pages.base import Page
+from marketscope_app.pages.competition.page import CompetitionPage
 from marketscope_app.pages.data.page import DataPage
 from marketscope_app.pages.flow.page import FlowPage
 from marketscope_app.pages.herding.page import HerdingPage
@@ -10,5 +11,13 @@ from marketscope_app.pages.phases.page import PhasesPage
 
 MODEL_PAGES: dict[str, type[Page]] = {
     page.key: page
-    for page in (MarketsPage, FlowPage, PhasesPage, HerdingPage, MemoryPage, DataPage)
+    for page in (
+        MarketsPage,
+        FlowPage,
+        PhasesPage,
+        CompetitionPage,
+        HerdingPage,
+        MemoryPage,
+        DataPage,
+    )
 }

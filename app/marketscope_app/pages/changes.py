@@ -13,12 +13,15 @@ _MOST_MARKS = 30
 
 
 class ChangeLog:
-    """Times are the run's own steps. Changes less than `drag` apart to one thing share a mark."""
+    """Times are the run's own steps. Changes less than `drag` apart to one thing share a mark.
 
-    def __init__(self, drag: float) -> None:
+    `model` is what a script calls the model.
+    """
+
+    def __init__(self, drag: float, model: str) -> None:
         self.marks: list[tuple[int, str]] = []  # when, and to what
-        self._drag = drag
-        self._changes: list[tuple[int, dict[str, Any]]] = []
+        self._drag, self._model = drag, model
+        self._changes: list[tuple[int, list[str]]] = []
 
     def note(self, now: int, before: Parameters, after: Parameters) -> None:
         changed = {
@@ -26,24 +29,30 @@ class ChangeLog:
         }
         if not changed:
             return
-        if len(self._changes) <= MAX_CHANGES:
-            self._changes.append((now, changed))
-        fields, marks = after.fields(), self.marks[-_MOST_MARKS:]
+        fields = after.fields()
         told = [_words(fields[name], getattr(before, name), new) for name, new in changed.items()]
-        if not (told := [words for words in told if words]):
+        python = [f"{self._model}.{name} = {value!r}" for name, value in changed.items()]
+        self.add(now, python, [words for words in told if words])
+
+    def add(self, now: int, python: list[str], told: list[str]) -> None:
+        """Any change: the lines that make it, and the words for its mark, if it gets one."""
+        if len(self._changes) <= MAX_CHANGES:
+            self._changes.append((now, python))
+        if not told:
             return
+        marks = self.marks[-_MOST_MARKS:]
         words = told[0] + ", …" * (len(told) > 1)
         if marks and now - marks[-1][0] < self._drag and _subject(marks[-1][1]) == _subject(words):
             marks.pop()
         self.marks = [*marks, (now, words)]
 
-    def stretches(self, now: int, model: str) -> Iterator[tuple[int, int, list[str]]]:
-        """Each start and end between changes, with the Python that then changes `model`."""
+    def stretches(self, now: int) -> Iterator[tuple[int, int, list[str]]]:
+        """Each start and end between changes, with the Python of the change that follows."""
         if len(self._changes) > MAX_CHANGES:
             raise ValueError(f"A run with over {MAX_CHANGES:,} changes can't be replayed; restart.")
         start = 0
-        for end, changed in [*self._changes, (now, {})]:
-            yield start, end, [f"{model}.{name} = {value!r}" for name, value in changed.items()]
+        for end, python in [*self._changes, (now, [])]:
+            yield start, end, python
             start = end
 
 

@@ -3,7 +3,7 @@
 from marketscope.experiments.claims import PAPERS, RULES, Comparison
 from marketscope_app.plots.cards import Card, Note, Table
 
-MARKS = {"agrees": "✓", "differs": "✗", "can't be checked": "–", "unresolved": "?"}
+MARKS = {"agrees": "✓", "differs": "✗", "can't be checked": "–", "unresolved": "?", "answered": "→"}
 
 
 def claim_tables(comparison: Comparison) -> list[Card]:

@@ -31,7 +31,7 @@ class FieldSlider(WidgetBase, PyComponent):
     """Runs over a field's soft bounds: evenly in its value, its logarithm, or one over it."""
 
     value = param.Parameter(doc="A number, or a tuple of them.")
-    count = param.Integer(1, doc="How many classes a shared value can be split among.")
+    count = param.Integer(1, doc="How many markets or classes a shared value can be split among.")
     entry = param.Integer(None, doc="Shows the slider of this market or class alone, from 0.")
     marks = param.List(item_type=Mark)
     note = param.String()
@@ -66,7 +66,7 @@ class FieldSlider(WidgetBase, PyComponent):
         parts: list[Any] = [self._heading]
         self._writing = True
         if isinstance(self.field, Shared) and self.count > 1:
-            change(self._split, label="one for all" if apart else "by class")
+            change(self._split, label="one for all" if apart else f"by {self.field.each}")
             parts.append(self._split)
         for n in shown:
             slider, box, *direct = self._rows[n] = self._rows.get(n) or self._row(n)

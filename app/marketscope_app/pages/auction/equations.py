@@ -15,8 +15,12 @@ RULES = (
         r"\pi = \langle a \rangle + \theta \, (\langle b \rangle - \langle a \rangle)",
     ),
     (
-        "A buyer who trades scores S = b − π, a seller S = π − a, and everyone else 0. All "
-        "attractions fade, and that of the chosen market gains.",
+        "A buyer who trades has the surplus G = b − π, and a seller G = π − a. The market keeps "
+        "the share φ of it and charges c; the paper has no fees. Everyone else scores 0.",
+        r"S = (1 - \varphi) \, G - c",
+    ),
+    (
+        "All attractions fade, and that of the chosen market gains the score.",
         r"A_m \leftarrow (1 - r) \, A_m + r \, S \, [m \text{ was chosen}]",
     ),
 )
@@ -51,5 +55,23 @@ ESCAPE = (
         "Escapes happen at a rate of order exp(−S/r). W is the least total action of a tree of "
         "escapes that all lead to one peak; only peaks of depth 0 stay large as r → 0.",
         r"\text{depth}_i = W_i - \min_j W_j, \qquad \text{weight}_i \sim e^{-\text{depth}_i / r}",
+    ),
+)
+
+COMPETITION = (
+    (
+        "An adaptive market tries one of its terms x a little higher and a little lower, and moves "
+        "the way that gave it more of its goal U. Its step h halves whenever it turns.",
+        r"x \leftarrow x + h \, \mathrm{sign} \left[ U(x + h) - U(x - h) \right]",
+    ),
+    (
+        "In an equilibrium no market can gain by other terms, once traders with long memory have "
+        "answered the change.",
+        r"x_m = \arg\max_x U_m(x, x_{-m})",
+    ),
+    (
+        "Markets that seek traders mostly end at the θ at which valid bids and asks balance. Here "
+        "f̄ is the whole population's buyers per seller, and Φ the normal distribution function.",
+        r"\Phi(\theta \delta / \sigma_a) = \bar f \, \Phi((1 - \theta) \delta / \sigma_b)",
     ),
 )

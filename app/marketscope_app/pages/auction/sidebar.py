@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from marketscope import fragmentation as fr
-from marketscope.fragmentation.model import CLASSES, MARKETS
+from marketscope.fragmentation.model import BY_CLASS, CLASSES, FEES, MARKETS
 from marketscope.fragmentation.phases.warm_up import warm_up as phase_kernels
 from marketscope.steps import Steps
 from marketscope_app.compute.bench import Bench
@@ -39,6 +39,7 @@ def model_groups(model: fr.Model, thresholds: Sequence[Mark], running: bool) -> 
     main: list[Control] = ["markets.theta", Setting("markets.beta", thresholds)]
     return [
         Group("Markets and traders", [*main, "markets.r", "markets.p_buy"]),
+        Group("Fees", [f"markets.{fee}" for fee in FEES], folded=True),
         Group("Population", [*counts, *run, Setting("markets.sizes", restarts=running)], True),
         Group("Orders", ["markets.delta", "markets.sigma_bid", "markets.sigma_ask"], folded=True),
     ]
@@ -80,18 +81,21 @@ def axis_menus(model: fr.Model, watch: Watch) -> list[Control]:
 
 
 def resize(scenario: Scenario, event: Event) -> Scenario | None:
-    """Add a fair market or an unbiased class, or take the last one away."""
+    """Add a fair market with the last one's fees or an unbiased class, or remove the last."""
     model, watch = scenario[fr.Model], scenario[Watch]
 
     def resized(values: tuple[float, ...], new: float) -> tuple[float, ...]:
         return (*values, new) if event.value > 0 else values[:-1]
 
+    def following(names: Sequence[str]) -> dict[str, tuple[float, ...]]:
+        own = {name: getattr(model, name) for name in names}
+        return {name: resized(x, x[-1]) for name, x in own.items() if isinstance(x, tuple)}
+
     if event.action == "resize market":
-        model = model.replace(theta=resized(model.theta, 0.5))
+        model = model.replace(theta=resized(model.theta, 0.5), **following(FEES))
         across, up = (market + 1 for market in watch.axes(max(model.markets, 3)))
         return scenario.with_sections(model, watch.replace(across=across, up=up))
     if event.action == "resize class":
-        own = {name: getattr(model, name) for name in ("beta", "r", "sizes")}
-        changes = {name: resized(x, x[-1]) for name, x in own.items() if isinstance(x, tuple)}
-        return scenario.with_sections(model.replace(p_buy=resized(model.p_buy, 0.5), **changes))
+        model = model.replace(p_buy=resized(model.p_buy, 0.5), **following(BY_CLASS))
+        return scenario.with_sections(model)
     return None

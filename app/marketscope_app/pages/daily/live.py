@@ -29,7 +29,7 @@ class LiveRun(Generic[AnyRun]):
         self.problem = ""  # why the run has ended
         self.total_return = 0.0
         self._first, self._settled = model, True
-        self._changes = ChangeLog(drag=span / 20)
+        self._changes = ChangeLog(drag=span / 20, model="process.model")
         try:
             self._begin(span)
         except vo.ExplosionError:
@@ -71,7 +71,7 @@ class LiveRun(Generic[AnyRun]):
             f"process, recent = vo.{self._first!r}.start({options}), []",
         ]
         first_shown = self.timeline.today - len(self.recent)
-        for start, end, changes in self._changes.stretches(self.timeline.today, "process.model"):
+        for start, end, changes in self._changes.stretches(self.timeline.today):
             if (unseen := min(end, first_shown) - start) > 0:
                 lines.append(f"process.skip({unseen})")
             if (seen := end - max(start, first_shown)) > 0:

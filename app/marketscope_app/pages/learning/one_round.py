@@ -3,7 +3,6 @@
 import numpy as np
 
 from marketscope import fragmentation as fr
-from marketscope.fragmentation.model import FEES
 from marketscope.fragmentation.payoffs import class_moments
 from marketscope.fragmentation.theory.warm_up import warm_up as theory_kernels
 from marketscope_app.pages.auction import equations
@@ -69,8 +68,8 @@ def _payoffs(model: fr.Model) -> tuple[Plot, dict[str, float]]:
     ratio = buyers / (1 - buyers) if buyers < 1 else np.inf
     thetas = np.linspace(0, 1, 101)
     arrays = model.replace(p_buy=(1, 0), beta=1, r=1, sizes=1).arrays()
-    fees = {name: np.full(len(thetas), getattr(arrays, name)[0]) for name in FEES}
-    arrays = arrays._replace(theta=thetas, **fees)
+    profit_fee, trade_fee = (np.full(len(thetas), fee) for fee in model.terms()[1:, 0])
+    arrays = arrays._replace(theta=thetas, profit_fee=profit_fee, trade_fee=trade_fee)
     ratios = np.full(len(thetas), ratio)
     scores = np.array([class_moments(arrays, side, ratios)[0] for side in (0, 1)])
     facts = {

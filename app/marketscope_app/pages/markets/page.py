@@ -1,6 +1,5 @@
 """The Markets page: a live population, with the theory drawn over it."""
 
-import time
 from dataclasses import replace
 from typing import Any
 
@@ -8,7 +7,6 @@ import numpy as np
 
 from marketscope import fragmentation as fr
 from marketscope.arrays import Floats
-from marketscope.fragmentation.auction.warm_up import warm_up as auction_kernels
 from marketscope.fragmentation.flow.warm_up import warm_up as flow_kernels
 from marketscope.fragmentation.phases.warm_up import warm_up as phase_kernels
 from marketscope_app.compute.jobs import Progress
@@ -18,11 +16,11 @@ from marketscope_app.pages.auction.outlook import (
     Outlook,
     triangle_card,
 )
+from marketscope_app.pages.auction.run import PopulationPage, SteeredRun
 from marketscope_app.pages.auction.sidebar import axis_menus, model_groups, resize, threshold_marks
-from marketscope_app.pages.base import Page, if_computed
+from marketscope_app.pages.base import if_computed
 from marketscope_app.pages.markets import predictions
 from marketscope_app.pages.markets.branches import Branch, Homes, density_for, outlook_for
-from marketscope_app.pages.markets.run import SteeredRun
 from marketscope_app.plots.cards import Card, Plot, Table, based_on
 from marketscope_app.plots.markets import population, trends
 from marketscope_app.plots.markets.loyalty import loyalty_table, states_table
@@ -33,7 +31,6 @@ from marketscope_app.sections import Watch
 from marketscope_app.session.content import Event, Playback, View
 from marketscope_app.session.controls import Group
 
-KEPT_WHILE_HIDDEN = 100_000  # traders; a few megabytes
 _NO_JOB: Progress[Any] = Progress(None, "done")
 _WAITING = {
     False: "The traders are learning. The theory joins them as soon as it is compiled.",
@@ -41,14 +38,11 @@ _WAITING = {
 }
 
 
-class MarketsPage(Page):
+class MarketsPage(PopulationPage[SteeredRun]):
     key = "markets"
-    kernels = (auction_kernels,)
+    run_type = SteeredRun
     later_kernels = (*OUTLOOK_KERNELS, flow_kernels, phase_kernels)
     equations = (*equations.RULES, *equations.DRIFT, *equations.DENSITY)
-
-    _run: SteeredRun | None = None
-    _frames = _grown = 0
 
     @classmethod
     def card_keys(cls, scenario: Scenario) -> list[str]:
@@ -70,16 +64,6 @@ class MarketsPage(Page):
     def playback(self, scenario: Scenario) -> Playback:
         return Playback(scenario[Watch].speed, "run.seed", settled=20_000)
 
-    def advance(self, scenario: Scenario, steps: int) -> None:
-        self._steered(scenario).simulation.advance(steps)
-
-    def restart(self) -> None:
-        self._run = None
-
-    def hide(self) -> None:
-        if self._run and self._run.simulation.traders > KEPT_WHILE_HIDDEN:
-            self.restart()
-
     def draw(self, scenario: Scenario) -> View:
         run = self._steered(scenario)
         bench, simulation = self.bench, run.simulation
@@ -90,8 +74,7 @@ class MarketsPage(Page):
         # The last flow stays under a moving run until the next one comes, so that nothing blinks.
         flow = outlook if self.playing else solving.value
         populations, undecided = self._populations(scenario, loyalty, flow, solved)
-        # Numbers that changed with every frame couldn't be read.
-        moment = (self.playing, int(time.monotonic()) if self.playing else simulation.rounds)
+        moment = self._reading_moment(simulation.rounds)
         state = solving.value
         limit = (state.loyalty, state.undecided) if state and state.converged else None
         arguments = simulation, solved, limit
@@ -162,10 +145,7 @@ class MarketsPage(Page):
         dynamics = None
         if theory and scenario[Watch].homogeneous:
             dynamics = bench.job(predictions.homogeneous_lines, scenario[fr.Model], end, quick=True)
-        # While the run plays, every fourth frame looks whether the lines have grown a few pixels.
-        self._frames += 1
-        self._grown = self._grown if self._frames % 4 else rounds * 160 // end
-        moment = (self.playing, self._grown if self.playing else rounds)
+        moment = self._trend_moment(rounds, end)
         shares, ratios = bench.snapshot((moment, end, run, scenario[fr.Model]), _trend_plots, run)
         if _solvable(scenario):
             shares, ratios = bench.memo(predictions.with_steady_lines, shares, ratios, density, end)
@@ -182,7 +162,8 @@ class MarketsPage(Page):
     def script(self, scenario: Scenario) -> str:
         run = self._steered(scenario)
         limit, density = self._branches(scenario, run.simulation.loyalty())
-        lines = [run.script(), f"limit = fr.long_memory_state(model, homes={limit.homes})"]
+        lines = [run.script(), "print(sim.loyalty(), sim.loyalty_times())  # also sim.history"]
+        lines.append(f"limit = fr.long_memory_state(model, homes={limit.homes})")
         if _solvable(scenario):
             options = f"homes={density.homes}, traders={run.simulation.traders}"
             lines.append(f"density = fr.stationary_density(model, {options})")
@@ -191,13 +172,6 @@ class MarketsPage(Page):
         search, scan = self._studies(scenario)
         lines.append(if_computed(search, "states = fr.long_memory_states(model)"))
         return "\n".join([*lines, if_computed(scan, "scan = fr.scan_memory(model)")])
-
-    def _steered(self, scenario: Scenario) -> SteeredRun:
-        model, settings = scenario[fr.Model], scenario[fr.Run]
-        if not (self._run and self._run.steer(model, settings)):
-            self._run = None  # so that two large populations never exist at once
-            self._run = SteeredRun(model, settings)
-        return self._run
 
 
 def _headline(

@@ -39,7 +39,7 @@ def round_plot(round_: fr.AuctionRound, model: fr.Model, stage: int = TRADES) ->
         key="round",
         title="One round at one market",
         help="Each marker is an order. A bid below the price is invalid, and so is an ask above "
-        "it. The valid ones are paired at random, and a line's length is its trader's score.",
+        "it. The valid ones are paired at random, and a line's length is its trader's surplus.",
         caption=round_in_words(round_, stage),
         data=data,
         chart=_round_chart,

@@ -23,7 +23,7 @@ def horizon(rounds: int) -> int:
     return int(500 * 2 ** math.ceil(math.log2(max(rounds / 500, 1))))
 
 
-def market_curves(name: str, x: Floats, values: Floats) -> Series:
+def market_curves(name: str, x: Array, values: Floats) -> Series:
     """A theory's curves, from `values` (points, markets)."""
     return [
         {"x": x, "y": series, "color": MARKETS[m], "name": f"{name}, market {m + 1}"}
@@ -46,7 +46,7 @@ def shares_plot(rounds: Floats, shares: Floats, end: int, marks: Changes) -> Plo
         help="The percentage of all orders that each market receives. An upright line marks a "
         "change of parameters.",
         y=("percent_of_orders", "Percent of orders"),
-        **_trends(rounds, 100 * shares, end, marks, (0, 100), log=False),
+        **over_time(rounds, 100 * shares, end, marks, (0, 100), log=False),
     )
 
 
@@ -64,11 +64,11 @@ def ratios_plot(rounds: Floats, ratios: Floats, end: int, marks: Changes) -> Plo
         "A gap means that a market had no buyers or no sellers.",
         y=("buyers_per_seller", "f"),
         yticks={tick: f"{tick:.3g}" for tick in ticks},
-        **_trends(rounds, np.where(ratios > 0, ratios, np.nan), end, marks, (1 / top, top), True),
+        **over_time(rounds, np.where(ratios > 0, ratios, np.nan), end, marks, (1 / top, top), True),
     )
 
 
-def _trends(
+def over_time(
     rounds: Floats, values: Floats, end: int, marks: Changes, ylim: Limits, log: bool
 ) -> dict[str, Any]:
     """A line for each market, with its number at its tip, so that colour isn't the only clue."""
@@ -79,14 +79,17 @@ def _trends(
         data["Numbers"] = market_numbers(at, values[-1], ylim, log, gap=0.11)
     data |= change_marks(marks, (0, end), ylim[1])
     axes = {"x": ROUND, "xlim": (0, end), "ylim": ylim, "logy": log}
-    return {"data": data, "chart": _chart, "pins": ("Market",), "stretch": 0.86, **axes}
+    return {"data": data, "chart": trend_chart, "pins": ("Market",), "stretch": 0.86, **axes}
 
 
-def _chart(data: Datasets) -> Elements:
+def trend_chart(data: Datasets) -> Elements:
     theory = {"color": "color", "line_width": 1.4}
     return [
+        hv.Polygons(data["Cycle"]),
         *(hv.Curve(data[f"Market {m}"]).opts(color=color) for m, color in enumerate(MARKETS, 1)),
         hv.Contours(data["Eq. 4"]).opts(line_dash="dashed", **theory),
+        hv.Contours(data["Equilibrium"]).opts(line_dash="dashed", **theory),
+        hv.Contours(data["Trade fee c"]).opts(line_dash="dotted", color="color", line_width=2),
         hv.Contours(data["Homogeneous dynamics"]).opts(line_dash="dashdot", **theory),
         *change_chart(data),
         hv.Labels(data["Numbers"]).opts(**BOXED),

@@ -9,6 +9,7 @@ from marketscope.experiments.claims.rules import (
     Finding,
     Formula,
     Printed,
+    Question,
     Statement,
     Verdict,
     Within,
@@ -31,7 +32,7 @@ class Claim:
 
     place: str
     statement: str
-    rule: Printed | Within | Formula | Statement
+    rule: Printed | Within | Formula | Statement | Question
     read: Callable[..., Any]
     studies: Sequence[Study] = ()
     method: str = ""
@@ -82,6 +83,7 @@ class Comparison:
             "differs": "differ",
             "can't be checked": "can't be checked for want of data",
             "unresolved": "are unresolved",
+            "answered": "are open questions that we answer",
             None: "are still to come",
         }
         parts = [f"{counts[verdict]} {said}" for verdict, said in words.items() if counts[verdict]]
@@ -108,7 +110,7 @@ def check_steps(papers: dict[str, Sequence[Claim]]) -> Steps[Comparison]:
             if number not in findings and all(study in results for study in claim.studies):
                 findings[number] = claim.find(*(results[study] for study in claim.studies))
             ours, verdict = findings.get(number, ("", None))
-            statement = claim.statement + "\u00a0…" * (not claim.statement.endswith("."))
+            statement = claim.statement + "\u00a0…" * (not claim.statement.endswith((".", "?")))
             about = paper, claim.place, statement, str(claim.rule)
             rows.append(Row(*about, ours, verdict, claim.method))
         return Comparison(tuple(rows))

@@ -2,6 +2,7 @@
 
 from marketscope.experiments.claims import auction_readings as read
 from marketscope.experiments.claims import auction_studies as study
+from marketscope.experiments.claims import competition
 from marketscope.experiments.claims.auction_readings import each, each_line, homes, sooner
 from marketscope.experiments.claims.auction_studies import (
     FAIR,
@@ -182,5 +183,6 @@ CLAIMS = [
     *_TWO_MIRRORED,
     *_NO_SYMMETRY,
     *_COUNTING,
+    *competition.CLAIMS,
     *_APPENDICES,
 ]

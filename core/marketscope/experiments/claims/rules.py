@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from marketscope.stats import Estimate
 
-Verdict = Literal["agrees", "differs", "can't be checked", "unresolved"]
+Verdict = Literal["agrees", "differs", "can't be checked", "unresolved", "answered"]
 
 FORMULA_TOLERANCE = 0.1
 RULES = {
@@ -21,6 +21,7 @@ RULES = {
     "A claim about data that we lack": "can't be checked.",
     "A claim that our solver can't settle": "is unresolved. Single cases of that kind are counted "
     "apart, and decide nothing unless they are the majority.",
+    "A question that the paper leaves open": "is answered with what we find.",
 }
 
 
@@ -107,6 +108,15 @@ class Statement:
 
     def judge(self, seen: Seen) -> Finding:
         return Finding(seen.words, "unresolved" if seen.holds is None else _verdict(seen.holds))
+
+
+@dataclass(frozen=True)
+class Question:
+    def __str__(self) -> str:
+        return "Left open"
+
+    def judge(self, answer: str) -> Finding:
+        return Finding(answer, "answered")
 
 
 def everywhere(cases: Mapping[str, bool | None]) -> Seen:

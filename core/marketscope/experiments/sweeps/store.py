@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import Any
 
 from marketscope.errors import InputError
+from marketscope.experiments.sweeps.migrations import FORMAT_VERSION, upgrade
 from marketscope.experiments.sweeps.work import Outcome
 
-FORMAT_VERSION = 1
 DATABASE = "runs.sqlite"
 
 _FOREIGN = "{} was not written by a sweep; move it, or choose another folder"
@@ -113,10 +113,7 @@ class Store:
             for name in planned:
                 self._refuse_foreign(self.folder / name)
             if row := execute("SELECT description FROM sweep").fetchone():
-                # A folder that doesn't name its study's code takes that of the first to open it.
-                found = json.loads(row[0])
-                if "code" in description:
-                    found.setdefault("code", description["code"])
+                upgrade(self._database, found := json.loads(row[0]), description)
                 if found != description and not self.overwrite:
                     raise InputError(
                         f"{self.folder} holds a sweep that differs in its "

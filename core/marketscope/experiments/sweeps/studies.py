@@ -12,6 +12,7 @@ from marketscope import volatility as vo
 from marketscope.arrays import Floats
 from marketscope.experiments.estimators import Estimators, Sample
 from marketscope.fields import Real, Whole
+from marketscope.fragmentation.model import TERMS
 from marketscope.fragmentation.phases.thresholds import thresholds
 from marketscope.parameters import Parameters
 
@@ -80,6 +81,7 @@ def _simulation(model: fr.Model, run: fr.Run, duration: Duration) -> Results:
         "ratio": shares.sum(axis=0) / np.where(sellers > 0, sellers, np.nan) - 1,
         "price": np.ma.masked_invalid(history.prices[late]).mean(axis=0).filled(np.nan),
         "trades": history.trades[late].mean(axis=0),
+        "revenue": history.revenue[late].mean(axis=0),
         "score": history.scores[late].mean(axis=0),
         "loyalty": sim.loyalty(),
         "loyalty_time": (stays := sim.loyalty_times()).mean,
@@ -92,7 +94,8 @@ def _simulation(model: fr.Model, run: fr.Run, duration: Duration) -> Results:
 def _homogeneous_state(model: fr.Model) -> Results:
     """The steady state in which each class is one point."""
     state = fr.homogeneous_state(model)
-    return {"ratio": state.ratios, "choice": state.probabilities} | _status(state)
+    found = {"ratio": state.ratios, "choice": state.probabilities, "revenue": state.revenue}
+    return found | _status(state)
 
 
 @study("classify", headline="regime")
@@ -144,10 +147,26 @@ def _long_memory_state(model: fr.Model) -> Results:
     }
 
 
+@study("market-equilibrium", headline="final_theta")
+def _market_equilibrium(model: fr.Model, policy: fr.Adaptive) -> Results:
+    """Where the best responses of competing markets end, for r → 0."""
+    found = fr.market_equilibrium(model, policy.goal, policy.adapt)
+    terms = {f"final_{name}": row for name, row in zip(TERMS, found.terms[-1], strict=True)}
+    return {
+        **terms,
+        **_steady_state(found.state),
+        "outcome": found.outcome,
+        "depends_on_history": found.depends_on_history,
+        "converged": found.converged,
+        "note": str(found),
+    }
+
+
 def _steady_state(state: fr.StationaryDensity | fr.LongMemoryState) -> Results:
     return {
         "share": state.shares,
         "ratio": state.ratios,
+        "revenue": state.revenue,
         "score": state.scores,
         "loyalty": state.loyalty,
         **_status(state),

@@ -92,17 +92,21 @@ class History:
         return self._section(self._rows(), _REVENUE)
 
     @property
+    def terms(self) -> Floats:
+        """θ, the profit fee and the trade fee in force, (rounds, 3, markets)."""
+        return self._terms.at(self.rounds)
+
+    @property
     def theta(self) -> Floats:
-        """The bias of each market."""
-        return self._terms.at(self.rounds)[:, 0]
+        return self.terms[:, 0]
 
     @property
     def profit_fee(self) -> Floats:
-        return self._terms.at(self.rounds)[:, 1]
+        return self.terms[:, 1]
 
     @property
     def trade_fee(self) -> Floats:
-        return self._terms.at(self.rounds)[:, 2]
+        return self.terms[:, 2]
 
     @property
     def scores(self) -> Floats:

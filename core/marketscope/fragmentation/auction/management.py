@@ -8,7 +8,13 @@ import numpy as np
 from marketscope.arrays import Floats
 from marketscope.fragmentation.auction.experiment import Experiment
 from marketscope.fragmentation.auction.history import History
-from marketscope.fragmentation.auction.policies import Adaptive, Policy, Report, ask
+from marketscope.fragmentation.auction.policies import (
+    Adaptive,
+    Policy,
+    Report,
+    ask,
+    for_each_market,
+)
 from marketscope.fragmentation.auction.state import SHUT
 from marketscope.fragmentation.model import TERMS
 
@@ -46,12 +52,7 @@ class Management:
             self._break_off()
 
     def set_policies(self, given: Policy | Sequence[Policy]) -> None:
-        each = given if isinstance(given, list | tuple) else [given] * self.markets
-        if len(each) != self.markets:
-            raise ValueError(
-                f"policies needs one policy, or one for each of the {self.markets} markets, "
-                f"not {len(each)}"
-            )
+        each = for_each_market("policies", given, self.markets)
         for policy in each:
             if not (policy is None or isinstance(policy, Adaptive) or callable(policy)):
                 raise ValueError(

@@ -83,3 +83,13 @@ def _checked(answer: Any) -> dict[int, float]:
         raise ValueError(unknown_name("term", str(name), TERMS))
     fields: Any = Model.fields()
     return {TERMS.index(name): fields[name].clean_number(value) for name, value in answer.items()}
+
+
+def for_each_market(name: str, given: Any, markets: int) -> list[Any]:
+    """One thing for all markets, or a list with one for each, as the latter."""
+    each = list(given) if isinstance(given, list | tuple) else [given] * markets
+    if len(each) != markets:
+        raise ValueError(
+            f"{name} needs one value, or one for each of the {markets} markets, not {len(each)}"
+        )
+    return each

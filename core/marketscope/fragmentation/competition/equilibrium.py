@@ -9,7 +9,7 @@ import numpy as np
 
 from marketscope.arrays import Floats
 from marketscope.fields import Whole
-from marketscope.fragmentation.auction.policies import Adaptive
+from marketscope.fragmentation.auction.policies import Adaptive, for_each_market
 from marketscope.fragmentation.competition.game import TICKS, Game, Search
 from marketscope.fragmentation.model import TERM_BOUNDS, Model
 from marketscope.fragmentation.population.long_memory import LongMemoryState, long_memory_state
@@ -67,9 +67,11 @@ class MarketEquilibrium:
 
     def __str__(self) -> str:
         moves = f"{len(self.path)} move{'s' * (len(self.path) != 1)}"
+        swing = np.ptp(self.terms[-self.cycle :], axis=0).max()
         outcome = {
             "equilibrium": f"Best responses come to rest after {moves}.",
-            "cycle": f"No equilibrium: best responses go round a cycle of {self.cycle} moves.",
+            "cycle": f"No equilibrium: best responses go round a cycle of {self.cycle} moves, "
+            f"in which terms change by up to {swing:.3g}.",
             "unsettled": f"No equilibrium was found: markets still move after {moves}.",
             "unresolved": f"The traders' state is unknown: {self.state.reason}.",
         }[self.outcome]
@@ -113,22 +115,13 @@ def market_equilibrium_steps(
     turns: int = 60,
 ) -> Steps[MarketEquilibrium | None]:
     """`market_equilibrium` in short steps. Results before the last have not tried other starts."""
-    goals, adapts = (_for_each(model, *each) for each in (("goal", goal), ("adapt", adapt)))
+    goals = for_each_market("goal", goal, model.markets)
+    adapts = for_each_market("adapt", adapt, model.markets)
     policies = [Adaptive(goal=g, adapt=a) for g, a in zip(goals, adapts, strict=True)]
     search = _Search(model.replace(), policies, Patience(turns=turns).turns)
     for solved, _ in enumerate(search.run()):
         yield 1 - math.exp(-solved / 1000), search.found
     yield 1.0, search.found
-
-
-def _for_each(model: Model, name: str, given: str | Sequence[str]) -> Sequence[str]:
-    each = given if isinstance(given, list | tuple) else [given] * model.markets
-    if len(each) != model.markets:
-        raise ValueError(
-            f"{name} needs one name, or one for each of the {model.markets} markets, "
-            f"not {len(each)}"
-        )
-    return each
 
 
 class _Search:

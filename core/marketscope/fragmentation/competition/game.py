@@ -22,6 +22,7 @@ from marketscope.steps import Steps, finish
 
 TICKS = (0.001, 0.01, 0.01)  # of each of TERMS
 _GRID, _JOINT_GRID = 21, 4  # values of one term, and of each of several
+_CLIFF, _SHEER = 0.25, 0.008  # a fall, as a share of the highest payoff, and a width
 _GAIN = 1e-7  # the least that is worth a move; the state is solved no more closely
 
 Result = TypeVar("Result")
@@ -33,7 +34,7 @@ Search = Generator[None, None, Result]
 class PayoffCurve:
     """One market's payoff against one of its terms, with all else held. NaN where unresolved."""
 
-    values: Floats  # rising; closer beside the rivals' values and the peak
+    values: Floats  # rising; closer at cliffs, at the peak and beside the rivals' values
     payoffs: Floats
     present: tuple[float, float]  # a value and its payoff
     best: tuple[float, float]  # the present one, unless another pays more
@@ -64,7 +65,8 @@ class Game:
         return float(getattr(known, goal)[market]) if (known := self._known[key]) else math.nan
 
     def curve(self, terms: Floats, market: int, row: int, goal: str) -> Search[PayoffCurve]:
-        """A grid over the whole range and the values beside each rival's, refined at the best."""
+        """A grid over the whole range and the values beside each rival's, refined at cliffs
+        and at the best."""
         (low, high), tick, trial = TERM_BOUNDS[row], TICKS[row], terms.copy()
         best = present = float(terms[row, market])
         payoffs = {present: (yield from self.payoff(terms, market, goal))}
@@ -78,6 +80,8 @@ class Game:
 
         rivals = np.delete(terms[row], market)[:, None] + [-tick, 0, tick]
         yield from try_out(np.r_[np.linspace(low, high, _GRID), rivals.ravel()])
+        while len(middles := _at_cliffs(payoffs, tick)):
+            yield from try_out(middles)
         reach = round((high - low) / (_GRID - 1) / tick)
         while reach > 1:
             reach = (reach + 1) // 2
@@ -103,6 +107,13 @@ class Game:
             if _beats(payoff := (yield from self.payoff(trial, market, policy.goal)), highest):
                 best, highest = trial, payoff
         return best
+
+
+def _at_cliffs(payoffs: dict[float, float], tick: float) -> Floats:
+    """The values halfway between neighbours whose payoffs are far apart."""
+    values, found = np.transpose(sorted(payoffs.items()))
+    steep = np.abs(np.diff(found)) > _CLIFF * np.nanmax(found, initial=0)
+    return (values[:-1] + values[1:])[steep & (np.diff(values) > max(1.6 * tick, _SHEER))] / 2
 
 
 def _in_ticks(values: Floats, tick: float) -> Floats:
