@@ -225,6 +225,16 @@ def readings(page, view):
             **{f"bifurcation-{c + 1}": branches(c, lambda b: b.positions[:, 0]) for c in (0, 1)},
             **{f"depths-{c + 1}": branches(c, lambda b: b.depths) for c in (0, 1)},
         },
+        "competition": {
+            "biases": drawn("Market 1", lambda n: n["sim"].history.theta[-1, 0]),
+            "fees": drawn("Market 2", lambda n: n["sim"].history.profit_fee[-1, 1]),
+            "shares": drawn("Market 2", lambda n: 100 * n["sim"].history.shares[-1, 1]),
+            "revenue": drawn("Market 2", lambda n: 100 * n["sim"].history.revenue[-1, 1]),
+            "payoff-theta": drawn("Best", lambda n: 100 * n["by_theta"].best[1]),
+            "payoff-fee": drawn("Now", lambda n: 100 * n["by_fee"].present[1]),
+            "responses": drawn("Market 1", lambda n: n["found"].model.theta[0]),
+            "standings": cell(4, "Revenue", lambda n: 100 * n["found"].state.revenue[1]),
+        },
         "herding": {
             "traders": buyers,
             "returns": herding_today,

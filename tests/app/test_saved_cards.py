@@ -28,7 +28,8 @@ SMALL |= {"phases.left": 0.46, "phases.right": 0.5, "phases.bottom": 0.21, "phas
 
 @cache
 def opened(page):
-    return session_at(Scenario(page).edit(SMALL), Bench(everything=True))
+    own = {"markets.profit_fee": 0.2, "markets.r": 0.25} if page == "competition" else {}
+    return session_at(Scenario(page).edit(SMALL | own), Bench(everything=True))
 
 
 @cache

@@ -66,6 +66,22 @@ def two_threads():
     )
 
 
+def surcharge(what, markets=3, traders=20_000, policies=None, **fees):
+    """Against the same run without fees or policies. Within 10% is a ratio of 0.91."""
+    model, rounds = spread_out(markets), 2 * 10**7 // traders
+    plain = fr.Simulation(model, traders)
+    ours = fr.Simulation(model.replace(**fees), traders, policies=policies)
+    return compare(
+        f"Auction with {what}",
+        f"{traders:,} traders, {markets} markets, {rounds:,} rounds",
+        lambda: ours.advance(rounds),
+        "without",
+        lambda: plain.advance(rounds),
+        repeats=30,
+        target=0.91,
+    )
+
+
 def frame():
     sim = fr.Simulation(fr.Model()).advance(2000)
     classes = np.split(sim.attractions, 2)
@@ -99,6 +115,12 @@ def measure():
     yield race("β = 50", usual.replace(beta=50), 20_000)
     yield race("r = 0.2", usual.replace(r=0.2), 20_000)
     yield race("3 unequal classes", fr.Model(p_buy=(0.9, 0.5, 0.1), sizes=(1, 7, 2)), 12_345)
+    fees = {"profit_fee": 0.1, "trade_fee": 0.05}
+    for markets, traders in (3, 20_000), (3, 1000), (3, 10**6), (2, 20_000), (8, 20_000):
+        yield surcharge("fees", markets, traders, **fees)
+    for traders in 20_000, 1000:
+        yield surcharge("adaptation", 3, traders, fr.Adaptive())
+    yield surcharge("both", policies=fr.Adaptive(goal="revenue", adapt="both"), **fees)
     yield haswell()
     yield two_threads()
     yield frame()

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import psutil
 
-from marketscope_app.scenario import PAGES
+from marketscope_app.presets import apply_preset
+from marketscope_app.scenario import PAGES, Scenario
 from tests.benchmarks.harness import Row
 from tests.browser.driver import Visitor, browsing, serving
 from tests.browser.probes import FIGURES, MODELS
@@ -20,14 +21,23 @@ BASELINE = "one-slider Panel page"
 T = ("Intensity of choice β", 0.19, 0.002)
 OMEGA, D = ("Herding exponent ω", 0.8, 0.02), ("Horizon exponent d", 1.21, 0.01)
 LESSON = "page=learn&learn.lesson=1-one-round&learn.step=3&learn.answer=0"
+THETA_2, FIVE = ("Market bias θ, market 2", 0.25, 0.015), "markets.theta=.3,.35,.7,.6,.2"
+HOTELLING, FEE_WAR = (
+    apply_preset(Scenario(), f"competition-{name}").link()[1:].removesuffix("&v=1")
+    for name in ("1-hotelling", "3-fee-war")
+)
 MOVES = [
     ("Markets, 2,000 traders", "run.traders=2000", *T, "class1", "Drift"),
     ("Markets", "", *T, "class1", "Drift"),
     ("Markets, 200,000 traders", "run.traders=200000", *T, "class1", "Drift"),
-    ("Markets, 5 markets", "markets.theta=.3,.35,.7,.6,.2", *T, "class1", "Drift"),
+    ("Markets, 5 markets", FIVE, *T, "class1", "Drift"),
     ("Flow", "page=flow", *T, "flow", "Drift"),
     ("Flow, 2 markets", "page=flow&markets.theta=.3,.7", *T, "flow", "Drift"),
     ("Phases", "page=phases", *T, "diagram", "Present parameters"),
+    ("Competition", "page=competition", *THETA_2, "payoff-theta", "Payoff"),
+    ("Competition, Hotelling", HOTELLING, *THETA_2, "payoff-theta", "Payoff"),
+    ("Competition, fee war", FEE_WAR, *THETA_2, "payoff-fee", "Payoff"),
+    ("Competition, 5 markets", f"page=competition&{FIVE}", *THETA_2, "payoff-theta", "Payoff"),
     ("Herding", "page=herding", *OMEGA, "tails", "Returns"),
     ("Memory, 10⁴ days", "page=memory&sample.days=1e4", *D, "tails", "Returns"),
     ("Memory", "page=memory", *D, "tails", "Returns"),
@@ -148,11 +158,33 @@ def live_rows(browser, address):
         visitor.context.close()
 
 
+def hotelling_row(browser, address):
+    """Until every market's θ on screen, trials included, has been near 0.5 for 1,200 rounds."""
+
+    def converged():
+        lines = [visitor.series("biases").get(f"Market {m}", {}) for m in (1, 2, 3)]
+        late = [
+            abs(y - 0.5)
+            for line in lines
+            for x, y in zip(line.get("x", []), line.get("y", []), strict=True)
+            if x > line["x"][-1] - 1200
+        ]
+        return late and max(late) < 0.05
+
+    start = time.perf_counter()
+    visitor = Visitor(browser, address).open(f"?{HOTELLING}&v=1")
+    visitor.until(converged, 120)
+    taken = time.perf_counter() - start
+    visitor.context.close()
+    return Row("Hotelling's preset converges", "", taken, interface="browser", note="target 60 s")
+
+
 def measure():
     with browsing() as browser:
         with serving() as (address, process), serving(YARDSTICK) as (yardstick, _):
             yield from slider_rows(browser, address, process, yardstick)
             yield from live_rows(browser, address)
+            yield hotelling_row(browser, address)
             yield from opening_rows(browser, address, process, yardstick)
         pairs = [(start_up(browser, "app"), start_up(browser, YARDSTICK)) for _ in range(3)]
         ours, theirs = map(statistics.median, zip(*pairs, strict=True))

@@ -48,7 +48,7 @@ def test_the_claims_that_differ_are_the_known_ones(rows):
         "similar ACFs",
     ]
     assert [row for row in rows if row.verdict == "differs"] == [find(rows, each) for each in known]
-    assert {row.verdict for row in rows} == {"agrees", "differs", "can't be checked"}
+    assert {row.verdict for row in rows} == {"agrees", "differs", "can't be checked", "answered"}
     assert not [row for row in rows if re.search(r"\b(nan|inf|None)\b", row.ours) or not row.ours]
 
 
@@ -69,6 +69,12 @@ def test_the_claims_that_differ_are_the_known_ones(rows):
 )
 def test_our_values_match_independent_ones(rows, words, value, tolerance):
     assert float(find(rows, words).ours.split()[0]) == pytest.approx(value, abs=tolerance)
+
+
+def test_the_closing_questions_have_the_reference_answers(rows):
+    assert find(rows, "all become fair").verdict == "agrees"
+    assert re.findall(r"θ = ([\d.]+\d)", find(rows, "outnumber sellers").ours) == ["0.736", "0.971"]
+    assert "no equilibrium" in find(rows, "for revenue").ours
 
 
 def test_only_the_sign_is_wrong_in_equations_10_and_11():

@@ -1,10 +1,12 @@
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import pandas as pd
 import pytest
 
 from marketscope import InputError
+from marketscope import fragmentation as fr
 from marketscope.experiments.sweeps import STUDIES, Sweep
 
 
@@ -127,3 +129,32 @@ def test_both_formats_hold_the_same_table(tmp_path):
     table = run(tmp_path, replicates=2).table.drop(columns="error")
     text = pd.read_csv(tmp_path / "results.csv").drop(columns="error")
     pd.testing.assert_frame_equal(text, table, check_dtype=False, rtol=1e-14)
+
+
+def test_a_folder_of_format_1_opens_whole_with_no_fees_and_goes_on(tmp_path):
+    """The first release wrote format_1.sql and format_1.csv: never edit them."""
+    kept = Path(__file__).with_name("format_1.csv")
+    (tmp_path / "results.csv").write_bytes(kept.read_bytes())
+    with closing(sqlite3.connect(tmp_path / "runs.sqlite")) as database, database:
+        database.executescript(kept.with_suffix(".sql").read_text("utf-8"))
+        database.execute("DELETE FROM runs WHERE run = 1")
+    before = contents(tmp_path)
+    with pytest.raises(InputError, match=r"fixed parameters \(profit_fee\)"):
+        run(tmp_path, fixed={"profit_fee": 0.1})
+    assert contents(tmp_path) == before
+    old = pd.read_csv(kept).drop(columns="error")
+    for _ in range(2):
+        table = run(tmp_path).table
+        pd.testing.assert_frame_equal(table[old.columns][:1], old[:1], check_dtype=False)
+        assert table.filter(regex="fee|revenue").to_numpy().tolist() == [[0] * 5] * 2
+
+
+def test_fees_are_swept_with_their_revenue_and_their_equilibrium():
+    model = fr.Model(theta=(0.3, 0.6), beta=2, profit_fee=(0, 0.5))
+    sweep = Sweep("long-memory-state", {"profit_fee_2": "0,0.5"}, {"theta": "0.3,0.6", "T": 0.5})
+    revenue = sweep.run(workers=0).table["revenue_2"].tolist()
+    assert revenue == [0, pytest.approx(fr.long_memory_state(model).revenue[1])]
+    sweep = Sweep(
+        "market-equilibrium", {"goal": "share,revenue"}, {"adapt": "profit_fee"}, scenario=[model]
+    )
+    assert sweep.run(workers=0).table["final_profit_fee_2"].tolist() == [0, 1]

@@ -10,13 +10,14 @@ from marketscope.fragmentation.auction.simulation import class_sizes
 
 
 def simulate(model, traders, rounds, seed):
-    """The final attractions, and each round's shares, prices, trades and scores."""
+    """The final attractions, and each round's shares, prices, trades, revenue and scores."""
     draw, arrays, sizes = random.Random(seed), model.arrays(), class_sizes(model, traders)
     classes = np.repeat(range(model.classes), sizes).tolist()
     beta, r, p_buy = arrays.beta.tolist(), arrays.r.tolist(), model.p_buy
     markets, delta, sigma_bid, sigma_ask = model.markets, *arrays[-3:]
     attractions = [[0.0] * markets for _ in classes]
-    record = {name: np.zeros((rounds, markets)) for name in ("shares", "prices", "trades")}
+    names = "shares", "prices", "trades", "revenue"
+    record = {name: np.zeros((rounds, markets)) for name in names}
     record["scores"] = np.zeros((rounds, model.classes))
     for now in range(rounds):
         books = [({}, {}) for _ in range(markets)]
@@ -38,8 +39,10 @@ def simulate(model, traders, rounds, seed):
             buyers = [(trader, bid - price) for trader, bid in bids.items() if bid >= price]
             sellers = [(trader, price - ask) for trader, ask in asks.items() if ask <= price]
             trades = min(len(buyers), len(sellers))
-            for trader, score in draw.sample(buyers, trades) + draw.sample(sellers, trades):
-                kind = classes[trader]
+            for trader, surplus in draw.sample(buyers, trades) + draw.sample(sellers, trades):
+                fee = arrays.profit_fee[market] * surplus + arrays.trade_fee[market]
+                kind, score = classes[trader], surplus - fee
+                record["revenue"][now, market] += fee / traders
                 attractions[trader][market] += r[kind] * score
                 record["scores"][now, kind] += score / sizes[kind]
             record["prices"][now, market], record["trades"][now, market] = price, trades

@@ -22,6 +22,8 @@ def by_class(sim, values):
         (fr.Model(theta=(0, 1), r=0.5, beta=2), 3),
         (fr.Model(theta=EIGHT, beta=(2, 6, 1), r=(0.5, 0.2, 1), p_buy=(0.9, 0.4, 0)), 50),
         (fr.Model(beta=1000, r=0.9, sizes=(3, 1), delta=0.4, sigma_bid=2, sigma_ask=0.5), 35),
+        (fr.Model(r=0.3, profit_fee=(0.2, 1, 0), trade_fee=(0, 0.3, 0.6), sigma_ask=2), 40),
+        (fr.Model(theta=EIGHT, beta=200, r=0.6, profit_fee=EIGHT[::-1], trade_fee=2), 70),
     ],
 )
 def test_agrees_in_distribution_with_the_literal_model(model, traders):
@@ -29,7 +31,7 @@ def test_agrees_in_distribution_with_the_literal_model(model, traders):
 
     def summary(attractions, record):
         prices = record["prices"]
-        columns = [record[name] for name in ("shares", "trades", "scores")]
+        columns = [record[name] for name in ("shares", "trades", "scores", "revenue")]
         columns += [np.isnan(prices), np.nan_to_num(prices), np.nan_to_num(prices) ** 2]
         columns += [attractions, attractions**2, attractions.max(axis=1, keepdims=True)]
         return np.concatenate([column.mean(axis=0) for column in columns])
@@ -84,12 +86,14 @@ def test_every_valid_order_is_equally_likely_to_trade(sellers):
         assert stats.chisquare(np.bincount(place, wins), expected).pvalue > 1e-3
 
 
-@pytest.mark.parametrize("beta", [0.5, 5, 60, 10_000])
-def test_markets_are_chosen_by_the_logit_rule(beta):
-    sim = fr.Simulation(fr.Model(theta=EIGHT[:5], r=0.05, beta=3), 10_000).advance(30)
-    sim.model.beta, errors = beta, []
+@pytest.mark.parametrize("beta", [0, 0.5, 5, 60, 10_000])
+@pytest.mark.parametrize(("trade_fee", "closed"), [(0, []), (2, []), (1, [0, 4])])
+def test_open_markets_are_chosen_by_the_logit_rule(beta, trade_fee, closed):
+    model = fr.Model(theta=EIGHT[:5], r=0.05, beta=3, trade_fee=trade_fee)
+    sim = fr.Simulation(model, 5000, closed=closed).advance(30)
+    sim.model.beta, errors, shut = beta, [], np.where(np.isin(range(5), closed), np.inf, 0)
     for _ in range(60):
-        chances = special.softmax(beta * sim.attractions, axis=1)
+        chances = special.softmax(beta * sim.attractions - shut, axis=1)
         came = sim.advance().history.shares[-1] * sim.traders
         errors.append((came - chances.sum(axis=0), (chances * (1 - chances)).sum(axis=0)))
     error, variance = np.sum(errors, axis=0)

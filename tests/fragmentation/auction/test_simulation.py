@@ -146,3 +146,11 @@ def test_any_parameters_give_finite_results_without_compiling():
         assert (np.isnan(history.prices) == ~(history.ratios > 0)).all()
         assert counted.counts.sum() + counted.outside.sum() == traders
     assert [len(kernel.signatures) for kernel in jit.compiled] == before
+
+
+def test_a_copy_follows_a_change_of_its_model():
+    sim = fr.Simulation(fr.Model(), 500).advance(5)
+    copies = [sim, copy.deepcopy(sim), pickle.loads(pickle.dumps(sim))]
+    for each in copies:
+        each.model = fr.Model(theta=(0, 0.1, 1), beta=1)
+    assert len({each.advance(5).attractions.tobytes() for each in copies}) == 1

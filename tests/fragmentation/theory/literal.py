@@ -21,6 +21,8 @@ def payoffs(model):
     z = np.array([1 - theta, theta]) * model.delta / sigma
     valid, density = ndtr(z), np.exp(-z * z / 2) / np.sqrt(2 * np.pi)
     first, second = sigma * (z * valid + density), sigma**2 * ((1 + z * z) * valid + z * density)
+    k, c = 1 - np.array(model.profit_fee), np.array(model.trade_fee)
+    first, second = k * first - c * valid, k * k * second - 2 * k * c * first + c * c * valid
 
     def at(ratios):
         excess = ratios * valid[0] / valid[1]

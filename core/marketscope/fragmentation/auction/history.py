@@ -41,14 +41,14 @@ class History:
         self._exchange = exchange
         self._markets = int(exchange["markets"])
         # One attribute, so that an interrupt can't part the table from its stride.
-        self._kept = np.empty((0, 2 + _SCORES * self._markets + exchange["classes"])), 1
+        self._kept = np.empty((0, 2 + _SCORES * self._markets + int(exchange["classes"]))), 1
         self._terms = TermsLog(self._markets)
 
     def __len__(self) -> int:
         return -(-int(self._exchange["rounds"]) // self.stride)
 
     def __repr__(self) -> str:
-        return f"History({len(self):,} of {self._exchange['rounds']:,} rounds)"
+        return f"History({len(self):,} of {int(self._exchange['rounds']):,} rounds)"
 
     @property
     def stride(self) -> int:
@@ -58,7 +58,7 @@ class History:
     @property
     def rounds(self) -> Ints:
         """The number of each recorded round, from 1."""
-        stride, latest = self.stride, self._exchange["rounds"]
+        stride, latest = self.stride, int(self._exchange["rounds"])
         return np.minimum(np.arange(stride, latest + stride, stride), latest)
 
     @property

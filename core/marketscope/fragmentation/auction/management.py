@@ -54,7 +54,8 @@ class Management:
     def set_policies(self, given: Policy | Sequence[Policy]) -> None:
         each = for_each_market("policies", given, self.markets)
         for policy in each:
-            if not (policy is None or isinstance(policy, Adaptive) or callable(policy)):
+            is_function = callable(policy) and not isinstance(policy, type)
+            if not (policy is None or isinstance(policy, Adaptive) or is_function):
                 raise ValueError(
                     f"a policy is None, an fr.Adaptive or a function, not {repr(policy)[:80]}"
                 )

@@ -241,7 +241,8 @@ class Simulation:
         self._blocks["loyal_to"] = -1
         self._attractions = aligned_zeros((blocks, self._markets, BLOCK), np.float32)
 
-        self._exchange = exchange = aligned_zeros((1,), state.EXCHANGE)[0]
+        # An array without axes: a record's fields could not be written to after a copy.
+        self._exchange = exchange = aligned_zeros((), state.EXCHANGE)
         exchange["markets"], exchange["classes"] = self._markets, len(ends)
         exchange["habits"]["size"][: len(ends)] = self._sizes
         exchange["habits"]["end"][: len(ends)] = ends
@@ -290,7 +291,7 @@ class Simulation:
 
     def _play(self, rounds: int, table: Floats) -> None:
         queue = np.zeros(QUEUE_SIZE, np.int64)
-        shared = (self._exchange, self._blocks, self._attractions, *self._workspace, table)
+        shared = (self._exchange[()], self._blocks, self._attractions, *self._workspace, table)
         map_in_threads(lambda scratch: run_rounds(rounds, queue, scratch, *shared), self._scratch)
 
 

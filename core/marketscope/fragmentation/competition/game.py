@@ -57,6 +57,8 @@ class Game:
         return sum(found is None for found in self._known.values())
 
     def payoff(self, terms: Floats, market: int, goal: str) -> Search[float]:
+        order = np.lexsort(terms)  # markets differ only in their terms, so one order serves all
+        terms, market = terms[:, order], order.tolist().index(market)
         if (key := terms.tobytes()) not in self._known:
             state = long_memory_state(self._model.with_terms(terms))
             found = takings(state.model.arrays(), state.shares, state.ratios)

@@ -34,7 +34,11 @@ class LongMemoryState(Fragmentation):
 
     def __init__(self, model: Model, point: Point) -> None:
         self.model, self._point = model, point
-        self.ratios: Floats = ratios_of(point.logs)  # (markets,), buyers per seller
+
+    @cached_property
+    def ratios(self) -> Floats:
+        """(markets,): buyers per seller."""
+        return ratios_of(self._point.logs)
 
     @property
     def out_of_range(self) -> bool:
