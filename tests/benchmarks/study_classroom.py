@@ -132,8 +132,8 @@ async def browser_student(browser, address, number, wait, seconds):
 
 
 def largest_file():
-    """4,999 shares over 1,600 days, in 48 MB."""
-    steps = 0.01 * np.random.default_rng(0).standard_normal((1600, 4999))
+    """5,000 shares over 1,600 days, in 48 MB."""
+    steps = 0.01 * np.random.default_rng(0).standard_normal((1600, 5000))
     days = np.busday_offset("2015-01-02", np.arange(len(steps)))
     table = pd.DataFrame(np.clip(40 * np.exp(steps.cumsum(axis=0)), 10, 99), days).add_prefix("S")
     return table.rename_axis("Date").to_csv(float_format="%.2f").encode()

@@ -3,10 +3,13 @@
 import gzip
 import io
 import random
+import sys
+import tracemalloc
 import zipfile
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 import pytest
 
 from marketscope import InputError, prices
@@ -104,7 +107,7 @@ def test_too_many_bytes():
     ("content", "limit"),
     [
         (b"1\n" * 2_001_000, "2,000,000 rows"),
-        (b"1," * 6000, "5,000 columns"),
+        (b"1," * 6000, "5,100 columns"),
         (b"a1,1\n" * 10_000 + b"1," * 4000, "cells"),
     ],
     ids=["rows", "columns", "cells"],
@@ -112,6 +115,40 @@ def test_too_many_bytes():
 def test_too_large_a_table(content, limit):
     with pytest.raises(InputError, match=f"limit of .*{limit}"):
         prices.read(content)
+
+
+def panel(series, days):
+    header = ",".join(["Date", *(f"S{number}" for number in range(series))])
+    dates = np.datetime64("1990-01-01") + np.arange(days)
+    rows = (f"{date}" + f",{10 + at % 80}.25" * series for at, date in enumerate(dates))
+    return "\r\n".join(["Prices in €", header, *rows, "Source: none"]).encode()
+
+
+def test_the_limit_on_series_leaves_room_for_their_dates():
+    # The whole 5,000 take seconds to read, so they are only counted here.
+    with pytest.raises(InputError, match="unknown column"):
+        prices.read(b"1," * 5000 + b"1", column="none", separator="comma")
+
+
+def test_a_panel_is_held_only_as_text_and_cells_or_as_cells_and_numbers():
+    content, peak = panel(30, 10_000), 0
+    prices.read(panel(2, 5), encoding="utf-8")  # for the imports
+
+    def note(*_):
+        nonlocal peak
+        peak = max(peak, tracemalloc.get_traced_memory()[0] + pa.total_allocated_bytes())
+
+    before = pa.total_allocated_bytes()
+    tracemalloc.start()
+    sys.setprofile(note)
+    try:
+        first, *others = prices.read(content, encoding="utf-8").values()
+    finally:
+        sys.setprofile(None)
+        tracemalloc.stop()
+    assert peak - before < 4.5 * len(content)
+    assert all(each.dates is first.dates and each.rows is first.rows for each in others)
+    assert (first.dates.flags.writeable, first.rows.flags.writeable) == (False, False)
 
 
 def test_a_cell_in_the_far_corner_of_a_workbook():

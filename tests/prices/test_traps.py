@@ -160,6 +160,18 @@ def test_misspelt_options_get_the_nearest_name():
         prices.read(text(lines()), dateorder="dmy")
 
 
+def test_an_open_file(tmp_path):
+    (path := tmp_path / "prices.csv").write_bytes(text(lines()))
+    with path.open("rb") as file:
+        assert only(file).returns.tolist() == only(path).returns.tolist()
+        assert not file.closed
+
+
+def test_an_encoding_that_does_not_fit():
+    with pytest.raises(InputError, match="can't be read as utf-16"):
+        prices.read(text(lines()), encoding="utf-16")
+
+
 def test_a_missing_file(tmp_path):
     with pytest.raises(InputError, match="can't open"):
         prices.read(tmp_path / "absent.csv")

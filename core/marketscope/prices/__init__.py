@@ -1,6 +1,5 @@
 """Real prices: users' files as they download or type them, and two built-in indices."""
 
-import os
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache
@@ -8,7 +7,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from marketscope.errors import InputError, unknown_name
-from marketscope.prices.options import MAX_BYTES, MAX_ROWS, Ambiguous, ReadOptions, listed
+from marketscope.prices.options import MAX_BYTES, MAX_ROWS, Ambiguous, ReadOptions, Source, listed
 from marketscope.prices.series import Day, Series, Suspect
 
 __all__ = ["BUILTIN", "MAX_BYTES", "MAX_ROWS", "Ambiguous", "ReadOptions", "Series", "Suspect"]
@@ -18,12 +17,9 @@ CREDIT = "Yahoo! Finance, as shipped with Kevin Sheppard's arch package"
 
 
 def read(
-    source: str | os.PathLike[str] | bytes,
-    *,
-    leave_out: Iterable[Day | int] = (),
-    **options: str | None,
+    source: Source, *, leave_out: Iterable[Day | int] = (), **options: str | None
 ) -> dict[str, Series]:
-    """The series in a CSV, text or spreadsheet file, given by its path or its content.
+    """The series in a CSV, text or spreadsheet file, given as a path, bytes or an open file.
 
     `options` are those of `ReadOptions`. `leave_out` drops the returns that end on some dates or
     rows. A file that can't be used raises `InputError`; one that needs an option, `Ambiguous`.
@@ -46,8 +42,6 @@ def builtin(name: str) -> Series:
     arch = find_spec("arch")  # finds its folder without the second or two that importing it takes
     assert arch is not None
     (series,) = read(Path(str(arch.origin)).parent / "data" / name / f"{name}.csv.gz").values()
-    for shared in (series.returns, series.dates, series.rows):
-        assert shared is not None
-        shared.flags.writeable = False
+    series.returns.flags.writeable = False
     understood = {"Source": CREDIT, "Column": series.understood["Column"]}
     return replace(series, name=BUILTIN[name], understood=understood, choices={})

@@ -1,16 +1,19 @@
 """What a user can say about a file, and the error that asks them to."""
 
+import os
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from typing import Any
+from typing import Any, BinaryIO
 
 from marketscope.errors import InputError, unknown_name
 from marketscope.fields import Choice, Text
 from marketscope.parameters import Parameters
 
+Source = str | os.PathLike[str] | bytes | BinaryIO
 MAX_BYTES = 50_000_000  # packed or unpacked
 MAX_ROWS = 2_000_000
-MAX_COLUMNS = 5_000  # and series
+MAX_SERIES = 5_000
+MAX_COLUMNS = MAX_SERIES + 100  # with dates, times and the like
 MAX_CELLS = 30_000_000
 MAX_SHEETS = 100
 EVERY_SHEET = "*"

@@ -1,15 +1,15 @@
 """From a file to its series."""
 
-import os
+import re
 from dataclasses import replace
 
 from marketscope.errors import InputError, unknown_name
-from marketscope.prices.options import EVERY_SHEET, MAX_ROWS, Ambiguous, ReadOptions, listed
+from marketscope.prices.options import EVERY_SHEET, MAX_ROWS, Ambiguous, ReadOptions, Source, listed
 from marketscope.prices.series import Series
 
 from .cells import DATE
 from .columns import column_choices, named
-from .extraction import extract
+from .extraction import Known, extract
 from .grid import HEAD, split
 from .sources import Sheet, load
 from .table import Table, find_table
@@ -18,12 +18,13 @@ from .timeline import side_by_side, unique_names
 _FEW_ROWS = 10  # a sheet of notes may hold a number or two
 
 
-def read_series(source: str | os.PathLike[str] | bytes, options: ReadOptions) -> dict[str, Series]:
+def read_series(source: Source, options: ReadOptions) -> dict[str, Series]:
     tables, sheet_choices = _tables(load(source, options.encoding), options)
     if sum(len(table.rows) for table in tables.values()) > MAX_ROWS:
         raise InputError(f"the file has more than the limit of {MAX_ROWS:,} rows")
     found: list[Series] = []
     problems: list[InputError] = []
+    known: Known = {}
     for sheet, table in tables.items():
         parts = side_by_side(table)
         choices = {"column": column_choices(table.columns)} if len(parts) > 1 else {}
@@ -32,7 +33,7 @@ def read_series(source: str | os.PathLike[str] | bytes, options: ReadOptions) ->
             wanted = set(named(table.columns, options.column))
             parts = [part for part in parts if wanted.intersection(part.columns)]
         try:
-            results = [result for part in parts for result in extract(part, options)]
+            results = [result for part in parts for result in extract(part, options, known)]
         except InputError as error:
             raise _in_sheet(error, sheet) from None
         problems += [_in_sheet(each, sheet) for each in results if isinstance(each, InputError)]
@@ -68,7 +69,8 @@ def _tables(sheets: list[Sheet], options: ReadOptions) -> tuple[dict[str, Table]
     tables: dict[str, Table] = {}
     failure = InputError("the file is empty")
     for name, sheet in by_name.items():
-        if (name == options.sheet if one else not sheet.hidden) and sheet.text.strip():
+        wanted = name == options.sheet if one else not sheet.hidden
+        if wanted and not sheet.text.getvalue().isspace():
             try:
                 tables[name] = _table(sheet, options)
             except _NoTable as error:
@@ -91,9 +93,10 @@ class _NoTable(InputError):
 
 
 def _table(sheet: Sheet, options: ReadOptions) -> Table:
-    if sheet.text[:200].lstrip().lower().startswith(("<!doctype", "<html", "<?xml", '{"', "[{")):
+    if re.match(rb'(?i)\s*(<!doctype|<html|<\?xml|\{"|\[\{)', sheet.text.getvalue()[:200]):
         raise _NoTable("this is a web page, XML or JSON, not a table; save it as CSV or xlsx")
-    grid = split(sheet.text, "comma" if sheet.from_workbook else options.separator)
+    with sheet.text as text:
+        grid = split(text.getvalue(), "comma" if sheet.from_workbook else options.separator)
     if not len(grid):
         raise _NoTable("the file is empty")
     across = grid[:10].matching(DATE).sum(axis=1)

@@ -50,20 +50,14 @@ def digits_pattern(mark: str) -> str:
     return rf"^(?:{whole}(?:[{decimal}]\d*)?|\d*[.,]?\d*e[-+]?\d+)$"
 
 
-def to_numpy(values: pa.Array) -> Array:
-    return values.to_numpy(zero_copy_only=False)
-
-
 def matches(cells: Cells, pattern: str) -> Array:
     """Which cells hold the pattern."""
-    return to_numpy(pc.match_substring_regex(cells, pattern, ignore_case=True))
+    return np.asarray(pc.match_substring_regex(cells, pattern, ignore_case=True))
 
 
 def spread(cells: Cells, most: int = 300) -> Cells:
     """An even sample, in order."""
-    if len(cells) <= most:
-        return cells
-    return cells.take(np.linspace(0, len(cells) - 1, most).astype(np.int64))
+    return cells.take(np.linspace(0, len(cells) - 1, min(most, len(cells))).astype(np.int64))
 
 
 def mostly(cells: Cells, pattern: str) -> bool:

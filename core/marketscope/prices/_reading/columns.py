@@ -65,17 +65,15 @@ def rivals(numbers: dict[Column, Floats]) -> bool:
 
 def _alike(numbers: dict[Column, Floats]) -> int:
     """The most columns that keep within a day or two's move of one of them."""
+    if len(numbers) > 2 * _MOST_IN_A_BAR:
+        return 1
     table = np.array([values[:2000] for values in numbers.values()])
     table = table[:, ((table > 0) & (table < 1e100)).all(axis=0)]
-    if table.shape[1] < 10 or len(table) > 2 * _MOST_IN_A_BAR:
+    if table.shape[1] < 10:
         return 1
     apart, moves = np.abs(table[:, None] - table), np.abs(np.diff(table))[:, None]
     near = np.median(apart, axis=2) < 2 * np.median(moves, axis=2)
     return int((near & near.T).sum(axis=1).max())
-
-
-def return_columns(columns: list[Column]) -> list[Column]:
-    return [column for column in columns if column.numeric and "return" in column.roles]
 
 
 def other_series(columns: list[Column]) -> list[Column]:

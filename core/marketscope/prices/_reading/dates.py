@@ -12,7 +12,7 @@ from marketscope.arrays import Array, Ints
 from marketscope.errors import InputError
 from marketscope.prices.options import Ambiguous, described
 
-from .cells import LETTER, SPACE, Cells, matches, mostly, quoted, spread, to_numpy
+from .cells import LETTER, SPACE, Cells, matches, mostly, quoted, spread
 from .months import in_english
 
 MOMENT = "datetime64[ms]"
@@ -68,7 +68,7 @@ def parse_text(cells: Cells, rows: Ints, order: str) -> Dates:
     """Dates as people and programs spell them, with or without a time and a zone."""
     if order in ("auto", "ymd") and matches(cells[:1], r"^[12]\d{3}-").all():
         with suppress(pa.ArrowInvalid):  # plain ISO dates, which Arrow reads far faster
-            return Dates(to_numpy(pc.cast(cells, pa.timestamp("ms"))), None, "ymd")
+            return Dates(np.asarray(pc.cast(cells, pa.timestamp("ms"))), None, "ymd")
     clocks = offsets = None
     terse = matches(spread(cells), "|".join(pattern for pattern, _ in _TERSE_TIMES)).any()
     days = _tidied(cells, _TERSE_TIMES) if terse else cells
@@ -77,7 +77,7 @@ def parse_text(cells: Cells, rows: Ints, order: str) -> Dates:
         days, clocks = pc.coalesce(day, days), parse_clocks(clock.fill_null("0:00"))
         offsets = _offsets(zone.fill_null(""))
     encoded = pc.dictionary_encode(days)
-    distinct, which = pc.utf8_lower(encoded.dictionary), to_numpy(encoded.indices)
+    distinct, which = pc.utf8_lower(encoded.dictionary), np.asarray(encoded.indices)
     distinct = in_english(pc.replace_substring_regex(distinct, _EASTERN, " "))
     readings = _best_readings(_tidied(distinct, _TIDYING), order)
     (name, moments), *rivals = readings.items()
@@ -106,7 +106,7 @@ def _best_readings(days: Cells, order: str) -> dict[str, Array]:
     """The orders that read most of the days. There are several only if they read them all."""
     sample = spread(days, 60)
     named_months = mostly(sample, _MONTHS)
-    parts = set(to_numpy(pc.count_substring(sample, " ")) + 1)
+    parts = set(np.asarray(pc.count_substring(sample, " ")) + 1)
     fitting = {
         name: tuple(f for f in formats if ("%b" in f) == named_months and f.count("%") in parts)
         for name, formats in _ORDERS.items()
@@ -139,7 +139,7 @@ def _parse(cells: Cells, formats: tuple[str, ...]) -> Array:
     if not formats:
         return moments
     for first in range(0, len(cells), _CHUNK):
-        texts, part = to_numpy(cells[first : first + _CHUNK]), moments[first : first + _CHUNK]
+        texts, part = np.asarray(cells[first : first + _CHUNK]), moments[first : first + _CHUNK]
         for spelling in formats:
             if (unread := np.isnat(part)).any():
                 found = pd.to_datetime(texts[unread], format=spelling, errors="coerce")
@@ -156,14 +156,14 @@ def parse_clocks(cells: Cells) -> Array:
     """Times of day, as the time since midnight."""
     encoded = pc.dictionary_encode(cells)
     distinct = _tidied(encoded.dictionary, _CLOCK_TIDYING)
-    return (_parse(distinct, _CLOCKS) - np.datetime64("1900"))[to_numpy(encoded.indices)]
+    return (_parse(distinct, _CLOCKS) - np.datetime64("1900"))[np.asarray(encoded.indices)]
 
 
 def _offsets(zones: Cells) -> Array:
     encoded = pc.dictionary_encode(zones)
     texts = (zone.replace(":", "").ljust(5, "0") for zone in encoded.dictionary.to_pylist())
     minutes = [int(text[0] + str(60 * int(text[1:3]) + int(text[3:]))) for text in texts]
-    return np.array(minutes, "timedelta64[m]")[to_numpy(encoded.indices)]
+    return np.array(minutes, "timedelta64[m]")[np.asarray(encoded.indices)]
 
 
 def parse_counts(counts: Array) -> Dates | None:

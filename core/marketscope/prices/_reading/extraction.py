@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import reduce
 from itertools import product
 from typing import NamedTuple
 
@@ -9,19 +10,20 @@ import numpy as np
 
 from marketscope.arrays import Array, Floats
 from marketscope.errors import InputError
-from marketscope.prices.options import MAX_COLUMNS, Ambiguous, ReadOptions, described, listed
+from marketscope.prices.options import MAX_SERIES, Ambiguous, ReadOptions, described, listed
 from marketscope.prices.series import Series
 
 from . import columns as choose
-from .dates import Dates, refuse_unread
+from .dates import refuse_unread
 from .numbers import decimal_mark, not_a_number, parse_numbers
-from .returns import Unusable, make_series
+from .returns import make_series
 from .table import Column, Table
 from .timeline import Timeline, counter, find_groups, find_timeline
 
 # Tables of returns mark a missing one with a letter or with an impossible number.
 _NO_RETURN = r"^(?:[a-z]|-99[.,]990*|-(?:66|77|88|99|999)(?:[.,]0*)?)$"
 _REVERSED = {"Order": "numbered downwards, now reversed"}
+Known = dict[object, Array]  # the dates and rows of the series so far
 Order = Array | None  # of the rows, by time
 
 
@@ -33,7 +35,7 @@ class _Values(NamedTuple):
     remarks: list[str]
 
 
-def extract(table: Table, options: ReadOptions) -> Iterator[Series | Unusable]:
+def extract(table: Table, options: ReadOptions, known: Known) -> Iterator[Series | InputError]:
     """Each series of a table, or why it can't be used."""
     timeline = find_timeline(table, options.date_order)
     taken = list(timeline.columns) if timeline else []
@@ -48,40 +50,49 @@ def extract(table: Table, options: ReadOptions) -> Iterator[Series | Unusable]:
     owner, groups = find_groups(table, timeline and timeline.dates.moments, taken + picked)
     free = [column for column in free if column is not owner]
     values = _values(table, free, picked, options, order)
-    if len(values.numbers) * len(groups) > MAX_COLUMNS:
-        raise InputError(f"the file has more than the limit of {MAX_COLUMNS:,} series")
+    if len(values.numbers) * len(groups) > MAX_SERIES:
+        raise InputError(f"the file has more than the limit of {MAX_SERIES:,} series")
     if timeline:
         # A row that holds nothing but an unreadable date may be a row that wasn't split.
-        used = [timeline.columns[0].present, *(~np.isnan(x) for x in values.numbers.values())]
-        refuse_unread(timeline.dates, timeline.cells, table.rows, np.any(used, axis=0))
+        used = timeline.columns[0].present | ~np.isnan(reduce(np.fmax, values.numbers.values()))
+        refuse_unread(timeline.dates, timeline.cells, table.rows, used)
     unused = listed(c.label for c in free if c.numeric and c not in values.numbers)
     choices = {"column": choose.column_choices(free)}
     about = {"Values": described("kind")[values.kind], "Dates": _describe(timeline)}
     further = {"Decimal mark": described("decimal")[values.mark]}
     further |= {"Not used": unused} if unused else {}
-    for (column, numbers), (group, rows) in product(values.numbers.items(), groups.items()):
-        name = _name(column, group, len(values.numbers), len(groups))
+    where = table.rows, timeline.dates if timeline else None
+    count, last = len(values.numbers), next(reversed(groups))
+    for column, (group, rows) in product(values.numbers, groups.items()):
+        # Numbers are let go as their returns are made, so that a panel isn't held twice.
+        numbers = values.numbers.pop(column) if group == last else values.numbers[column]
+        name = _name(column, group, count, len(groups))
         rows = rows[::-1] if backwards else rows
         rows = rows[~np.isnat(timeline.dates.moments[rows])] if timeline else rows
-        where = table.rows[rows], _at(timeline.dates, rows) if timeline else None
         try:
             for index in rows[values.unread[column][rows]][:1]:
                 cause = not_a_number(column, index, values.mark)
-                raise Unusable(f"row {table.rows[index]:,}{f' of {group}' * bool(owner)}: {cause}")
+                whose = f" of {group}" if owner else ""
+                raise InputError(f"row {table.rows[index]:,}{whose}: {cause}")
             adjusted, keep = "adjusted" in column.roles, options.closed_days == "keep"
-            series = make_series(name, numbers[rows], *where, values.kind, adjusted, keep)
-        except Unusable as problem:
+            series = make_series(name, numbers, rows, *where, values.kind, adjusted, keep)
+        except InputError as problem:  # which doesn't spoil the file's other series
             yield problem.with_traceback(None)
             continue
         source = {"Column": column.label + (f", where {owner.label} is {group}" if owner else "")}
         order_was = _REVERSED if backwards else series.understood
         remarks = (*values.remarks, *series.remarks, *table.notes)
         understood = source | about | order_was | further
+        dates = None if series.dates is None else _shared(series.dates, known)
+        series = replace(series, dates=dates, rows=_shared(series.rows, known))
         yield replace(series, understood=understood, remarks=remarks, choices=choices)
 
 
-def _at(dates: Dates, rows: Array) -> Dates:
-    return Dates(dates.moments[rows], None if dates.offsets is None else dates.offsets[rows])
+def _shared(own: Array, known: Known) -> Array:
+    """The series of a panel mostly have the same dates and rows, and then hold one copy."""
+    own.flags.writeable = False
+    first = known.setdefault((own.dtype, len(own), own.view(np.int64).sum()), own)
+    return first if np.array_equal(first, own) else own
 
 
 def _name(column: Column, group: str, columns: int, groups: int) -> str:
@@ -103,7 +114,7 @@ def _values(
 ) -> _Values:
     """The numbers of the columns picked by name or, failing that, of those that can be series."""
     kind, remarks, unread = options.kind, list[str](), dict[Column, Array]()
-    returns = choose.return_columns(free)
+    returns = [column for column in free if column.numeric and "return" in column.roles]
     if kind not in ("auto", "prices") and returns and not options.column:
         picked = returns
     chosen = picked or choose.other_series(free)
@@ -142,7 +153,7 @@ def _values(
             raise Ambiguous(cause, "kind", described("kind"))
         kind = choose.kind_of_values(numbers, table.rows, dated=order is not None)
         if kind != "prices":
-            numbers = {column: parse(column, True) for column in numbers}
+            numbers.update((column, parse(column, True)) for column in list(numbers))
             remarks.append(f"Read as {described('kind')[kind].lower()}, not as prices.")
     emptied = [c.label for c in free if c.roles & {"adjusted", "close"} and not len(c.sample)]
     if emptied:

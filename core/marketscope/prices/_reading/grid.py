@@ -15,7 +15,7 @@ from marketscope.arrays import Array, Ints
 from marketscope.errors import InputError
 from marketscope.prices.options import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, Ambiguous, described
 
-from .cells import MARKS, NUMBER, SPACE, Cells, digits_pattern, matches, to_numpy
+from .cells import MARKS, NUMBER, SPACE, Cells, digits_pattern, matches
 
 HEAD = 500  # rows within which a table must begin
 # In order of preference: commas and spaces also stand inside numbers and dates.
@@ -35,11 +35,8 @@ class Grid:
         return len(self.rows)
 
     def __getitem__(self, which: slice | Array) -> Self:
-        if isinstance(which, slice):
-            columns = [cells[which] for cells in self.columns]
-        else:
-            mask = pa.array(which)
-            columns = [cells.filter(mask) for cells in self.columns]
+        mask = None if isinstance(which, slice) else pa.array(which)
+        columns = [cells[which] if mask is None else cells.filter(mask) for cells in self.columns]
         return type(self)(columns, self.rows[which], self.widths[which])
 
     def row(self, index: int | np.integer) -> list[str]:
@@ -52,22 +49,13 @@ class Grid:
 
     def filled(self) -> Ints:
         """How many cells of each row hold something."""
-        counts = np.zeros(len(self), np.int64)
-        for cells in self.columns:
-            counts += to_numpy(pc.binary_length(cells)) > 0
-        return counts
-
-    def without_empty_rows(self) -> Self:
-        keep = self.filled() > 0
-        return self if keep.all() else self[keep]
+        holding = (np.sign(pc.binary_length(cells)) for cells in self.columns)
+        return sum(holding, np.zeros(len(self), np.int64))
 
 
-def split(text: str, separator: str) -> Grid:
+def split(data: bytes, separator: str) -> Grid:
     """Cut text into cells, at the separator named or, for "auto", the one it shows."""
-    data = text.encode(errors="replace")
-    if b"\r" in data:
-        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    if (lines := data.count(b"\n")) > MAX_ROWS + HEAD:
+    if (lines := data.count(b"\n")) > MAX_ROWS + HEAD + 1:
         raise InputError(f"the file has more than the limit of {MAX_ROWS:,} rows")
     start = data[:_SAMPLE_CHARACTERS].decode(errors="ignore")
     head = [line.strip(" ") for line in start.split("\n", HEAD)[:HEAD]]
@@ -77,14 +65,17 @@ def split(text: str, separator: str) -> Grid:
     mark = SEPARATORS[separator]
     try:
         width = len(next(csv.reader(typical, delimiter=mark, skipinitialspace=True), [])) or 1
-        _check_shape(lines + 1, width)
-        grid = _parse(_without_padding(data, mark) + b"\n", mark, width)
+        _check_shape(lines, width)
+        grid = _parse(_without_padding(data, mark), mark, width)
     except (csv.Error, pa.ArrowInvalid):
         cause = "a cell is too long or a quote never ends"
         raise InputError(f"the file isn't a table: {cause}") from None
-    if len(grid) <= lines:
+    if len(grid) < lines:
         _check_quotes(grid, mark)
-    return grid.without_empty_rows()
+    keep = pa.array(filled := grid.filled() > 0)
+    for i, cells in enumerate(grid.columns):
+        grid.columns[i] = cells.filter(keep)  # in place, so that no cell is held twice
+    return Grid(grid.columns, grid.rows[filled], grid.widths[filled])
 
 
 def _typical_lines(head: list[str]) -> list[str]:
@@ -145,22 +136,19 @@ def _without_padding(data: bytes, mark: str) -> bytes:
     """Arrow takes every space for a separator, and a quote after a space for text."""
     if mark != " ":
         return data.replace(f'{mark} "'.encode(), f'{mark}"'.encode()) if b'"' in data else data
-    trimmed = pc.replace_substring_regex(pa.scalar(data), "(?m)^ +| +$", "")
-    return pc.replace_substring_regex(trimmed, "  +", " ").as_py()
+    return pc.replace_substring_regex(pa.scalar(data), "(?m)^ +| +$|( ) +", r"\1").as_py()
 
 
 def _parse(data: bytes, mark: str, width: int) -> Grid:
     """Arrow reads the rows of the usual width, and the csv module the few others."""
-    odd_rows: list[int] = []
-    odd_lines: list[str] = []
+    odd_lines: dict[int, str] = {}  # by row
 
     def set_aside(row: arrow_csv.InvalidRow) -> str:
-        odd_rows.append(row.number)
-        odd_lines.append(row.text)
+        odd_lines[row.number] = row.text
         return "skip"
 
     names = [str(index) for index in range(width)]
-    table = arrow_csv.read_csv(
+    columns = arrow_csv.read_csv(
         pa.BufferReader(data),
         arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=len(data) + 1),
         arrow_csv.ParseOptions(
@@ -169,22 +157,23 @@ def _parse(data: bytes, mark: str, width: int) -> Grid:
             ignore_empty_lines=False,
             invalid_row_handler=set_aside,
         ),
-        arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
-    )
-    columns = [column.combine_chunks() for column in table.columns]
-    rows = np.arange(1, len(table) + len(odd_rows) + 1)
+        # Each column would build a table of the words for a null, of several kilobytes.
+        arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), null_values=[]),
+    ).columns
+    rows = np.arange(1, len(columns[0]) + len(odd_lines) + 1)
     widths = np.full(len(rows), width)
-    if odd_rows:
-        odd = [next(csv.reader([line], delimiter=mark), []) for line in odd_lines]
+    if odd_rows := list(odd_lines):
+        odd = [next(csv.reader([line], delimiter=mark), []) for line in odd_lines.values()]
         widths[np.array(odd_rows) - 1] = [len(cells) for cells in odd]
         _check_shape(len(rows), widths.max())
         order = np.argsort(np.concatenate([np.delete(rows, np.array(odd_rows) - 1), odd_rows]))
-        no_cells = pa.repeat("", len(table))
-        columns += [no_cells] * (widths.max() - width)
-        for i, cells in enumerate(columns):
+        columns += [pa.chunked_array([pa.repeat("", len(columns[0]))])] * (widths.max() - width)
+    for i, cells in enumerate(columns):
+        if odd_rows:
             more = pa.array([row[i] if i < len(row) else "" for row in odd])
-            columns[i] = pa.concat_arrays([cells, more]).take(order)
-    return Grid([pc.utf8_trim_whitespace(cells) for cells in columns], rows, widths)
+            cells = pa.chunked_array([*cells.chunks, more]).take(order)
+        columns[i] = pc.utf8_trim_whitespace(cells.combine_chunks())
+    return Grid(columns, rows, widths)
 
 
 def _check_quotes(grid: Grid, mark: str) -> None:

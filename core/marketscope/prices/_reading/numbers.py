@@ -7,9 +7,10 @@ import pyarrow.compute as pc
 from marketscope.arrays import Array, Floats
 from marketscope.prices.options import Ambiguous, described
 
-from .cells import CURRENCY, MARKS, Cells, digits_pattern, matches, quoted, to_numpy
+from .cells import CURRENCY, MARKS, Cells, digits_pattern, matches, quoted
 from .table import Column, Table
 
+_CELLS_AT_ONCE = 200_000
 _PARTS = (
     r"^(?P<sign>[-+(]?)(?P<before>[^-+\d.,]*)(?P<inner>[-+]?)"
     r"(?P<digits>[.,]?\d(?:[\d.,' ]*[\d.,])?(?:[eE][-+]?\d+)?)(?P<after>[^-+\d)]*)\)?$"
@@ -26,23 +27,25 @@ def _parts(cells: Cells) -> dict[str, Cells]:
     return {f.name: each.fill_null("") for f, each in zip(parts.type, parts.flatten(), strict=True)}
 
 
-def _only_under(mark: str, digits: Cells) -> Array:
-    other = "comma" if mark == "point" else "point"
-    return matches(digits, digits_pattern(mark)) & ~matches(digits, digits_pattern(other))
+def _votes(pieces: list[Cells]) -> Array:
+    """How many cells can be read only with a decimal point, and how many only with a comma."""
+    digits = _parts(pa.concat_arrays(pieces))["digits"]
+    point, comma = (matches(digits, digits_pattern(mark)) for mark in MARKS)
+    return np.array([(point & ~comma).sum(), (comma & ~point).sum()])
 
 
 def decimal_mark(table: Table, chosen: list[Column]) -> str:
     """The mark that the chosen columns show or, if they leave it open, the other ones."""
     numeric = [column for column in table.columns if column.numeric]
+    step = 1 + _CELLS_AT_ONCE // len(table.rows)
     samples = ([column.sample for column in group] for group in (chosen, numeric))
     for pieces in (*samples, [column.cells for column in chosen]):
-        digits = _parts(pa.concat_arrays([*pieces, pa.array([""])]))["digits"]
-        point, comma = (int(_only_under(mark, digits).sum()) for mark in MARKS)
+        batches = (pieces[first : first + step] for first in range(0, len(pieces), step))
+        point, comma = sum(map(_votes, batches), np.zeros(2))
         if point or comma:
             return "point" if point >= comma else "comma"
-    digits = [_parts(column.cells)["digits"] for column in chosen]
-    for column, cells in zip(chosen, digits, strict=True):
-        undecided = matches(cells, r"[.,]\d{3}$")
+    for column in chosen:
+        undecided = matches(_parts(column.cells)["digits"], r"[.,]\d{3}$")
         # If every price is like 1.234, the readings differ by a factor, and the returns not at all.
         harmless = undecided[column.present].all() and not matches(column.cells, "[-−(%]").any()
         if undecided.any() and not harmless:
@@ -69,7 +72,7 @@ def parse_numbers(column: Column, mark: str, also_missing: str) -> tuple[Floats,
         good = matches(digits, digits_pattern(mark)) & matches(digits, r"\d")
         good &= _usual_unit(parts, int(plain.sum()))
         signs = pc.binary_join_element_wise(parts["sign"], parts["inner"], "")
-        good &= to_numpy(pc.binary_length(signs)) < 2
+        good &= np.asarray(pc.binary_length(signs)) < 2
         digits = pc.if_else(pa.array(good), digits, "nan")
         bare = pc.replace_substring_regex(digits, f"[{thousands}' ]", "")
         digits = pc.if_else(pa.array(matches(digits, "e")), digits, bare)
@@ -84,14 +87,14 @@ def not_a_number(column: Column, index: int, mark: str) -> str:
 
 
 def _to_float(digits: Cells) -> Floats:
-    return to_numpy(pc.cast(pc.replace_substring(digits, ",", "."), pa.float64()))
+    return np.asarray(pc.cast(pc.replace_substring(digits, ",", "."), pa.float64()))
 
 
 def _usual_unit(parts: dict[str, Cells], plain_cells: int) -> Array:
     """Which cells have the column's own unit. Only a currency sign may be left off some."""
     units = pc.binary_join_element_wise(parts["before"], parts["after"], "")
     encoded = pc.dictionary_encode(pc.utf8_trim_whitespace(units))
-    which, names = to_numpy(encoded.indices), encoded.dictionary
+    which, names = np.asarray(encoded.indices), encoded.dictionary
     bare, currency = matches(names, "^$"), matches(names, f"^{CURRENCY}$")
     counts = np.bincount(which) * ~bare
     usual = counts.argmax()

@@ -19,21 +19,19 @@ _NEAR_A_SPLIT = 0.03  # in the log return, for the day's own move
 _SPACINGS = ((0.5, "intraday"), (3.5, ""), (10, "weekly"), (45, "monthly"), (135, "quarterly"))
 
 
-class Unusable(InputError):
-    """A series that can't be analysed, which doesn't spoil the others in its file."""
-
-
 def make_series(
     name: str,
     values: Floats,
+    own: Ints,
     rows: Ints,
     dates: Dates | None,
     kind: str,
     adjusted: bool,
     keep: bool,
 ) -> Series:
-    """`values` are in the file's order, and NaN where missing. `keep` is for closed days."""
+    """Of a table's rows, `own` are the series'. NaN is missing. `keep` is for closed days."""
     remarks, warnings = list[str](), list[str]()
+    values, rows = values[own], rows[own]
     noun, present = "price" if kind == "prices" else "return", ~np.isnan(values)
     if len(gaps := rows[~present]):
         remarks.append(f"No {noun}, so left out: {counted(len(gaps), 'row')} ({listed(gaps, 5)}).")
@@ -44,11 +42,11 @@ def make_series(
         present &= ~unlisted
     values, rows = values[present], rows[present]
     if len(values) < 1 + (kind == "prices"):
-        raise Unusable(f"{name!r} has {counted(len(values), noun)}, too few for a return")
+        raise InputError(f"{name!r} has {counted(len(values), noun)}, too few for a return")
     _check_range(name, values, kind, rows)
     moments, order = None, "as in the file, taken as oldest first"
     if dates is not None:
-        moments = _moments(dates, present)
+        moments = _moments(dates, own[present])
         order = _order(moments, rows, warnings)
         by_time = np.argsort(moments, kind="stable")
         moments, values, rows = moments[by_time], values[by_time], rows[by_time]
@@ -57,7 +55,7 @@ def make_series(
             moments, values, rows = moments[~repeated], values[~repeated], rows[~repeated]
         warnings += _spacing(moments)
     if (values == values[0]).all() and (len(values) > 1 or kind == "prices"):
-        raise Unusable(f"{name!r} is a constant series: every {noun} is {values[0]:g}")
+        raise InputError(f"{name!r} is a constant series: every {noun} is {values[0]:g}")
     if kind == "prices":
         returns = np.diff(np.log(values))
         moments, rows = None if moments is None else moments[1:], rows[1:]
@@ -99,20 +97,20 @@ def _check_range(name: str, values: Floats, kind: str, rows: Ints) -> None:
         bad, problem = values <= (-100 if kind == "percent" else -1), "a loss of 100% or more"
     if bad.any():
         index = bad.argmax()
-        raise Unusable(
+        raise InputError(
             f"row {rows[index]:,}: {name!r} has {problem}, {values[index]:g}; "
             "correct it, or empty the cell to skip that row"
         )
 
 
-def _moments(dates: Dates, present: Array) -> Array:
+def _moments(dates: Dates, own: Ints) -> Array:
     """Days by the file's own clock if none has two times; otherwise exact moments, in UTC."""
-    moments = dates.moments[present]
+    moments = dates.moments[own]
     days, ordered = moments.astype("datetime64[D]"), np.sort(moments)
     same_day = np.diff(ordered.astype("datetime64[D]")) == np.timedelta64(0, "D")
     if not (same_day & (ordered[1:] != ordered[:-1])).any():
         return days
-    moments = moments if dates.offsets is None else moments - dates.offsets[present]
+    moments = moments if dates.offsets is None else moments - dates.offsets[own]
     seconds = moments.astype("datetime64[s]")
     return seconds if (seconds == moments).all() else moments
 
@@ -137,7 +135,7 @@ def _repeats(moments: Array, values: Floats, rows: Ints, what: str) -> Array:
     again = moments[1:] == moments[:-1]
     if (clash := again & (values[1:] != values[:-1])).any():
         i = clash.argmax()
-        raise Unusable(
+        raise InputError(
             f"rows {rows[i]:,} and {rows[i + 1]:,}: duplicate date {moments[i]} with different "
             f"{what}, {values[i]:.10g} and {values[i + 1]:.10g}"
         )

@@ -16,9 +16,10 @@ from typing import NamedTuple
 import chardet
 
 from marketscope.errors import InputError
-from marketscope.prices.options import MAX_BYTES, MAX_CELLS, MAX_SHEETS, plain_name
+from marketscope.prices.options import MAX_BYTES, MAX_CELLS, MAX_SHEETS, Source, plain_name
 
 WORKBOOK_SECONDS = 60
+_PIECE = 100_000  # characters
 # Files of numbers hold too few letters to tell more encodings apart.
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 _ENCODINGS += ["cp1250", "cp1251", "cp1252"]
@@ -29,12 +30,12 @@ _DAMAGED = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, OSError, EOFError, R
 
 class Sheet(NamedTuple):
     name: str
-    text: str
+    text: io.BytesIO  # UTF-8, with a line feed after every line; closing it frees it
     from_workbook: bool = False  # then the text is comma-separated
     hidden: bool = False
 
 
-def load(source: str | os.PathLike[str] | bytes, encoding: str) -> list[Sheet]:
+def load(source: Source, encoding: str) -> list[Sheet]:
     """The sheets of a workbook, the files of an archive, or the one text of any other file."""
     _check_size(len(data := _content(source)), "is")
     try:
@@ -51,9 +52,11 @@ def load(source: str | os.PathLike[str] | bytes, encoding: str) -> list[Sheet]:
     return _workbook(data) if data[:4] == _OLD_WORKBOOK else [Sheet("", _decode(data, encoding))]
 
 
-def _content(source: str | os.PathLike[str] | bytes) -> bytes:
+def _content(source: Source) -> bytes:
     if isinstance(source, bytes | bytearray | memoryview):
         return bytes(source)
+    if not isinstance(source, str | os.PathLike):
+        return source.read(MAX_BYTES + 1)
     try:
         with Path(source).expanduser().open("rb") as file:
             return file.read(MAX_BYTES + 1)
@@ -66,12 +69,20 @@ def _check_size(size: int, verb: str) -> None:
         raise InputError(f"the file {verb} more than the limit of {MAX_BYTES / 1e6:g} MB")
 
 
-def _decode(data: bytes, encoding: str) -> str:
+def _decode(data: bytes, encoding: str) -> io.BytesIO:
+    """Piece by piece: as one string, the text would take up to four bytes a character."""
     if encoding == "auto":
         encoding = chardet.detect(data, include_encodings=_ENCODINGS)["encoding"] or ""
     if not encoding:
         raise InputError("the file is neither text nor a workbook; save it as CSV or xlsx")
-    return unicodedata.normalize("NFC", data.decode(encoding, errors="replace"))
+    text, recoded = io.TextIOWrapper(io.BytesIO(data), encoding, errors="replace"), io.BytesIO()
+    try:
+        while piece := text.read(_PIECE) + text.readline():
+            recoded.write(unicodedata.normalize("NFC", piece).encode(errors="replace"))
+    except UnicodeError as error:
+        raise InputError(f"the file can't be read as {encoding}: {error}") from None
+    recoded.write(b"\n")
+    return recoded
 
 
 def _unzip(data: bytes, encoding: str) -> list[Sheet]:
@@ -107,5 +118,7 @@ def _workbook(data: bytes) -> list[Sheet]:
     if done.returncode:
         cause = done.stdout.decode(errors="replace") or "it is damaged, or cells lie too far apart"
         raise InputError(f"can't read the workbook: {cause}")
-    sheets = json.loads(done.stdout)
-    return [Sheet(plain_name(name), text, True, hidden) for name, text, hidden in sheets]
+    return [
+        Sheet(plain_name(name), _decode(text.encode(errors="replace"), "utf-8"), True, hidden)
+        for name, text, hidden in json.loads(done.stdout)
+    ]

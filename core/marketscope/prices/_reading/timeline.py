@@ -9,10 +9,10 @@ import pyarrow.compute as pc
 
 from marketscope.arrays import Array, Ints
 from marketscope.errors import InputError
-from marketscope.prices.options import MAX_COLUMNS, plain_name
+from marketscope.prices.options import MAX_SERIES, plain_name
 
 from . import words
-from .cells import Cells, matches, mostly, to_numpy
+from .cells import Cells, matches, mostly
 from .dates import Dates, parse_clocks, parse_counts, parse_text
 from .table import Column, Table
 
@@ -94,7 +94,7 @@ def _names_time(name: str, first: bool) -> bool:
 
 def _counts(column: Column) -> Array:
     cells = pc.if_else(pa.array(matches(column.cells, _COUNT)), column.cells, "nan")
-    counts = to_numpy(pc.cast(cells, pa.float64()))
+    counts = np.asarray(pc.cast(cells, pa.float64()))
     return np.where(np.abs(counts) < 1e19, counts, np.nan)
 
 
@@ -140,25 +140,23 @@ def find_groups(
     best = next((column for column in free if _names_series(column)), None)
     everything, distinct_days = (None, {"": np.arange(len(table.rows))}), 0
     if moments is not None and free:
-        ticks = pc.dictionary_encode(pa.array(moments.astype(np.int64)))
-        days = to_numpy(ticks.indices).astype(np.int64)
-        most = distinct_days = len(ticks.dictionary)
-        if best is not None:
-            most = _pairs(_codes(best), days)
+        days = _codes(pa.array(moments.astype(np.int64)))
+        distinct_days = days.max() + 1
+        most = distinct_days if best is None else _pairs(_codes(best.cells), days)
         for column in free if most < 0.9 * len(days) else []:
-            codes = _codes(column)
+            codes = _codes(column.cells)
             few = 2 * (codes.max() + 1) <= len(days) and column.present.mean() > 0.99
             if few and not column.roles - {"name"} and (pairs := _pairs(codes, days)) > 1.1 * most:
                 best, most = column, pairs
     if best is None:
         return everything
     # A name written once, on the first row of its block, holds until the next.
-    written = to_numpy(pc.binary_length(best.cells)) > 0
+    written = np.asarray(pc.binary_length(best.cells)) > 0
     names = best.cells.take(np.maximum.accumulate(written * np.arange(len(written))))
     encoded = pc.dictionary_encode(pc.utf8_rtrim(pc.utf8_upper(names), "."))
-    if len(encoded.dictionary) > MAX_COLUMNS:
-        raise InputError(f"the file has more than the limit of {MAX_COLUMNS:,} series")
-    codes = to_numpy(encoded.indices)
+    if len(encoded.dictionary) > MAX_SERIES:
+        raise InputError(f"the file has more than the limit of {MAX_SERIES:,} series")
+    codes = np.asarray(encoded.indices)
     blocks = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
     if len(blocks) > 1 and min(map(len, blocks)) == 1 and distinct_days == len(codes):
         return everything  # a slip in one row's name doesn't make another series
@@ -180,8 +178,8 @@ def _names_series(column: Column) -> bool:
     return column.roles == {"name"} and column.exact and repeats
 
 
-def _codes(column: Column) -> Ints:
-    return to_numpy(pc.dictionary_encode(column.cells).indices).astype(np.int64)
+def _codes(values: pa.Array) -> Ints:
+    return np.asarray(pc.dictionary_encode(values).indices).astype(np.int64)
 
 
 def _pairs(codes: Ints, days: Ints) -> int:
