@@ -1,5 +1,6 @@
 import threading
 import time
+import tracemalloc
 from collections import Counter
 from functools import partial
 from itertools import count
@@ -9,6 +10,7 @@ import psutil
 import pytest
 
 from marketscope import fragmentation as fr
+from marketscope.steps import finish
 from marketscope_app.compute import jobs
 from marketscope_app.compute.apart import apart
 from marketscope_app.compute.bench import LiveBench
@@ -139,6 +141,19 @@ def test_work_apart_takes_no_thread_and_is_killed_when_nobody_waits(scheduler, d
         reader.bench.tidy()
         reader.bench.tidy()
         until(lambda note=note: not psutil.pid_exists(int(note.read_text())))
+
+
+def test_arrays_from_another_process_arrive_without_a_second_copy():
+    parts = "[np.arange(n, n + 50_000).astype(kind) for n in range(40) for kind in ('d', 'M8[D]')]"
+    tracemalloc.start()
+    try:
+        arrays = finish(apart(partial(eval, parts, {"np": np})))
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < 1.5 * sum(each.nbytes for each in arrays)
+    assert all(map(np.array_equal, arrays, eval(parts)))
+    assert arrays[0].flags.writeable  # or kernels would be compiled again for it
 
 
 def test_jobs_with_long_steps_leave_a_thread_to_the_others(double, monkeypatch):
