@@ -1,6 +1,6 @@
 import gzip
 from pathlib import Path
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, ref
 
 import numpy as np
 import pytest
@@ -9,10 +9,12 @@ from marketscope import InputError, prices, stats
 from marketscope import volatility as vo
 from marketscope.experiments.estimators import Estimators
 from marketscope.steps import finish
+from marketscope_app.compute import reading
 from marketscope_app.pages.data import selection, uploads
 from marketscope_app.scenario import Scenario
 from marketscope_app.session.content import Event
 from tests.app.viewing import session_at
+from tests.experiments.sweeps.rigged import until
 
 FILES = Path(__file__).parents[1] / "prices" / "files"
 
@@ -233,6 +235,21 @@ def test_what_is_kept_is_counted_for_each_viewer_and_for_the_server(monkeypatch)
     assert (first.page.uploads(), second.page.uploads()) == (["0.gz", "1.gz"], ["0.gz"])
     first.session.close()
     assert upload(second, 1) == ""
+
+
+def test_an_old_frame_keeps_only_its_own_series_of_an_outdated_reading():
+    kept, content = uploads.Uploads(), (FILES / "yfinance_two_tickers.csv").read_bytes()
+    kept.accept(finish(uploads.read_steps(uploads.File("two", "two", content))))
+    shown, other = kept.entries.values()
+    other = ref(other.series.returns)
+    kept.accept(finish(uploads.read_steps(shown.file.read_with("decimal", "point"))))
+    until(lambda: other() is None)
+
+
+def test_an_upload_is_let_go_once_the_reader_has_taken_it():
+    content = reading.ReadOnce((FILES / "nasdaq.csv").read_bytes())
+    assert reading.read(content, {}, uploads.SERVER_BYTES).series
+    assert content.closed
 
 
 def test_a_pool_measured_in_steps_is_the_whole_pool(monkeypatch):

@@ -1,8 +1,8 @@
 """Reading an upload. It imports little, since the process that runs it starts afresh."""
 
+import io
 from collections.abc import Mapping
-from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from marketscope import InputError, prices
 
@@ -15,21 +15,21 @@ class Reading(NamedTuple):
     refusal: InputError | None = None
 
 
-def read(content: bytes, options: Mapping[str, str], room: int) -> Reading:
+class ReadOnce(io.BytesIO):
+    """Lets go of its bytes when they are read. As an argument, they would last the whole call."""
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        with self:
+            return super().read(size)
+
+
+def read(content: ReadOnce, options: Mapping[str, str], room: int) -> Reading:
     """Series of over `room` bytes are measured, and left behind."""
     try:
         found = prices.read(content, **options)
     except InputError as error:
         return Reading({}, refusal=error)
-    known: dict[Any, Any] = {}
-
-    def shared(array: Any) -> Any:
-        """The series of a panel mostly have the same dates and rows."""
-        return array if array is None else known.setdefault((array.dtype, array.tobytes()), array)
-
-    found = {
-        name: replace(s, dates=shared(s.dates), rows=shared(s.rows)) for name, s in found.items()
-    }
-    size = sum(array.nbytes for array in known.values())
-    size += sum(series.returns.nbytes + _BYTES_PER_SERIES for series in found.values())
+    arrays = (array for s in found.values() for array in (s.returns, s.dates, s.rows))
+    sizes = {id(array): array.nbytes for array in arrays if array is not None}  # some are shared
+    size = sum(sizes.values()) + _BYTES_PER_SERIES * len(found)
     return Reading(found if size <= room else {}, size)

@@ -159,13 +159,13 @@ class DataPage(Page):
             replaced = {e.label for e in before.values() if e.file.name == file.name}
             self._left_out = tuple(day for day in self._left_out if day[0] not in replaced)
             kept = uploads.entries.get(self._chosen)
-            if not kept or kept.file is not file:
+            if not kept or kept.file.name != file.name:
                 self._chosen = first
 
     def _file(self) -> File | None:
         """The upload on show."""
         entry = self._uploads.entries.get(self._chosen)
-        return entry.file if entry else None
+        return self._uploads.files[entry.file.name] if entry else None
 
     def _arguments(
         self, scenario: Scenario

@@ -13,7 +13,7 @@ from marketscope import InputError, prices
 from marketscope.prices.options import plain_name
 from marketscope.steps import Steps
 from marketscope_app.compute.apart import apart
-from marketscope_app.compute.reading import Reading, read
+from marketscope_app.compute.reading import Reading, ReadOnce, read
 
 MAX_FILES = 20
 MAX_BYTES = 100_000_000  # kept for one viewer, unless it is all one file
@@ -39,18 +39,21 @@ class File:
     def size(self) -> int:
         return len(self.content) + self.series_bytes
 
+    def unread(self) -> "File":
+        return replace(self, series={}, series_bytes=0, refusal=None)
+
     def read_with(self, option: str, value: str) -> "File":
         kept = dict(self.options)
         if option in ("sheet", "separator", "encoding"):
             kept.pop("column", None)  # there are other columns then
         options = prices.ReadOptions(**kept | {option: value}).values()
         said = {name: value for name, value in options.items() if value not in ("", "auto")}
-        return replace(self, options=said, series={}, series_bytes=0, refusal=None)
+        return replace(self.unread(), options=said)
 
 
 def read_steps(file: File) -> Steps[Any]:
     """The last step has the file, read or refused."""
-    reading = partial(read, file.content, file.options, SERVER_BYTES)
+    reading = partial(read, ReadOnce(file.content), file.options, SERVER_BYTES)
     with closing(apart(reading)) as steps:
         for done, value in steps:
             if isinstance(value, Reading):
@@ -62,15 +65,11 @@ def read_steps(file: File) -> Steps[Any]:
 
 @dataclass(frozen=True, eq=False)
 class Entry:
-    """A series of an upload."""
+    """A series of an upload. Old frames keep it, so it must not lead to the file's other series."""
 
-    file: File
+    file: File  # as it was before it was read
     series: prices.Series
-
-    @property
-    def label(self) -> str:
-        several = len(self.file.series) > 1
-        return f"{self.series.name} in {self.file.name}" if several else self.file.name
+    label: str
 
 
 class Uploads:
@@ -97,13 +96,11 @@ class Uploads:
         try:
             self._make_room(file)
         except InputError as error:
-            self.waiting = replace(
-                file, series={}, series_bytes=0, refusal=error.with_traceback(None)
-            )
+            self.waiting = replace(file.unread(), refusal=error.with_traceback(None))
             return None
         self.files[file.name], self.waiting = file, None
         self._list()
-        return next(key for key, entry in self.entries.items() if entry.file is file)
+        return next(key for key, entry in self.entries.items() if entry.file.name == file.name)
 
     def remove(self, *names: str) -> None:
         """Also drops any file that is waiting."""
@@ -132,8 +129,9 @@ class Uploads:
             _kept[self] = total
 
     def _list(self) -> None:
-        self.entries = {
-            f"{file.name}/{name}": Entry(file, series)
-            for file in self.files.values()
-            for name, series in file.series.items()
-        }
+        self.entries = {}
+        for file in self.files.values():
+            unread = file.unread()
+            for name, series in file.series.items():
+                label = f"{name} in {file.name}" if len(file.series) > 1 else file.name
+                self.entries[f"{file.name}/{name}"] = Entry(unread, series, label)
