@@ -160,6 +160,11 @@ def test_misspelt_options_get_the_nearest_name():
         prices.read(text(lines()), dateorder="dmy")
 
 
+def test_dates_that_no_one_order_can_read():
+    with pytest.raises(InputError, match="row 3: can't read '01/14/2023' as a date"):
+        prices.read(b"Date,Close\n13/01/2023,100\n01/14/2023,101")
+
+
 def test_an_open_file(tmp_path):
     (path := tmp_path / "prices.csv").write_bytes(text(lines()))
     with path.open("rb") as file:

@@ -82,7 +82,7 @@ def parse_text(cells: Cells, rows: Ints, order: str) -> Dates:
     readings = _best_readings(_tidied(distinct, _TIDYING), order)
     (name, moments), *rivals = readings.items()
     for _, other in rivals:
-        if (differs := ((moments != other) & ~np.isnat(moments))[which]).any():
+        if (differs := ((moments < other) | (moments > other))[which]).any():
             index = differs.argmax()
             one, another = (pd.Timestamp(m[which[index]]) for m in (moments, other))
             cause = (
