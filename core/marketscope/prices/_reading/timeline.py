@@ -183,4 +183,4 @@ def _codes(values: pa.Array) -> Ints:
 
 
 def _pairs(codes: Ints, days: Ints) -> int:
-    return pc.count_distinct(pa.array(codes * len(days) + days)).as_py()
+    return 1 + int(np.count_nonzero(np.diff(np.sort(codes * len(days) + days))))
