@@ -160,6 +160,23 @@ def test_misspelt_options_get_the_nearest_name():
         prices.read(text(lines()), dateorder="dmy")
 
 
+def test_dates_that_no_one_order_can_read():
+    with pytest.raises(InputError, match="row 3: can't read '01/14/2023' as a date"):
+        prices.read(b"Date,Close\n13/01/2023,100\n01/14/2023,101")
+
+
+def test_an_open_file(tmp_path):
+    (path := tmp_path / "prices.csv").write_bytes(text(lines()))
+    with path.open("rb") as file:
+        assert only(file).returns.tolist() == only(path).returns.tolist()
+        assert not file.closed
+
+
+def test_an_encoding_that_does_not_fit():
+    with pytest.raises(InputError, match="can't be read as utf-16"):
+        prices.read(text(lines()), encoding="utf-16")
+
+
 def test_a_missing_file(tmp_path):
     with pytest.raises(InputError, match="can't open"):
         prices.read(tmp_path / "absent.csv")
