@@ -50,7 +50,7 @@ class Student:
 def test_the_first_screen_moves_and_offers_every_lesson():
     early, late = (show(Scenario("learn"), steps) for steps in (10, 3500))
     assert [card.key for card in late.cards] == ["round", "class1"] + [
-        f"pick-{number}" for number in range(1, 9)
+        f"pick-{number}" for number in range(1, 10)
     ]
     assert early.card("round")["Price"]["y"] != late.card("round")["Price"]["y"]
     first, last = (view.card("class1")["% of class"]["value"] for view in (early, late))

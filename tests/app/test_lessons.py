@@ -40,7 +40,7 @@ def test_every_step_is_checked_and_sets_all_that_its_page_depends_on():
             return False
 
     catalog = read_catalog()
-    assert (len(catalog.lessons), catalog.problems) == (8, ())
+    assert (len(catalog.lessons), catalog.problems) == (9, ())
     for lesson in catalog.lessons.values():
         for step in lesson.steps:
             assert all(each.expect for each in (step.start, *step.tries))
@@ -109,7 +109,7 @@ def test_a_broken_file_is_named_with_its_field_and_the_rest_still_shows(folder, 
     (folder / "mine.toml").write_text(EXAMPLE, "utf-8-sig")
     view = show(Scenario("learn"), steps=0)
     assert view.card("problems").text.startswith(f"broken.toml: {message}")
-    assert view.card("pick-9").buttons[0].value == "mine"
+    assert view.card("pick-10").buttons[0].value == "mine"
 
 
 @pytest.mark.parametrize(
@@ -129,13 +129,13 @@ def test_a_slip_is_named_when_the_lesson_is_listed(folder, old, new, message):
     (folder / "mine.toml").write_text(EXAMPLE.replace(old, new), "utf-8")
     view = show(Scenario("learn"), steps=0)
     assert view.card("problems").text.startswith(f"mine.toml: {message}")
-    assert view.card("pick-9").buttons[0].value == "mine"
+    assert view.card("pick-10").buttons[0].value == "mine"
 
 
 def test_a_missing_folder_is_reported(monkeypatch, tmp_path):
     monkeypatch.setenv(FOLDER_VARIABLE, str(tmp_path / "absent"))
     catalog = read_catalog()
-    assert len(catalog.lessons) == 8
+    assert len(catalog.lessons) == 9
     assert FOLDER_VARIABLE in catalog.problems[0]
 
 
@@ -143,7 +143,7 @@ def test_a_lecturers_file_replaces_its_namesake_and_edits_show(folder):
     for title in ("First", "Second"):
         (folder / FILES[0].name).write_text(EXAMPLE.replace("Two markets", title, 1), "utf-8")
         lessons = list(read_catalog().lessons.values())
-        assert (len(lessons), lessons[0].title) == (8, title)
+        assert (len(lessons), lessons[0].title) == (9, title)
 
 
 VALUES = st.recursive(

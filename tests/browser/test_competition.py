@@ -22,3 +22,12 @@ def test_an_entrant_opens_and_the_payoff_follows_sliders_and_menus(visitor):
     visitor.page.get_by_text("Profit fee φ must be a number from 0 to 1").wait_for()
     visitor.page.get_by_label("Every market moves").select_option(label="Its profit fee φ")
     visitor.until(lambda: visitor.values("fees", "Market 1")[-1] > 0.3)
+
+    # A card that is filled in as it comes into view must not throw the page back to its top.
+    sidebar, cards = (visitor.page.locator(part) for part in (".aside", ".main"))
+    bottom = "part => (part.scrollTo(0, 9999), part.scrollTop)"
+    places = [part.evaluate(bottom) for part in (sidebar, cards)]
+    visitor.card("responses").locator("canvas").first.wait_for(state="attached")
+    visitor.page.wait_for_timeout(300)
+    assert min(places) > 200
+    assert [part.evaluate("part => part.scrollTop") for part in (sidebar, cards)] == places

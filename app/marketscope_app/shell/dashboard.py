@@ -68,7 +68,7 @@ class Shell:
                 ("Light or dark", "D", "theme", "bare"),
             )
         )
-        self._stage, self._loaded = pn.Column(sizing_mode="stretch_both", margin=0), False
+        self._stage, self._loaded = pn.Column(**styled("stage")), False
         self._page: Any = None
         self._layout: Any = None
         self._told: object = None

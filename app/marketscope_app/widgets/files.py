@@ -80,3 +80,4 @@ class FileDrop(pn.viewable.Viewer):
             if len(content) <= self._limit:
                 self._take(name[:200], content)
                 self._renew()
+        event.new.clear()  # the old dropper lingers until a full collection, and its copy with it

@@ -151,7 +151,7 @@ def test_every_axis_sets_its_parameter():
     model = fr.Model(
         theta=(0.3, 0.4, 0.6, 0.8), p_buy=(0.8, 0.5, 0.3), sizes=(1, 2, 6), beta=(1, 2, 4)
     )
-    assert len(axes_of(model)) == 4 + 1 + 3 + 1 + 3
+    assert len(axes_of(model)) == 4 + 1 + 3 + 1 + 3 + 2 * (4 + 1)
     for along in axes_of(model):
         for x in (0, 0.37, 1):
             there = fr.Plane(along=along).model_at(model, x, 0.125)

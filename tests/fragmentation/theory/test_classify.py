@@ -123,7 +123,7 @@ def test_relabelling_markets_permutes_the_result(model):
     order = np.roll(np.arange(model.markets), 1)
     first, second = (
         fr.classify(model),
-        fr.classify(model.replace(theta=np.array(model.theta)[order])),
+        fr.classify(model.with_terms(model.terms()[:, order])),
     )
     assert_allclose(first.ratios[order], second.ratios, rtol=1e-7)
     assert_same_peaks(first, second, order)

@@ -94,7 +94,7 @@ class CompetitionPage(PopulationPage[ContestedRun]):
             *bench.memo(plots.with_prediction, lines, found, among),
             *self._payoffs(scenario, goal, theory),
             replace(responses, job=search) if rivals else replace(responses, caption=_ALONE),
-            bench.memo(plots.standings_table, standings, found, among),
+            bench.memo(plots.standings_table, standings.model, standings.recent, found, among),
         ]
         cards.sort(key=lambda card: _KEYS.index(card.key))
         headline = bench.memo(_headline, standings, goal, found) if theory else _WAITING

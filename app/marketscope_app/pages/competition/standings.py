@@ -19,20 +19,24 @@ _RESULTS = {
 
 
 class Standings(NamedTuple):
+    """Means are over the last tenth of the run. A closed market has NaN takings."""
+
     model: fr.Model  # with the markets' present terms
-    recent: Takings  # over the last tenth of the run; NaN for a closed market
+    recent: Takings
+    offered: Floats  # the mean terms, trials included, that brought those takings
 
     @staticmethod
     def of(simulation: fr.Simulation) -> "Standings":
         history, model = simulation.history, simulation.current_model
-        means, live = np.full((3, model.markets), np.nan), list(simulation.open_markets)
+        means, offered = np.full((3, model.markets), np.nan), model.terms()
         if rows := -(-len(history) // 10):
-            for mean, values in zip(
-                means, (history.shares, history.trades, history.revenue), strict=True
-            ):
-                mean[live] = values[-rows:].mean(axis=0)[live]
+            terms = history.terms[-rows:]
+            offered = np.where(np.isnan(terms), offered, terms).mean(axis=0)
+            taken = history.shares, history.trades, history.revenue
+            live = list(simulation.open_markets)
+            means[:, live] = [values[-rows:, live].mean(axis=0) for values in taken]
         means[1] /= simulation.traders
-        return Standings(model, Takings(*means))
+        return Standings(model, Takings(*means), offered)
 
     def facts(self) -> dict[str, float | str]:
         columns = self.recent._asdict() | dict(zip(TERMS, self.model.terms(), strict=True))
@@ -53,16 +57,11 @@ class Standings(NamedTuple):
         if len(level) == 1:
             return f"Market {leader + 1} leads with {result}: {self._why(leader, second)}."
         *others, last = (str(m + 1) for m in sorted(level))
-        who = (
-            "All markets"
-            if len(level) == len(ranked)
-            else f"Markets {', '.join(others)} and {last}"
-        )
+        who = f"Markets {', '.join(others)} and {last}" if ranked != level else "All markets"
         surplus, fees = self._visits()
         alike = np.ptp((surplus - fees)[level]) < 4 * _NOTICEABLE * surplus.max()
-        return (
-            f"{who} are level, each with {result}{': their terms are much alike' if alike else ''}."
-        )
+        why = ": their terms are much alike" if alike else ""
+        return f"{who} are level, each with {result}{why}."
 
     def _why(self, leader: int, second: int) -> str:
         surplus, fees = self._visits()
@@ -75,11 +74,14 @@ class Standings(NamedTuple):
             return f"it {' and '.join(own)} than {rival}"
         if self.recent.share[leader] < (1 + _LEVEL) * self.recent.share[second]:
             return f"it makes more of each visit than {rival}"
-        return f"traders keep to it from habit, though its terms are no better than {rival}'s"
+        return f"traders come from habit, though {rival} is no worse"
 
     def _visits(self) -> tuple[Floats, Floats]:
         """The surplus of a visit to each market and the fees on it, if all traders went there."""
-        model = self.model.arrays()
+        theta, profit_fee, trade_fee = self.offered
+        model = self.model.arrays()._replace(
+            theta=theta, profit_fee=profit_fee, trade_fee=trade_fee
+        )
         buyers, everyone = float(model.shares @ model.p_buy), np.ones(len(model.theta))
         ratios = everyone * (buyers / (1 - buyers) if buyers < 1 else np.inf)
         greedy = model._replace(profit_fee=everyone, trade_fee=0 * everyone)

@@ -24,7 +24,7 @@ GOAL_AXES = {
     "trades": ("trades_per_100", "Trades per 100 traders"),
     "revenue": ("revenue_per_100", "Revenue per 100 traders"),
 }
-_ROUND_TOPS = (1, 2, 3, 5, 10, 20, 30, 50, 100, 200, 300)
+_ROUND_TOPS = (1, 2, 3, 5, 10, 20, 30, 50, 70, 110, 200, 300)
 _TRIALS = "The small steps up and down are a market's trials."
 
 
@@ -65,7 +65,7 @@ def run_plots(history: fr.History, end: int, marks: Changes) -> list[Plot]:
         y=GOAL_AXES["revenue"],
         **over_time(revenue, marks=[], ylim=_from_zero(np.nanmax(revenue, initial=0))),
     )
-    shares = trends.shares_plot(rounds, np.where(is_open, trend.shares, np.nan), end, [])
+    shares = trends.shares_plot(rounds, np.where(is_open, trend.shares, np.nan), end, marks)
     every, terms = history.rounds, history.terms
 
     def all_fees() -> dict[str, Series]:
@@ -137,7 +137,7 @@ def payoff_plot(curve: fr.PayoffCurve | None, market: int, term: str, goal: str)
         x=TERM_AXES[row],
         y=GOAL_AXES[goal],
         xlim=(low - 0.03 * high, 1.03 * high),
-        ylim=(0, 103) if goal == "share" else _from_zero(highest),
+        ylim=_from_zero(highest),
         pins=("Payoff",),
         width=4,
     )
@@ -177,10 +177,10 @@ def responses_plot(found: fr.MarketEquilibrium | None, markets: Sequence[int], r
 
 
 def standings_table(
-    standings: tuple[fr.Model, Takings], found: fr.MarketEquilibrium | None, markets: Sequence[int]
+    model: fr.Model, recent: Takings, found: fr.MarketEquilibrium | None, markets: Sequence[int]
 ) -> Table:
     """The markets' present terms and recent takings, and then the equilibrium of `markets`."""
-    model, (share, trades, revenue) = standings
+    share, trades, revenue = recent
     now = np.vstack([model.terms(), share, 100 * trades, 100 * revenue]).T
     rows = [(f"Market {m + 1}", values) for m, values in enumerate(now)]
     if found and found.converged:
