@@ -2,13 +2,17 @@
 
 import numpy as np
 import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy.optimize import brentq
 from scipy.special import ndtr
 
 from marketscope import fragmentation as fr
 from marketscope.experiments.claims import competition
+from marketscope.fragmentation.competition.lone_peaks import lone_peak_takings
 from marketscope.steps import finish
+from tests.fragmentation.theory.strategies import models
 
 TWO_FAIR = fr.Model(theta=(0.5, 0.5), profit_fee=0.1)
 
@@ -104,6 +108,16 @@ def test_a_curve_is_that_of_the_state_and_no_fine_scan_beats_its_best(term, goal
     assert_allclose(curve.payoffs[::4], [payoff(x) for x in curve.values[::4].tolist()], atol=1e-6)
     assert curve.present[1] == pytest.approx(payoff(curve.present[0]))
     assert curve.best[1] >= max(map(payoff, np.linspace(0, 1, 101).tolist())) - 1e-6
+
+
+@given(models(most_markets=6), st.floats(0.2, 0.5))
+def test_the_short_way_gives_the_state_for_long_memory(model, inverse_beta):
+    model = model.replace(beta=1 / inverse_beta)
+    taken, unfragmented = lone_peak_takings(model.arrays())
+    assume(unfragmented)
+    state = fr.long_memory_state(model)
+    assert state.regime == "unfragmented"
+    assert_allclose(taken, [state.shares, state.trades, state.revenue], atol=1e-5)
 
 
 def test_the_lasting_fee_is_where_the_loyal_fixed_point_vanishes():

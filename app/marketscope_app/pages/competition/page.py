@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from marketscope import fragmentation as fr
+from marketscope.fragmentation.competition.warm_up import warm_up as competition_kernels
 from marketscope.steps import Steps
 from marketscope_app.compute.jobs import at_end
 from marketscope_app.pages.auction import equations
@@ -55,7 +56,7 @@ class Rivals:
 class CompetitionPage(PopulationPage[ContestedRun]):
     key = "competition"
     run_type = ContestedRun
-    later_kernels = OUTLOOK_KERNELS
+    later_kernels = (*OUTLOOK_KERNELS, competition_kernels)
     equations = (*equations.RULES, *equations.COMPETITION)
 
     @classmethod
