@@ -182,12 +182,15 @@ async def lecture(address, server, viewers, browsers, greedy, upload, seconds):
             *(browser_student(browser, address, n, waits[n], seconds) for n in range(browsers)),
             *(socket_student(address, n, waits[n], seconds) for n in range(browsers, viewers)),
         )
-        memory = np.zeros(2)
+        memory = np.zeros(3)
         while not running.done():
             with suppress(psutil.NoSuchProcess):
                 family = server, *server.children(recursive=True)
                 sizes = [each.memory_info().rss / 1e6 for each in family]
-                memory = np.maximum(memory, [sizes[0], sum(sizes)])
+                # Resident sizes count shared libraries in each process; this is dearer to read.
+                near_peak = family if sum(sizes) > memory[2] else ()
+                shared_out = sum(each.memory_full_info().pss / 1e6 for each in near_peak)
+                memory = np.maximum(memory, [sizes[0], sum(sizes), shared_out])
             await asyncio.sleep(0.5)
         results, cores = running.result(), server.cpu_percent() / 100
         for other in others:
@@ -205,7 +208,8 @@ async def lecture(address, server, viewers, browsers, greedy, upload, seconds):
                 f"{np.median(waits):.0f} ms, 95% {np.percentile(waits, 95):.0f} ms"
             )
     problems = [problem for *_, some in results for problem in some]
-    held = "at most {:.0f} MB, or {:.0f} with its workers".format(*memory)
+    held = "at most {:.0f} MB; with its workers {:.0f}, or {:.0f} with shared pages counted once"
+    held = held.format(*memory)
     print(f"server: {cores:.2f} cores, {held}; problems: {problems[:5]}")
 
 

@@ -115,10 +115,11 @@ class Feed:
                 work = self._room.make_frame(self._make_frame)
                 self.frame, shown = await asyncio.wrap_future(work), asyncio.Event()
                 if self._document:  # which may only be changed under its lock
-                    self._document.add_next_tick_callback(partial(self._show, self.frame, shown))
+                    # Bokeh keeps a spent callback until a full collection, so it gets no frame.
+                    self._document.add_next_tick_callback(partial(self._show, shown))
                     await shown.wait()
                 else:
-                    self._show(self.frame, shown)
+                    self._show(shown)
                 self._room.note_frame(time.perf_counter() - now)
         finally:
             self._room.present.discard(self)
@@ -140,7 +141,9 @@ class Feed:
                 self.session.notice = explain(error)
         return self.session.frame(self._room.run_budget())
 
-    def _show(self, frame: Frame, shown: asyncio.Event) -> None:
+    def _show(self, shown: asyncio.Event) -> None:
+        frame = self.frame
+        assert frame is not None
         try:
             self.sent += 1
             # Bokeh fails to paint if one message changes both a plot's data and the layout.
