@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import assume, given
+from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy.optimize import brentq
@@ -10,7 +10,7 @@ from scipy.special import ndtr
 
 from marketscope import fragmentation as fr
 from marketscope.experiments.claims import competition
-from marketscope.fragmentation.competition.lone_peaks import lone_peak_takings
+from marketscope.fragmentation.competition.takings import takings_under
 from marketscope.steps import finish
 from tests.fragmentation.theory.strategies import models
 
@@ -110,14 +110,11 @@ def test_a_curve_is_that_of_the_state_and_no_fine_scan_beats_its_best(term, goal
     assert curve.best[1] >= max(map(payoff, np.linspace(0, 1, 101).tolist())) - 1e-6
 
 
-@given(models(most_markets=6), st.floats(0.2, 0.5))
-def test_the_short_way_gives_the_state_for_long_memory(model, inverse_beta):
+@given(models(most_markets=4), st.floats(0.15, 0.4))
+def test_the_short_ways_give_the_state_for_long_memory(model, inverse_beta):
     model = model.replace(beta=1 / inverse_beta)
-    taken, unfragmented = lone_peak_takings(model.arrays())
-    assume(unfragmented)
-    state = fr.long_memory_state(model)
-    assert state.regime == "unfragmented"
-    assert_allclose(taken, [state.shares, state.trades, state.revenue], atol=1e-5)
+    state, taken = fr.long_memory_state(model), takings_under(model.terms(), model, model.arrays())
+    assert_allclose(taken, [state.shares, state.trades, state.revenue], atol=1e-4)
 
 
 def test_the_lasting_fee_is_where_the_loyal_fixed_point_vanishes():

@@ -15,10 +15,9 @@ import numpy as np
 from marketscope.arrays import Floats
 from marketscope.errors import unknown_name
 from marketscope.fragmentation.auction.policies import Adaptive
-from marketscope.fragmentation.competition.lone_peaks import lone_peak_takings
+from marketscope.fragmentation.competition.takings import takings_under
 from marketscope.fragmentation.model import TERM_BOUNDS, TERMS, Model
-from marketscope.fragmentation.payoffs import Takings, takings
-from marketscope.fragmentation.population.long_memory import long_memory_state
+from marketscope.fragmentation.payoffs import Takings
 from marketscope.steps import Steps, finish
 
 TICKS = (0.001, 0.01, 0.01)  # of each of TERMS
@@ -61,18 +60,9 @@ class Game:
         order = np.lexsort(terms)  # markets differ only in their terms, so one order serves all
         terms, market = terms[:, order], order.tolist().index(market)
         if (key := terms.tobytes()) not in self._known:
-            self._known[key] = self._takings(terms)
+            self._known[key] = takings_under(terms, self._model, self._arrays)
             yield
         return float(getattr(known, goal)[market]) if (known := self._known[key]) else math.nan
-
-    def _takings(self, terms: Floats) -> Takings | None:
-        theta, profit_fee, trade_fee = np.ascontiguousarray(terms)
-        arrays = self._arrays._replace(theta=theta, profit_fee=profit_fee, trade_fee=trade_fee)
-        taken, unfragmented = lone_peak_takings(arrays)
-        if unfragmented:
-            return taken
-        state = long_memory_state(self._model.with_terms(terms))
-        return takings(arrays, state.shares, state.ratios) if state.converged else None
 
     def curve(self, terms: Floats, market: int, row: int, goal: str) -> Search[PayoffCurve]:
         """A grid over the whole range and the values beside each rival's, refined at cliffs

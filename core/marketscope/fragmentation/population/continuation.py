@@ -187,11 +187,17 @@ class Branch:
         self._logs = self._symmetry.of_ratios @ logs
         self._point = survey(model._replace(beta=0 * model.beta), self._logs, SEGMENTS)
         self._gain = self._point.groups.moments[:, 0].max(axis=1) * model.beta
+        self.gain = float(self._gain.max())  # the highest β P at the full β
         self.scale, self._trend = 0.0, np.zeros(len(logs))
+
+    def leap(self, scale: float, logs: Floats) -> None:
+        """Go on from ratios at which each class is known to have one peak."""
+        self.scale, self._logs = scale, self._symmetry.of_ratios @ logs
+        self._point = survey(self._model._replace(beta=scale * self._model.beta), logs, SEGMENTS)
 
     def follow(self, scale: float) -> Iterator[Point]:
         """Iterates on the way up to `scale`, the last of which is the state there."""
-        if scale * self._gain.max() > MAX_GAIN:
+        if scale * self.gain > MAX_GAIN:
             yield self._point._replace(settled=False, out_of_range=True)
             return
         failures = 0
@@ -203,7 +209,7 @@ class Branch:
 
     def jump(self, homes: Sequence[int]) -> Iterator[Point]:
         """Iterates at the model's own β, from each class at its home instead."""
-        if self._gain.max() > MAX_GAIN:
+        if self.gain > MAX_GAIN:
             return self.follow(1.0)
         start = at_home(self._model, homes)
         return solve(self._model, Symmetry.none(self._model), start.logs, start)

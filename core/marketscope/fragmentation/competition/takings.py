@@ -1,0 +1,52 @@
+"""What markets get in the state for r → 0, by short ways, as a search needs thousands."""
+
+from collections import deque
+
+import numpy as np
+
+from marketscope.arrays import Floats
+from marketscope.fragmentation.model import Model, ModelArrays
+from marketscope.fragmentation.payoffs import Takings, class_moments, takings
+from marketscope.fragmentation.population.continuation import Branch
+from marketscope.fragmentation.population.long_memory import LongMemoryState
+from marketscope.fragmentation.theory.fixed_points import find_fixed_points
+from marketscope.fragmentation.theory.homogeneous import settle
+from marketscope.jit import kernel
+
+_MOST_GAIN = 2.75  # of β P; beyond it, a lone peak may be another state than `long_memory_state`
+_LEAP = 1.5 * 1.07**8  # a little less, and a stop that a `Branch` would make anyway
+
+
+def takings_under(terms: Floats, model: Model, arrays: ModelArrays) -> Takings | None:
+    """In the state of `model.with_terms(terms)`, if it converges. `arrays` are the model's."""
+    theta, profit_fee, trade_fee = np.ascontiguousarray(terms)
+    arrays = arrays._replace(theta=theta, profit_fee=profit_fee, trade_fee=trade_fee)
+    shares, ratios, unfragmented = lone_peak_state(arrays)
+    if not unfragmented:
+        branch = Branch(arrays)
+        if (scale := _LEAP / max(branch.gain, _LEAP)) < 0.98:
+            _, ratios, unfragmented = lone_peak_state(arrays._replace(beta=scale * arrays.beta))
+        if unfragmented:
+            branch.leap(scale, np.log(ratios))
+        state = LongMemoryState(model.with_terms(terms), deque(branch.follow(1.0), maxlen=1)[0])
+        if not state.converged:
+            return None
+        shares, ratios = state.shares, state.ratios
+    return takings(arrays, shares, ratios)
+
+
+@kernel
+def lone_peak_state(model: ModelArrays) -> tuple[Floats, Floats, bool]:
+    """The homogeneous shares and ratios, and whether each class has only one peak there."""
+    classes, markets = len(model.r), len(model.theta)
+    _, ratios, alone = settle(model, np.zeros((classes, markets)))
+    shares = np.zeros(markets)
+    for c in range(classes if alone else 0):
+        scores = class_moments(model, c, ratios)[0]
+        # A literal 0 would have numba compile the search a second time.
+        choices = find_fixed_points(scores, model.beta[c], min(0, markets))[1]
+        alone = alone and len(choices) == 1
+        for m in range(markets if alone else 0):
+            shares[m] += model.shares[c] * choices[0, m]
+            alone = alone and model.beta[c] * scores[m] < _MOST_GAIN and 0 < ratios[m] < np.inf
+    return shares, ratios, alone
