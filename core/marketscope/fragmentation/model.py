@@ -3,6 +3,7 @@
 from typing import NamedTuple, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from marketscope.arrays import Floats
 from marketscope.fields import Real, Shared, Vector
@@ -28,6 +29,16 @@ class ModelArrays(NamedTuple):
     delta: float
     sigma_bid: float
     sigma_ask: float
+
+    def with_terms(self, terms: ArrayLike) -> "ModelArrays":
+        """With a row of θ, one of profit fees and one of trade fees."""
+        theta, profit_fee, trade_fee = np.array(terms, float, order="C")
+        return self._replace(theta=theta, profit_fee=profit_fee, trade_fee=trade_fee)
+
+    def overall_ratio(self) -> float:
+        """The whole population's buyers per seller."""
+        buyers = float(self.shares @ self.p_buy)
+        return buyers / (1 - buyers) if buyers < 1 else np.inf
 
 
 class Model(Parameters):

@@ -12,13 +12,13 @@ from marketscope.steps import finish
 from tests.experiments.claims.index import INDEX_FILE
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def index():
     (series,) = prices.read(INDEX_FILE).values()
     return series
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def rows(index):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(auction_studies, "TRADERS", 4000)

@@ -62,7 +62,7 @@ COMPETITION = (
     (
         "An adaptive market tries one of its terms x a little higher and a little lower, and moves "
         "the way that gave it more of its goal U. Its step h halves whenever it turns.",
-        r"x \leftarrow x + h \, \mathrm{sign} \left[ U(x + h) - U(x - h) \right]",
+        r"x \leftarrow x + h \cdot \mathrm{sign} \left[ U(x + h) - U(x - h) \right]",
     ),
     (
         "In an equilibrium no market can gain by other terms, once traders with long memory have "

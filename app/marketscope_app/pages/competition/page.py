@@ -38,14 +38,16 @@ _ALONE = "The theory needs two open markets."
 
 @dataclass(frozen=True)
 class Rivals:
-    """Some of a model's markets, as a model of their own."""
+    """Some of a model's markets, as a model of their own. The theory doesn't depend on r."""
 
     markets: tuple[int, ...]
     model: fr.Model
 
     @staticmethod
     def among(model: fr.Model, markets: tuple[int, ...]) -> "Rivals | None":
-        return Rivals(markets, model.with_terms(model.terms()[:, markets])) if markets[1:] else None
+        if len(markets) < 2:
+            return None
+        return Rivals(markets, model.with_terms(model.terms()[:, markets]).reset("r"))
 
     def own(self, policies: list[fr.Adaptive]) -> tuple[list[str], list[str]]:
         """The goals of these markets, and what each of them moves."""
@@ -136,7 +138,8 @@ class CompetitionPage(PopulationPage[ContestedRun]):
             empty = bench.memo(plots.payoff_plot, None, focus, term, goal)
             if theory and present:
                 job = bench.job(steps, present, focus, term, goal, quick=True)
-                cards += based_on(job, replace(job.latest or empty, job=job))
+                hint = "As if it were open." * (focus not in _contenders(scenario))
+                cards += based_on(job, replace(job.latest or empty, job=job, hint=hint))
             else:
                 cards.append(replace(empty, caption=_ALONE * (not present)))
         return cards

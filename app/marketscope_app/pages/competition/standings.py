@@ -78,11 +78,7 @@ class Standings(NamedTuple):
 
     def _visits(self) -> tuple[Floats, Floats]:
         """The surplus of a visit to each market and the fees on it, if all traders went there."""
-        theta, profit_fee, trade_fee = self.offered
-        model = self.model.arrays()._replace(
-            theta=theta, profit_fee=profit_fee, trade_fee=trade_fee
-        )
-        buyers, everyone = float(model.shares @ model.p_buy), np.ones(len(model.theta))
-        ratios = everyone * (buyers / (1 - buyers) if buyers < 1 else np.inf)
-        greedy = model._replace(profit_fee=everyone, trade_fee=0 * everyone)
+        model, everyone = self.model.arrays().with_terms(self.offered), np.ones(self.model.markets)
+        greedy = model.with_terms([model.theta, everyone, 0 * everyone])
+        ratios = everyone * model.overall_ratio()
         return takings(greedy, everyone, ratios).revenue, takings(model, everyone, ratios).revenue

@@ -64,12 +64,9 @@ print(fr.auction_round(model, market=0, {size}))"""
 
 def _payoffs(model: fr.Model) -> tuple[Plot, dict[str, float]]:
     """What a buyer and a seller earn if all of the model's traders come to its first market."""
-    buyers = float(model.arrays().shares @ model.p_buy)
-    ratio = buyers / (1 - buyers) if buyers < 1 else np.inf
-    thetas = np.linspace(0, 1, 101)
+    ratio, thetas = model.arrays().overall_ratio(), np.linspace(0, 1, 101)
     arrays = model.replace(p_buy=(1, 0), beta=1, r=1, sizes=1).arrays()
-    profit_fee, trade_fee = (np.full(len(thetas), fee) for fee in model.terms()[1:, 0])
-    arrays = arrays._replace(theta=thetas, profit_fee=profit_fee, trade_fee=trade_fee)
+    arrays = arrays.with_terms(np.broadcast_arrays(thetas, *model.terms()[1:, 0]))
     ratios = np.full(len(thetas), ratio)
     scores = np.array([class_moments(arrays, side, ratios)[0] for side in (0, 1)])
     facts = {

@@ -35,8 +35,7 @@ def loyalty_margin(model: ModelArrays) -> float:
     Fees don't count, so that a change of fees doesn't change what it means to be loyal.
     Without a margin, a trader on the border between two zones would change sides all the time.
     """
-    half, free = np.array([0.5]), np.zeros(1)
-    fair = model._replace(theta=half, p_buy=half, profit_fee=free, trade_fee=free)
+    fair = model.with_terms([[0.5], [0.0], [0.0]])._replace(p_buy=np.array([0.5]))
     return market_moments(fair, 0, 0, 1.0)[0] / 4
 
 

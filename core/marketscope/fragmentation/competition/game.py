@@ -48,7 +48,8 @@ class Game:
     """The markets of one population. `terms` are those of `Model.terms`."""
 
     def __init__(self, model: Model) -> None:
-        self._model, self._arrays = model.replace(), model.arrays()
+        self._model = model.reset("r")  # which has no bearing on the limit
+        self._arrays = self._model.arrays()
         self._known: dict[bytes, Takings | None] = {}
 
     @property

@@ -19,8 +19,7 @@ _LEAP = 1.5 * 1.07**8  # a little less, and a stop that a `Branch` would make an
 
 def takings_under(terms: Floats, model: Model, arrays: ModelArrays) -> Takings | None:
     """In the state of `model.with_terms(terms)`, if it converges. `arrays` are the model's."""
-    theta, profit_fee, trade_fee = np.ascontiguousarray(terms)
-    arrays = arrays._replace(theta=theta, profit_fee=profit_fee, trade_fee=trade_fee)
+    arrays = arrays.with_terms(terms)
     shares, ratios, unfragmented = lone_peak_state(arrays)
     if not unfragmented:
         branch = Branch(arrays)
