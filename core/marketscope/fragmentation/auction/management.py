@@ -123,9 +123,6 @@ class Management:
             terms[running.row, running.market] = running.trial(terms[running.row, running.market])
         for name, values in zip(TERMS, terms, strict=True):
             exchange[name][:markets] = values
-        exchange["kept"], exchange["charging"] = 1 - exchange["profit_fee"], terms[1:].any()
-        exchange["handicaps"][:markets], exchange["any_closed"] = (
-            SHUT * ~self.open,
-            (~self.open).any(),
-        )
+        exchange["charging"], exchange["any_closed"] = terms[1:].any(), not self.open.all()
+        exchange["handicaps"][:markets] = SHUT * ~self.open
         self._history.note_terms(np.where(self.open, terms, np.nan))

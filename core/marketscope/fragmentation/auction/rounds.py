@@ -99,7 +99,7 @@ def run_rounds(
                 for index in mine:
                     block, own = blocks[index], attractions[index]
                     if played > 0:
-                        learn(block, own, exchange, scratch, sums[index])
+                        learn(block, own, exchange, sums[index])
                         every = exchange.habits[block.trader_class].check_every
                         if (exchange.rounds + 1) % every == 0:
                             follow_loyalty(block, own, markets, exchange.margin, scratch.bar)

@@ -57,8 +57,6 @@ SCRATCH = _record(
     ("dice", "i1", BLOCK),
     ("sums", "i4", (MOST_MARKETS + 2) * 16),
     ("bar", "f4", BLOCK),
-    ("charges", "f4", MOST_MARKETS),
-    ("surpluses", "f4", MOST_MARKETS * 8),  # eight partial sums for each market
     ("weights", "f4", (MOST_MARKETS, BLOCK)),
     ("clipped", "f4", (MOST_MARKETS, BLOCK)),
 )
@@ -84,7 +82,6 @@ EXCHANGE = _record(
     ("theta", "f8", MOST_MARKETS),
     ("profit_fee", "f8", MOST_MARKETS),
     ("trade_fee", "f8", MOST_MARKETS),
-    ("kept", "f4", MOST_MARKETS),  # 1 − profit_fee
     ("charging", "?"),  # whether any fee is above 0
     ("handicaps", "f4", MOST_MARKETS),  # 0 for an open market, and SHUT for a closed one
     ("any_closed", "?"),
