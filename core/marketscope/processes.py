@@ -8,8 +8,6 @@ from contextlib import suppress
 
 from loky import ProcessPoolExecutor
 
-PAUSE = 0.1  # seconds
-
 # One thread each, because the workers already fill the cores.
 _ENVIRONMENT = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 _ENVIRONMENT["ARROW_DEFAULT_MEMORY_POOL"] = "system"  # Arrow's own keeps what is freed
@@ -21,11 +19,16 @@ def process_pool(count: int, background: bool = False) -> ProcessPoolExecutor:
     return ProcessPoolExecutor(count, timeout=60 if background else None, **start)
 
 
-def hold_back(worker: int) -> None:
-    """Make the worker with that process id sleep for a `PAUSE`, where there are signals."""
+def hold_back(worker: int, seconds: float) -> None:
+    """Stop the background worker with that process id for so long, where there are signals.
+
+    Unlike a sleep of its own, this also halts it within a long call of a library.
+    """
     if os.name == "posix":
         with suppress(ProcessLookupError):
-            os.kill(worker, signal.SIGUSR1)
+            os.kill(worker, signal.SIGSTOP)
+            time.sleep(seconds)
+            os.kill(worker, signal.SIGCONT)
 
 
 def _serve(parent: int, background: bool) -> None:
@@ -38,6 +41,7 @@ def _serve(parent: int, background: bool) -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if os.name == "posix":
-        os.nice(19 * background)
-        signal.signal(signal.SIGUSR1, lambda *_: time.sleep(PAUSE))
+        if background:
+            os.nice(19)
+            os.setpgid(0, 0)  # if its parent dies while it is stopped, the system then ends it
         threading.Thread(target=watch, daemon=True).start()

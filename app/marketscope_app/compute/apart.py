@@ -12,6 +12,7 @@ from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import (
     FIRST_COMPLETED,
     BrokenExecutor,
+    CancelledError,
     Executor,
     Future,
     ThreadPoolExecutor,
@@ -21,7 +22,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from marketscope.processes import PAUSE, hold_back, process_pool
+from marketscope.processes import hold_back, process_pool
 from marketscope.threads import CORES
 
 Value = TypeVar("Value")
@@ -30,7 +31,7 @@ PROCESSES = 2  # for all viewers together; further work waits its turn
 _HEAVY = 3.0  # seconds, after which a process holds too much memory to be kept for the next
 # Even at the lowest priority, a process that fills a core halves the frames of a full room.
 _BUSY = 0.3  # the server's share of the machine, above which work is held back
-_BRIEF, _TURN = 1.0, 1.15 * PAUSE  # seconds before that starts, and from one pause to the next
+_BRIEF, _TURN, _PAUSE = 1.0, 0.01, 0.07  # seconds before that starts, of work, and of rest
 _PARCEL = 2_000_000  # bytes of a result's arrays that travel together
 
 # In a worker: the work to do, and the arrays of its result until they are fetched.
@@ -57,18 +58,14 @@ def _run(work: Callable[[], Value], unwanted: Future[Any]) -> Any:
     pool, start, sound = vars(_own).pop("pool", None), time.monotonic(), False
     pool = pool or process_pool(1, background=True)
     try:
-        worker = pool.submit(_take, work).result()
+        call = _Caller(pool, unwanted)
+        call(_take, work)
         _return_free_memory()
-        running, used, spared = pool.submit(_pack), time.process_time(), time.monotonic() + _BRIEF
-        while not wait([running, unwanted], _TURN, FIRST_COMPLETED).done:
-            before, used = used, time.process_time()
-            if used - before > _BUSY * CORES * _TURN and time.monotonic() > spared:
-                hold_back(worker)
-        if not running.done():
-            return None
-        result = pickle.loads(running.result(), buffers=_arrays(pool))
+        result = pickle.loads(call(_pack), buffers=_arrays(call))
         sound = True
         return result
+    except CancelledError:
+        return None
     except BrokenExecutor:
         raise ValueError("the work was stopped, perhaps for lack of memory") from None
     finally:
@@ -76,6 +73,33 @@ def _run(work: Callable[[], Value], unwanted: Future[Any]) -> Any:
             _own.pool = pool
         else:
             pool.shutdown(kill_workers=True)
+
+
+class _Caller:
+    """Calls functions in a pool's one worker, and holds it back while the server is busy."""
+
+    def __init__(self, pool: Executor, unwanted: Future[Any]) -> None:
+        self._pool, self._unwanted = pool, unwanted
+        self._worker = pool.submit(os.getpid).result()
+        self._looked, self._used = time.monotonic(), time.process_time()
+        self._spared, self._busy = self._looked + _BRIEF, False
+
+    def __call__(self, function: Callable[..., Value], *arguments: Any) -> Value:
+        running = self._pool.submit(function, *arguments)
+        while not running.done():
+            if self._should_rest():
+                hold_back(self._worker, _PAUSE)
+            wait([running, self._unwanted], _TURN, FIRST_COMPLETED)
+            if self._unwanted.done():
+                raise CancelledError
+        return running.result()
+
+    def _should_rest(self) -> bool:
+        if (now := time.monotonic()) > self._looked + _BRIEF / 2:
+            used = time.process_time()
+            self._busy = used - self._used > _BUSY * CORES * (now - self._looked)
+            self._looked, self._used = now, used
+        return self._busy and now > self._spared
 
 
 def _return_free_memory() -> None:
@@ -92,10 +116,9 @@ class _Pickler(pickle.Pickler):
         return NotImplemented
 
 
-def _take(work: Callable[[], Any]) -> int:
-    """Gives the worker's process id. A step of its own, so that the copies sent can be freed."""
+def _take(work: Callable[[], Any]) -> None:
+    """A step of its own, so that the copies sent can be freed."""
     _inbox.append(work)
-    return os.getpid()
 
 
 def _pack() -> bytes:
@@ -114,7 +137,7 @@ def _parcel() -> list[bytearray]:
     return arrays
 
 
-def _arrays(pool: Executor) -> Iterator[bytearray]:
+def _arrays(call: _Caller) -> Iterator[bytearray]:
     """Those that the worker left out of its pickle."""
-    while parcel := pool.submit(_parcel).result():
+    while parcel := call(_parcel):
         yield from parcel

@@ -43,7 +43,7 @@ def _surplus(block: Any, start: int, per_bid: float, per_ask: float) -> Any:
 
 
 @kernel
-def _learn_for_free(block: Any, attractions: Array, exchange: Any, keep: float) -> float:
+def _learn_for_free(block: Any, attractions: Array, exchange: Any, keep: np.float32) -> float:
     """A loop of its own, so that a run without fees pays nothing for them."""
     r, markets, gains = 1.0 - keep, exchange.markets, spread(np.float32(0))
     per_bid, per_ask = r * exchange.sigma_bid / UNIT, r * exchange.sigma_ask / UNIT
@@ -58,7 +58,7 @@ def _learn_for_free(block: Any, attractions: Array, exchange: Any, keep: float) 
 
 @kernel
 def _learn_with_fees(
-    block: Any, attractions: Array, exchange: Any, keep: float, sums: Floats
+    block: Any, attractions: Array, exchange: Any, keep: np.float32, sums: Floats
 ) -> float:
     """Market by market, so that the sums stay in registers."""
     r, gains = 1.0 - keep, spread(np.float32(0))
