@@ -13,7 +13,7 @@ def row(*cells):
 
 
 def in_words(found, term):
-    values = found.terms[-(found.cycle or 1) :, term]
+    values = found.ends[:, term]
     elsewhere = [f"{end.outcome} {end.terms[-1, term].round(3)}" for end in found.elsewhere]
     return f"{found.outcome} {values.min():.3g} to {values.max():.3g}", elsewhere
 

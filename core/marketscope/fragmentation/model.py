@@ -1,6 +1,6 @@
 """The parameters of the double-auction model (Nicole, Alorić and Sollich 2021, section 3)."""
 
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,6 +14,13 @@ CLASSES = (1, 6)
 BY_CLASS = ("beta", "r", "sizes")
 FEES = ("profit_fee", "trade_fee")
 TERMS = ("theta", *FEES)  # what a market decides
+
+
+def market_index(market: Any, markets: int) -> int:
+    """A user's number for one of `markets`, checked."""
+    if market not in range(markets):
+        raise ValueError(f"market must be from 0 to {markets - 1}, not {market!r}")
+    return int(market)
 
 
 class ModelArrays(NamedTuple):

@@ -85,25 +85,24 @@ def with_prediction(
     plots: Sequence[Plot], found: fr.MarketEquilibrium | None, markets: Sequence[int]
 ) -> list[Plot]:
     """`run_plots` with an equilibrium of these markets, or with the range of a cycle."""
-    plots = [plot.plus({"Equilibrium": []}) for plot in plots]
-    x = np.array(plots[0].limits("x"))
-    if found and found.converged:
-        theta, profit_fee, trade_fee = found.terms[-1]
-        fees = [profit_fee, trade_fee] if trade_fee.any() else [profit_fee]
-        levels = [theta], fees, [100 * found.state.shares], [100 * found.state.revenue]
-        ylim = _from_zero(levels[3][0].max())
-        plots[3] = replace(plots[3], ylim=ylim) if ylim[1] > plots[3].limits("y")[1] else plots[3]
-        for n, own in enumerate(levels):
-            lines = [line for level in own for line in _level_lines(x, level, markets)]
-            plots[n] = plots[n].plus({"Equilibrium": lines})
-    elif found and found.cycle:
-        visited = found.terms[-found.cycle :]
-        for n, terms in enumerate([visited[:, :1], visited[:, 1:]]):
-            moving = terms[:, np.ptp(terms, axis=0) > 0]
-            cycle = band(x, [moving.min()] * 2, [moving.max()] * 2) if moving.size else []
-            plots[n] = plots[n].without("Equilibrium").plus({"Cycle": cycle} if cycle else {})
-        plots[2:] = [plot.without("Equilibrium") for plot in plots[2:]]
-    return plots
+    plots, x = list(plots), np.array(plots[0].limits("x"))
+    if found and found.cycle:
+        for n, terms in enumerate([found.ends[:, :1], found.ends[:, 1:]]):
+            if (moving := terms[:, np.ptp(terms, axis=0) > 0]).size:
+                plots[n] = plots[n].plus({"Cycle": band(x, [moving.min()] * 2, [moving.max()] * 2)})
+        return plots
+    if not (found and found.converged):
+        return [plot.plus({"Equilibrium": []}) for plot in plots]
+    theta, profit_fee, trade_fee = found.terms[-1]
+    fees = [profit_fee, trade_fee] if trade_fee.any() else [profit_fee]
+    revenue = 100 * found.state.revenue
+    if (ylim := _from_zero(revenue.max()))[1] > plots[3].limits("y")[1]:
+        plots[3] = replace(plots[3], ylim=ylim)
+    levels = [theta], fees, [100 * found.state.shares], [revenue]
+    return [
+        plot.plus({"Equilibrium": [line for y in own for line in _level_lines(x, y, markets)]})
+        for plot, own in zip(plots, levels, strict=True)
+    ]
 
 
 def _level_lines(x: Floats, levels: Floats, markets: Sequence[int]) -> list[Columns]:

@@ -108,7 +108,7 @@ def _all_fair(ends: Sequence[fr.MarketEquilibrium]) -> Seen:
 
 
 def _where(end: fr.MarketEquilibrium, row: int) -> str:
-    symbol, values = "θφc"[row], end.terms[-(end.cycle or 1) :, row]
+    symbol, values = "θφc"[row], end.ends[:, row]
     span = " to ".join(dict.fromkeys(f"{x:.3g}" for x in (values.min(), values.max())))
     if end.converged:
         return f"all end at {symbol} = {span}"

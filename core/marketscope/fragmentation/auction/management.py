@@ -16,7 +16,7 @@ from marketscope.fragmentation.auction.policies import (
     for_each_market,
 )
 from marketscope.fragmentation.auction.state import SHUT
-from marketscope.fragmentation.model import TERMS
+from marketscope.fragmentation.model import TERMS, market_index
 
 
 class Management:
@@ -43,12 +43,11 @@ class Management:
             self._break_off()
 
     def set_open(self, market: int, is_open: bool) -> None:
-        if market not in range(self.markets):
-            raise ValueError(f"market must be from 0 to {self.markets - 1}, not {market!r}")
-        if not (is_open or np.delete(self.open, int(market)).any()):
+        market = market_index(market, self.markets)
+        if not (is_open or np.delete(self.open, market).any()):
             raise ValueError("the last open market can't close")
-        if self.open[int(market)] != is_open:
-            self.open[int(market)] = is_open
+        if self.open[market] != is_open:
+            self.open[market] = is_open
             self._break_off()
 
     def set_policies(self, given: Policy | Sequence[Policy]) -> None:

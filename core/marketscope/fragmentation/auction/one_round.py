@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from marketscope.arrays import Floats
 from marketscope.fragmentation.auction.simulation import Run, class_sizes
-from marketscope.fragmentation.model import Model
+from marketscope.fragmentation.model import Model, market_index
 
 
 @dataclass(frozen=True, repr=False)
@@ -40,13 +40,12 @@ def auction_round(model: Model, market: int = 0, traders: int = 40, seed: int = 
     A seed gives the same orders whatever θ is, so that the effect of θ alone can be seen.
     """
     run = Run(traders=traders, seed=seed)
-    if market not in range(model.markets):
-        raise ValueError(f"market must be from 0 to {model.markets - 1}, not {market!r}")
+    market = market_index(market, model.markets)
     random = np.random.default_rng(run.seed)
     buys = random.random(run.traders) < np.repeat(model.p_buy, class_sizes(model, run.traders))
     noise, luck = random.standard_normal(run.traders), random.random(run.traders)
     bids, asks = model.delta + model.sigma_bid * noise[buys], model.sigma_ask * noise[~buys]
-    (theta, profit_fee, trade_fee), price = model.terms()[:, int(market)], None
+    (theta, profit_fee, trade_fee), price = model.terms()[:, market], None
     gains = [np.full(len(bids), -np.inf), np.full(len(asks), -np.inf)]
     if len(bids) and len(asks):
         price = float((1 - theta) * asks.mean() + theta * bids.mean())

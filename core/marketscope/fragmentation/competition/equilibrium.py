@@ -65,9 +65,14 @@ class MarketEquilibrium:
         """Whether other first terms, or traders with other habits, were seen to end elsewhere."""
         return bool(self.elsewhere or self.other_states)
 
+    @property
+    def ends(self) -> Floats:
+        """The last of `terms`: all those of the cycle, or else one."""
+        return self.terms[-(self.cycle or 1) :]
+
     def __str__(self) -> str:
         moves = f"{len(self.path)} move{'s' * (len(self.path) != 1)}"
-        swing = np.ptp(self.terms[-self.cycle :], axis=0).max()
+        swing = np.ptp(self.ends, axis=0).max()
         outcome = {
             "equilibrium": f"Best responses come to rest after {moves}.",
             "cycle": f"No equilibrium: best responses go round a cycle of {self.cycle} moves, "

@@ -16,7 +16,7 @@ from marketscope.arrays import Floats
 from marketscope.errors import unknown_name
 from marketscope.fragmentation.auction.policies import Adaptive
 from marketscope.fragmentation.competition.takings import takings_under
-from marketscope.fragmentation.model import TERM_BOUNDS, TERMS, Model
+from marketscope.fragmentation.model import TERM_BOUNDS, TERMS, Model, market_index
 from marketscope.fragmentation.payoffs import Takings
 from marketscope.steps import Steps, finish
 
@@ -141,13 +141,10 @@ def payoff_curve_steps(
     model: Model, market: int = 0, term: str = "theta", goal: str = "share"
 ) -> Steps[PayoffCurve | None]:
     """`payoff_curve` in short steps. Only the last has a result."""
-    if market not in range(model.markets):
-        raise ValueError(f"market must be from 0 to {model.markets - 1}, not {market!r}")
+    market = market_index(market, model.markets)
     if term not in TERMS:
         raise ValueError(unknown_name("term", str(term), TERMS))
-    search = Game(model).curve(
-        model.terms(), int(market), TERMS.index(term), Adaptive(goal=goal).goal
-    )
+    search = Game(model).curve(model.terms(), market, TERMS.index(term), Adaptive(goal=goal).goal)
     for tried in count():
         try:
             next(search)

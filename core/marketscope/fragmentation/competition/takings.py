@@ -7,14 +7,14 @@ import numpy as np
 from marketscope.arrays import Floats
 from marketscope.fragmentation.model import Model, ModelArrays
 from marketscope.fragmentation.payoffs import Takings, class_moments, takings
-from marketscope.fragmentation.population.continuation import Branch
+from marketscope.fragmentation.population.continuation import CLOSE_STOPS, WEAK_GAIN, Branch
 from marketscope.fragmentation.population.long_memory import LongMemoryState
 from marketscope.fragmentation.theory.fixed_points import find_fixed_points
 from marketscope.fragmentation.theory.homogeneous import settle
 from marketscope.jit import kernel
 
 _MOST_GAIN = 2.75  # of β P; beyond it, a lone peak may be another state than `long_memory_state`
-_LEAP = 1.5 * 1.07**8  # a little less, and a stop that a `Branch` would make anyway
+_LEAP = WEAK_GAIN * CLOSE_STOPS**8  # a little less, and a stop that a `Branch` would make anyway
 
 
 def takings_under(terms: Floats, model: Model, arrays: ModelArrays) -> Takings | None:

@@ -35,7 +35,8 @@ _MAX_SURVEYS = 60
 _WIDEST = 0.2  # the most that log f moves before the peaks are found again
 _MAX_FAILURES = 3  # of stops on the way, before the branch is given up
 MAX_GAIN = 100.0  # of β P; a trader then strays from a peak once in e^100 rounds
-_WEAK = 1.5  # β P below which a trader has one peak, whatever the ratios
+WEAK_GAIN = 1.5  # β P below which a trader has one peak, whatever the ratios
+CLOSE_STOPS = 1.07  # the ratio of one stop of a `Branch` to the last, where peaks form
 
 
 class Symmetry(NamedTuple):
@@ -219,9 +220,9 @@ class Branch:
         gains = self._gain[self._gain > 0]
         if not len(gains):
             return math.inf
-        growth = np.where(gains * self.scale < 4.5, 1.07, 1.15)
+        growth = np.where(gains * self.scale < 4.5, CLOSE_STOPS, 1.15)
         growth[gains * self.scale > 15] = 1.6
-        return float(np.maximum(self.scale * growth, _WEAK / gains).min())
+        return float(np.maximum(self.scale * growth, WEAK_GAIN / gains).min())
 
     def _move(self, scale: float, rough: bool) -> Generator[Point, None, bool]:
         model = self._model._replace(beta=scale * self._model.beta)
