@@ -7,6 +7,7 @@ from typing import Any
 from marketscope.errors import InputError, unknown_name
 from marketscope_app.resources import ASSETS
 from marketscope_app.scenario import Scenario, flatten, read_toml
+from marketscope_app.sections import GOES_WITH
 
 
 @cache
@@ -25,7 +26,8 @@ def apply_preset(scenario: Scenario, name: str) -> Scenario:
 
 def start_from(scenario: Scenario, document: Mapping[str, Any]) -> Scenario:
     """The sections that `document` names start from their defaults; the others stay as they are."""
-    fresh = [type(old)() for name, old in scenario.sections.items() if name in document]
+    named = {*document, *(GOES_WITH.get(name) for name in document)}
+    fresh = [type(old)() for name, old in scenario.sections.items() if name in named]
     return scenario.with_sections(*fresh).edit(flatten(document))
 
 

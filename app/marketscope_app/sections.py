@@ -6,12 +6,22 @@ from marketscope.experiments.estimators import Estimators, Sample
 from marketscope.fields import Choice, Flag, Text, Whole
 from marketscope.fragmentation.model import CLASSES, FEES, MARKETS
 from marketscope.parameters import Parameters
-from marketscope.prices import BUILTIN
+from marketscope.prices import BUILTIN, INDICES, SHARES
 from marketscope.prices.series import period
-from marketscope.volatility import HerdingModel, HorizonModel, OneDayModel, Velocities
+from marketscope.volatility import (
+    HerdingModel,
+    HorizonModel,
+    LeverageModel,
+    OneDayModel,
+    PathModel,
+    Velocities,
+)
+from marketscope.volatility.forecasts import Risk
 from marketscope.volatility.noise import dof_field, noise_field
 
-BOTH = "both"
+POOLS = {"both": tuple(INDICES), "shares": tuple(SHARES)}
+FITTED: dict[str, type[PathModel]] = {"horizon": HorizonModel, "leverage": LeverageModel}
+WHOSE = {"horizon": "Horizon (the paper's)", "leverage": "Leverage (ours)"}
 MAX_STEPS, MAX_CHOICES = 30, 6
 UNANSWERED, SKIPPED = -1, 0
 
@@ -195,9 +205,21 @@ class Day(Text):
 class Data(Parameters):
     """Uploads are private, so no scenario holds one."""
 
+    view = Choice(
+        "facts",
+        options={
+            "facts": "Stylised facts",
+            "forecasts": "Forecasts and risk",
+            "volumes": "Volumes and herding",
+            "stocks": "Many stocks",
+        },
+        label="Show",
+        doc="What to ask of the prices: whether a model looks like them or can forecast them, "
+        "whether their volumes show herding, or whether the paper holds stock by stock.",
+    )
     series = Choice(
         "sp500",
-        options=BUILTIN | {BOTH: "Both indices, pooled"},
+        options=BUILTIN | {"both": "Both indices, pooled", "shares": "Five shares, pooled"},
         label="Series",
         doc="The returns to measure. Pooled series each get zero mean and unit variance first.",
     )
@@ -211,11 +233,33 @@ class Data(Parameters):
         label="To",
         doc="The last year, month or day to use, itself included. Empty means all.",
     )
+    open_to_close = Flag(
+        False,
+        label="Open to close",
+        doc="Use each day's return from its open to its close, as the paper does. That leaves out "
+        "the news of the night.",
+    )
     model = Choice(
         "horizon",
-        options={"horizon": "Horizon model", "herding": "Herding model"},
-        label="Model behind the bands",
-        doc="The bands hold 95% of this model's runs of the same length as the data.",
+        options=WHOSE | {"herding": "Herding (the paper's)"},
+        label="Model",
+        doc="The bands hold 95% of this model's runs of the same length as the data. It is also "
+        "the one that is fitted; for herding, that is the horizon model.",
+    )
+
+    @property
+    def fitted(self) -> str:
+        """The section of the model to fit."""
+        return self.model if self.model in FITTED else "horizon"
+
+
+class MemoryOptions(Parameters):
+    model = Choice(
+        "horizon",
+        options=WHOSE,
+        label="Model",
+        doc="The horizon model is the paper's Eq. 11. The leverage model is ours: in it falls "
+        "count for more than rises, and a move still counts once the price has come back.",
     )
 
 
@@ -250,4 +294,7 @@ SECTIONS: dict[str, type[Parameters]] = {
     **{"learn": Learn, "round": OneRound},
     **{"markets": fr.Model, "run": fr.Run, "watch": Watch, "flow": FlowSettings},
     **{"horizon": HorizonModel, "phases": fr.Plane, "competition": Rivalry},
+    **{"leverage": LeverageModel, "memory": MemoryOptions, "risk": Risk},
 }
+# Whatever sets up the horizon model means it to be shown, unless it says otherwise.
+GOES_WITH = {"horizon": "memory"}

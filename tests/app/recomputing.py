@@ -176,6 +176,50 @@ def origin(card, table, names):
     )
 
 
+def best_bic(card, table, names):
+    return cell(0, "BIC", lambda n: n["comparison"].best("loss").bic)(card, table, names)
+
+
+def residual_days(card, table, names):
+    sigma = table["Volatility σ in %"].dropna().max()
+    found = names["forecast"]
+    return (
+        np.nanmax(card["± 2σ"]["y"]) / 2,
+        sigma,
+        100 * found.volatility[-len(found.residuals) :].max(),
+    )
+
+
+def breaches(card, table, names):
+    saved = (-table.iloc[:, 2] > table["Value at risk in %"]).sum()
+    return printed(card.caption), saved, names["test"].breaches.sum()
+
+
+def gain(card, table, names):
+    lead = names["comparison"].difference("Leverage", "GARCH(1,1)").lead.value
+    return card["Ours"]["x"][0], column(table, "Leverage", 1)[0], 1000 * lead
+
+
+def detrended_volumes(card, table, names):
+    (series,) = names["series"]
+    sizes = np.abs(series.returns - series.returns.mean())
+    saved, python = table["Volume over trend"], stats.detrended(series.volumes)
+    return printed(card.caption), np.corrcoef(saved, sizes)[0, 1], np.corrcoef(python, sizes)[0, 1]
+
+
+def first_in_wedge(card, table, names):
+    stock = next(each for each in names["rows"] if each.in_wedge)
+    return card["Inside"]["y"][0], column(table, stock.name)[0], stock.gammas[1]
+
+
+def pooled_tail(name):
+    def read(card, table, names):
+        x, y = (np.diff(np.log(column(table, "Hill fit", place))).item() for place in (1, 2))
+        return printed(card.caption), -y / x, names["pooled"].exponents[name].value
+
+    return read
+
+
 def run(names):
     return names["run"].returns
 
@@ -260,6 +304,7 @@ def readings(page, view):
             "decay": decay(run),
             "gammas": drawn("γ₁", lambda n: n["by_d"].curve("d", "gamma1")[1, -1]),
             "hill": hill_curve("Returns", run),
+            "leverage": drawn("r with later |r|", lambda n: stats.leverage(run(n))[-1]),
             "paper": cell(
                 2, "Median of 39 runs (95% range)", lambda n: n["runs"].exponents["hill"].value
             ),
@@ -270,10 +315,36 @@ def readings(page, view):
             "tails": tail("Data", pooled),
             "decay": decay(pooled),
             "exponents": cell(0, "Model's range", lambda n: n["runs"].exponents["hill"].low, "low"),
+            "scorecard": cell(4, "Model's range", lambda n: n["facts"].lines[4].model.low, "low"),
+            "leverage": drawn("r with later |r|", lambda n: stats.leverage(pooled(n))[-1]),
             "fit": cell(0, "Estimate", lambda n: n["fit"].model.d),
-            "comparison": cell(1, "BIC", lambda n: n["comparison"].scores[1].bic),
+            "comparison": best_bic,
             "acf": acf(pooled),
             "hill": hill_curve("Data", pooled),
             "understood": origin,
+        },
+        "data forecasts": {
+            "volatility": residual_days,
+            "fan": drawn("Median", lambda n: 100 * n["forecast"].price_fan[2, -1]),
+            "volatility-fan": drawn("Median", lambda n: 100 * n["forecast"].volatility_fan[2, -1]),
+            "backtest": breaches,
+            "risk": cell(4, "Value", lambda n: n["test"].independence),
+            "gains": gain,
+            "comparison": best_bic,
+            "parts": cell(0, "Gain", lambda n: 1000 * n["comparison"].parts["C term"].lead.value),
+            "residuals": drawn("Residuals", lambda n: n["forecast"].residuals.min(), 0),
+            "fit": cell(0, "Estimate", lambda n: n["fit"].model.B_fall),
+        },
+        "data volumes": {
+            "volumes": detrended_volumes,
+            "volume-tails": tail("Volumes", lambda n: n["volumes"]),
+            "omega": drawn("Real returns", lambda n: n["by_returns"].omega.value, axis="x"),
+            "calibration": cell(1, "Volumes", lambda n: stats.hill(n["run"].trades).exponent),
+        },
+        "data stocks": {
+            "wedge": first_in_wedge,
+            "tails": pooled_tail("hill"),
+            "volume-tails": pooled_tail("volume_hill"),
+            "stocks": cell(3, "d", lambda n: n["rows"][3].fit.model.d),
         },
     }[page]

@@ -10,7 +10,7 @@ from marketscope import volatility as vo
 from marketscope.experiments.estimators import Estimators
 from marketscope.steps import finish
 from marketscope_app.compute import reading
-from marketscope_app.pages.data import selection, uploads
+from marketscope_app.pages.data import measuring, selection, uploads
 from marketscope_app.scenario import Scenario
 from marketscope_app.session.content import Event
 from tests.app.viewing import session_at
@@ -57,7 +57,10 @@ def test_the_sp500_beside_the_model_and_its_fit_sent_to_the_sliders():
     view = visit.view
     expected = {"days": 5030, "hill": 3.77, "gamma1": 0.44, "gamma2": 0.68, "fit_d": 1.558}
     assert {name: view.facts[name] for name in expected} == pytest.approx(expected, abs=0.006)
-    assert view.facts["best_bic"] == "FIGARCH"
+    assert view.facts["best_bic"] == "Guyon–Lekeufack"
+    assert view.facts["leverage"] == pytest.approx(-0.083, abs=5e-4)
+    assert view.facts["missed"] == "linear leverage gaussian"
+    assert "matches 3 of 6 facts" in view.headline
     assert view.facts["model_hill_low"] < view.facts["hill"] < view.facts["model_hill_high"]
     assert len(view.card("tails")["95% of model runs"][0]["x"]) > 20
     fitted = visit.press("fit", "Send to the sliders")
@@ -70,7 +73,8 @@ def test_the_herding_model_has_no_memory_to_match():
     view = Visit(**{"data.model": "herding", "data.start": "2006", "data.end": "2010"}).view
     assert view.facts["days"] == 1259
     assert "model_gamma1" not in view.facts
-    assert "misses the memory" in view.headline or "outside" in view.headline
+    assert "memory" in view.headline.partition("misses")[2]
+    assert "model_volume" in view.facts
 
 
 def test_pooling_normalises_and_the_script_gives_the_same_numbers(tmp_path, monkeypatch):
@@ -196,8 +200,8 @@ def test_a_random_walk_is_not_within_the_range_of_a_model_with_memory():
         "upload", ("walk.txt", "\n".join(map(str, walk)).encode())
     )
     assert "gamma1" not in view.facts
-    assert "no memory exponent" in view.headline
-    assert "within" not in view.headline
+    assert {"hill", "clustering", "gamma1"} <= {*view.facts["missed"].split()}
+    assert "memory" in view.headline.partition("misses")[2]
 
 
 def test_a_fit_that_did_not_converge_cannot_be_sent_to_the_sliders():
@@ -253,9 +257,9 @@ def test_an_upload_is_let_go_once_the_reader_has_taken_it():
 
 
 def test_a_pool_measured_in_steps_is_the_whole_pool(monkeypatch):
-    monkeypatch.setattr(selection, "_SERIES_PER_STEP", 1)
+    monkeypatch.setattr(measuring, "_SERIES_PER_STEP", 1)
     both = selection.Selection(("sp500", "nasdaq"), left_out=(("S&P 500", "2008"),))
-    stepwise = finish(selection.measure_steps(both, Estimators())).memory
+    stepwise = finish(measuring.measure_steps(both, Estimators())).memory
     sample = stats.pool(series.returns for series in both.used())
     assert stepwise.acfs.squared == pytest.approx(stats.return_acfs(sample).squared)
     assert stepwise.signed_null == pytest.approx(stats.robust_null_band(sample))

@@ -26,10 +26,19 @@ SMALL |= {"markets.theta": (0.3, 0.47, 0.7), "markets.T": 0.243, "phases.resolut
 SMALL |= {"phases.left": 0.46, "phases.right": 0.5, "phases.bottom": 0.21, "phases.top": 0.26}
 
 
+OWN = {
+    "competition": {"markets.profit_fee": 0.2, "markets.r": 0.25},
+    "data forecasts": {"data.view": "forecasts", "data.model": "leverage", "data.start": "2012"},
+    "data volumes": {"data.view": "volumes", "data.series": "ibm"},
+    "data stocks": {"data.view": "stocks"},
+}
+SHOWN = list(dict.fromkeys([*MODEL_PAGES, *OWN]))
+
+
 @cache
 def opened(page):
-    own = {"markets.profit_fee": 0.2, "markets.r": 0.25} if page == "competition" else {}
-    return session_at(Scenario(page).edit(SMALL | own), Bench(everything=True))
+    scenario = Scenario(page.split()[0]).edit(SMALL | OWN.get(page, {}))
+    return session_at(scenario, Bench(everything=True))
 
 
 @cache
@@ -48,7 +57,7 @@ def saved(session, key):
     return card, pd.read_csv(io.BytesIO(content), comment="#"), runs
 
 
-@pytest.mark.parametrize("page", MODEL_PAGES)
+@pytest.mark.parametrize("page", SHOWN)
 def test_every_card_gives_its_number_from_its_csv_and_from_its_python(page):
     session = opened(page)
     for mode in "playing", "paused":
@@ -59,6 +68,7 @@ def test_every_card_gives_its_number_from_its_csv_and_from_its_python(page):
         assert frame.mode in (mode, None)
         read = readings(page, frame.view)
         assert read.keys() == {card.key for card in frame.view.cards}
+        assert page == "markets" or read.keys() == {*session.page.card_keys(session.scenario)}
         for key in read:
             card, table, ((link, script),) = saved(session, key)
             shown, from_csv, from_python = read[key](card, table, executed(script))
@@ -83,7 +93,7 @@ def assert_plain_numbers(card, table):
             assert heading in ("series", "What", "As read"), card.key
 
 
-@pytest.mark.parametrize("page", MODEL_PAGES)
+@pytest.mark.parametrize("page", SHOWN)
 def test_every_saved_picture_has_the_lines_and_markers_of_the_screen_and_no_others(
     page, monkeypatch
 ):

@@ -1,4 +1,4 @@
-"""The horizon model's fit against the FIGARCH fit of `arch`, on the same days."""
+"""Fits, forecasts and backtests against those of FIGARCH in `arch`, with the same noise and days."""
 
 from functools import partial
 
@@ -9,9 +9,18 @@ from marketscope import volatility as vo
 from tests.benchmarks.harness import compare
 
 
-def figarch(returns, M):
-    model = arch_model(returns / returns.std(), mean="Zero", vol="FIGARCH", hold_back=M)
-    return model.fit(disp="off")
+def figarch(returns, M, dist="normal", **options):
+    model = arch_model(returns / returns.std(), mean="Zero", vol="FIGARCH", dist=dist, hold_back=M)
+    return model.fit(disp="off", **options)
+
+
+def figarch_backtest(returns):
+    last = None
+    for first in range(1000, len(returns), 250):
+        days = returns[max(first - 3000, 0) : first + 250]
+        known = min(first, 3000)
+        last = figarch(days, 500, "t", last_obs=known, starting_values=last and last.params)
+        last.model.fix(last.params)
 
 
 def measure():
@@ -28,3 +37,31 @@ def measure():
     for size, returns, M in cases:
         ours, theirs = partial(vo.HorizonModel.fit, returns, M=M), partial(figarch, returns, M)
         yield compare("Horizon fit", size, ours, "arch FIGARCH", theirs, target=2)
+    for size, returns, M in [
+        cases[0],
+        cases[1],
+        ("IBM, 3,269 days", prices.builtin("ibm").returns, 500),
+        *(
+            (f"simulated, {days:,} days", vo.LeverageModel().simulate(days, seed=7).returns, 500)
+            for days in (5000, 50_000)
+        ),
+    ]:
+        ours, theirs = (
+            partial(vo.LeverageModel.fit, returns, M=M),
+            partial(figarch, returns, M, "t"),
+        )
+        yield compare("Leverage fit", size, ours, "arch FIGARCH-t", theirs, target=2)
+    size = "S&P 500, 5,030 days"
+    ours, theirs = (
+        partial(vo.HorizonModel.fit, sp500, noise="student"),
+        partial(figarch, sp500, 500, "t"),
+    )
+    yield compare("Horizon fit, Student-t", size, ours, "arch FIGARCH-t", theirs, target=2)
+    ours = partial(vo.forecast, vo.LeverageModel.fit(sp500).model, sp500)
+    theirs = partial(
+        figarch(sp500, 500, "t").forecast, horizon=60, method="simulation", simulations=4096
+    )
+    yield compare("Forecast", "4,096 paths of 60 days", ours, "arch FIGARCH-t", theirs, target=2)
+    ours, theirs = partial(vo.backtest, sp500), partial(figarch_backtest, sp500)
+    yield compare("Backtest", f"{size}, 17 fits", ours, "arch FIGARCH-t", theirs, target=2)
+    yield compare("Comparison of eight models", size, partial(vo.fitting.compare_models, sp500))

@@ -4,6 +4,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from marketscope import prices
 from tests.browser.driver import Visitor
 
 FILES = Path(__file__).parents[1] / "prices" / "files"
@@ -39,7 +40,7 @@ def test_html_in_an_upload_stays_text_and_private(visitor, browser, server):
 
     other = Visitor(browser, server).open("?" + visitor.page.url.partition("?")[2])
     other.until(lambda: other.headline.startswith("S&P 500"))
-    assert len(series_on_offer(other)) == 3
+    assert len(series_on_offer(other)) == len(prices.BUILTIN) + 2
     other.close()
 
 
@@ -75,3 +76,16 @@ def test_a_pin_leaves_the_table_of_rivals_and_its_download(visitor):
     assert "GARCH" in " ".join(saved.iloc[:, 0])
     visitor.press("Unpin").card("pinned").wait_for(state="detached")
     visitor.reads("comparison", "FIGARCH")
+
+
+def test_forecasts_follow_their_sliders_and_many_stocks_fill_a_table(visitor):
+    visitor.open("?page=data&data.start=2009&data.series=ibm&data.view=forecasts&v=1")
+    visitor.reads("risk", "Coverage test")
+    visitor.box("Model").select_option(label="Leverage (ours)")
+    visitor.until(lambda: "leverage model" in visitor.headline)
+    visitor.type("Days ahead", 20)
+    visitor.until(lambda: len(visitor.values("fan", "Median")) == 21)
+    visitor.box("Show").select_option(label="Many stocks")
+    visitor.reads("stocks", "Microsoft").reads("stocks", "B₋")
+    assert visitor.box("Series").input_value() in ("shares", "Five shares, pooled")
+    assert len(visitor.until(lambda: list(visitor.values("tails", "Data")))) > 20

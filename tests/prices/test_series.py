@@ -1,21 +1,30 @@
 import subprocess
 import sys
 from datetime import date
+from importlib import import_module
 
 import numpy as np
 import pytest
+from bokeh_sampledata import stocks
 
 from marketscope import prices
 from tests.prices.examples import RETURNS, lines, only, text
 
 
 @pytest.mark.parametrize("name", prices.BUILTIN)
-def test_builtin_series_are_those_of_arch(name):
-    closes = pytest.importorskip(f"arch.data.{name}").load()["Adj Close"]
+def test_builtin_series_are_those_of_their_packages(name):
+    if name in prices.INDICES:
+        table = import_module(f"arch.data.{name}").load()
+    else:
+        table = stocks.data.query(f"ticker == '{name.upper()}'").set_index("date")
+        table = table.rename(columns=lambda heading: heading.replace("_", " ").title())
+    closes, later = table["Adj Close"], table[1:]
     series = prices.builtin(name)
     assert series.returns == pytest.approx(np.diff(np.log(closes)))
     assert (series.dates == closes.index[1:]).all()
-    assert series.notes == ()
+    assert np.nan_to_num(series.volumes).tolist() == later["Volume"].tolist()
+    assert series.intraday == pytest.approx(np.log(later["Close"] / later["Open"]))
+    assert series.notes == ("No volume on 2 rows.",) * (name == "nasdaq")
 
 
 def test_builtin_series_load_without_importing_arch():

@@ -32,3 +32,16 @@ def horizon(noise, A, B, d, M):
         returns[day] = sigma * noise[day]
         prices[today + 1] = prices[today] + returns[day]
     return returns
+
+
+def leverage_volatility(returns, A, B_rise, B_fall, C, d, e, j0, M, **noise):
+    lags = np.arange(1, M + 1)
+    w, v = (each / each.sum() for each in (lags ** -float(d), (lags + float(j0)) ** -e))
+    r = np.concatenate([np.zeros(M + 1), returns])
+    s, yesterday = r.cumsum(), M + np.arange(len(returns))
+    sigma = np.full(len(returns), A)
+    for i in lags:
+        change = s[yesterday] - s[yesterday - i]
+        sigma += w[i - 1] * (B_rise * np.maximum(change, 0) + B_fall * np.maximum(-change, 0))
+        sigma += C * v[i - 1] * np.abs(r[yesterday + 1 - i])
+    return sigma

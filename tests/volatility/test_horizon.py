@@ -78,7 +78,7 @@ def test_stability_limit_with_one_horizon_is_the_closed_form(dof):
 
 
 def test_binned_lags_keep_the_mean_of_the_sum():
-    lags, weights = stability.binned_lags(1.2, 5000)
+    lags, weights = stability.binned_lags(np.arange(1.0, 5001) ** -1.2, 0.5)
     assert len(lags) < 60
     assert weights @ np.sqrt(lags) == pytest.approx(np.sum(np.arange(1.0, 5001) ** -0.7))
 

@@ -1,150 +1,153 @@
 """`marketscope analyse`."""
 
 import json
-import math
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import click
+from tqdm import tqdm
 
 from marketscope import __version__, prices
+from marketscope.experiments.analysis import measure, poolable
 from marketscope.experiments.estimators import Estimators
+from marketscope.experiments.stocks import Stock, set_aside
+from marketscope.prices.series import check_days, unique_names
+from marketscope.volatility.noise import NOISES
+from marketscope_app.cli._analysis import Analysis, Work, analysed
+from marketscope_app.cli._analysis_text import text
 from marketscope_app.cli._options import field_options
-from marketscope_app.sections import Data
+from marketscope_app.export.rows import rows_csv
+from marketscope_app.sections import FITTED, POOLS, Data
 
 FORMAT_VERSION = 1
-_WORDS = {"hill": "Tail exponent", "gamma1": "γ₁ of |r|", "gamma2": "γ₂ of r²"}
-_LIKELIHOOD = "{log_likelihood:.1f} on {days:,} days, M = {M}, returns as fractions"
-_SCORE = "log-likelihood {log_likelihood:.1f}, BIC {bic:.1f}, out-of-sample loss {loss:.4f}"
-
-Report = dict[str, Any]
+POOLED = "All series, pooled"
 
 
 @click.command(epilog="Example: marketscope analyse spx.csv --start 1971 --end 2010 --json")
-@click.argument("file", type=click.Path(allow_dash=True, path_type=Path))
-@click.option("--json", "as_json", is_flag=True, help="Print JSON, for scripts.")
-@field_options(Data, "start", "end")
+@click.argument("files", nargs=-1, type=click.Path(allow_dash=True, path_type=Path))
+@click.option(
+    "--builtin",
+    multiple=True,
+    type=click.Choice([*prices.BUILTIN, *POOLS], case_sensitive=False),
+    help="Built-in series, beside any files. May be repeated.",
+)
+@click.option("--json", "form", flag_value="json", help="Print JSON, for scripts.")
+@click.option(
+    "--csv", "form", flag_value="csv", help="Print one table, with a row for each series."
+)
+@field_options(Data, "start", "end", "open_to_close")
 @click.option(
     "--leave-out",
     multiple=True,
     metavar="DAY",
     help="Drop the return of a date, or of a row in a file without dates. May be repeated.",
 )
-@click.option("--pool", is_flag=True, help="Also measure all the file's series as one sample.")
-@click.option("--compare", is_flag=True, help="Also fit GARCH(1,1) and FIGARCH.")
+@click.option("--pool", is_flag=True, help="Also measure all the series as one sample.")
+@click.option(
+    "--model",
+    type=click.Choice(list(FITTED), case_sensitive=False),
+    default="horizon",
+    show_default=True,
+    help="The model to fit: the paper's, or ours.",
+)
+@click.option(
+    "--noise",
+    type=click.Choice(list(NOISES), case_sensitive=False),
+    help="Student's unless given, but normal for the fit of the horizon model.",
+)
+@click.option("--fit/--no-fit", default=True, help="Fit the model, or only measure.")
+@click.option("--compare", is_flag=True, help="Also score both models against six rivals.")
+@click.option("--backtest", is_flag=True, help="Also test the model's value at risk at 1%.")
+@click.option("--omega", is_flag=True, help="Also calibrate the herding model's ω.")
 @field_options(Estimators)
 @field_options(prices.ReadOptions)
 def command(
-    file: Path, as_json: bool, leave_out: Sequence[str], pool: bool, compare: bool, **given: Any
+    files: Sequence[Path],
+    builtin: Sequence[str],
+    form: str | None,
+    leave_out: Sequence[str],
+    pool: bool,
+    **given: Any,
 ) -> None:
-    """Print the tail exponent, γ₁, γ₂ and horizon-model fit of each series in a price file.
+    """Print the tail exponents, γ₁, γ₂ and a model's fit for each series in some price files.
 
-    FILE is CSV, text or a workbook; - is standard input. Intervals are for 95%.
+    A file is CSV, text or a workbook; - is standard input. Intervals are for 95%.
     """
-    data = Data().edit({name: given[name] for name in ("start", "end")})
+    if not files and not builtin:
+        raise click.UsageError("name a price file, or a series with --builtin")
+    data = Data().edit({name: given[name] for name in ("start", "end", "open_to_close")})
     settings = Estimators().edit({name: given[name] for name in Estimators.fields()})
     options = prices.ReadOptions().edit({name: given[name] for name in prices.ReadOptions.fields()})
-    source = sys.stdin.buffer.read(prices.MAX_BYTES + 1) if str(file) == "-" else file
+    flags = {name: given[name] for name in ("noise", "fit", "compare", "backtest", "omega")}
+    work = Work(settings, FITTED[given["model"]], **flags)
+
+    shipped = dict.fromkeys(name for each in builtin for name in POOLS.get(each, [each]))
+    found = [*map(prices.builtin, shipped), *_read(files, options)]
+    series = [each for each in found if isinstance(each, prices.Series)]
     days = [int(day) if day.isdecimal() else day for day in leave_out]
-    try:
-        found = prices.read(source, leave_out=days, **options.values())
-    except prices.Ambiguous as error:
-        raise ValueError(error.advice(f"--{error.option.replace('_', '-')}")) from None
-    reports: dict[str, Report] = {}
-    usable, failures = [], []
-    for name, series in found.items():
-        try:
-            part = series.between(data.start, data.end)
-            reports[name] = _describe(part) | _measure([part], settings) | _fit(part, compare)
-            usable.append(part)
-        except ValueError as error:
-            failures.append(error)
-            reports[name] = {"error": str(error)}
-    if not usable:
-        raise failures[0]
-    document: Report = {"format": FORMAT_VERSION, "marketscope": __version__, "series": reports}
-    if pool:
-        document["pooled"] = _measure(usable, settings)
-    if as_json:
-        click.echo(json.dumps(document, indent=2, allow_nan=False))
-    else:
-        blocks = [*reports.items(), *([("All series, pooled", document["pooled"])] if pool else [])]
-        click.echo("\n\n".join("\n".join(_lines(*block)) for block in blocks))
-
-
-def _describe(series: prices.Series) -> Report:
-    first, last = (None, None) if series.dates is None else map(str, series.dates[[0, -1]])
-    read = {"first": first, "last": last, "understood": series.understood, "notes": series.notes}
-    return read | {"suspects": [suspect._asdict() for suspect in series.suspects]}
-
-
-def _measure(parts: Sequence[prices.Series], wanted: Estimators) -> Report:
-    """An exponent that doesn't exist is None, and `problems` says why."""
-    from marketscope import stats
-    from marketscope.experiments.analysis import memory_exponents, suit
-
-    suited = suit(wanted, [len(part) for part in parts])
-    settings, sample = suited.settings, stats.pool(part.returns for part in parts)
-    found, problems = memory_exponents(sample, settings)
-    try:
-        hill = stats.hill(sample, settings.tail)
-        found["hill"] = stats.Estimate(hill.exponent, *hill.interval)
-    except stats.NoExponentError as error:
-        problems["hill"] = str(error)
-    exponents = {name: _finite(found[name]._asdict()) if name in found else None for name in _WORDS}
-    used = {"settings": settings.values(), "adjustments": suited.remarks}
-    return {"returns": len(sample), **exponents, **used, "problems": problems}
-
-
-def _fit(series: prices.Series, compare: bool) -> Report:
-    from marketscope.volatility.fitting import compare_models, fit_horizon
-
-    report: Report = {"fit": None}
-    try:
-        fit = fit_horizon(series.returns)
-        report["fit"] = {
-            **{name: getattr(fit.model, name) for name in "ABdM"},
-            **{name: _finite(getattr(fit, name)) for name in ("standard_errors", "robust_errors")},
-            **{key: getattr(fit, key) for key in ("log_likelihood", "days", "converged", "reason")},
-        }
-        if compare:
-            report["comparison"] = [s._asdict() for s in compare_models(series.returns).scores]
-    except ValueError as error:
-        report["fit_problem"] = str(error)
-    return report
-
-
-def _finite(numbers: Mapping[str, float]) -> Report:
-    return {name: float(x) if math.isfinite(x) else None for name, x in numbers.items()}
-
-
-def _lines(name: str, report: Report) -> list[str]:
-    if "error" in report:
-        return [f"{name}: {report['error']}"]
-    span = f" from {report['first']} to {report['last']}" if report.get("first") else ""
-    settings = report["settings"]
-    rows = list(report.get("understood", {}).items())
-    for key, words in _WORDS.items():
-        where = f"lags {settings['first_lag']} to {settings['last_lag']}"
-        where = f"top {100 * settings['tail']:.3g}%" if key == "hill" else where
-        if found := report[key]:
-            spread = "" if None in found.values() else " ({low:.2f} to {high:.2f})".format(**found)
-            rows.append((words, f"{found['value']:.2f}{spread}, {where}"))
+    check_days(series, days)
+    results, usable = [], []
+    for each in tqdm(found, unit=" series", delay=1, leave=False, disable=None):
+        if isinstance(part := _cut(each, data, days), Stock):
+            results.append(Analysis(part))
         else:
-            rows.append((words, f"none: {report['problems'][key]}"))
-    if fit := report.get("fit"):
-        for key in "dBA":
-            errors = fit["standard_errors"][key], fit["robust_errors"][key]
-            spread = " ± {:.2g} (robust ± {:.2g})".format(*errors) if fit["converged"] else ""
-            rows.append((f"Fitted {key}", f"{fit[key]:.4g}{spread}"))
-        rows.append(("Log-likelihood", _LIKELIHOOD.format(**fit)))
-        rows += [] if fit["converged"] else [("Not converged", fit["reason"])]
-    for score in report.get("comparison", []):
-        remark = "" if score["converged"] else ", not converged"
-        rows.append((score["name"], _SCORE.format(**score) + remark))
-    rows += [("Not fitted", report["fit_problem"])] if "fit_problem" in report else []
-    rows += [("Note", note) for note in (*report.get("notes", ()), *report["adjustments"])]
-    heading = f"{name}: {report['returns']:,} returns{span}"
-    return [heading, *(f"  {label:<16}{text}" for label, text in rows)]
+            usable.append(part)
+            results.append(analysed(part, work))
+    if not any(result.stock.measured for result in results):
+        raise ValueError(results[0].stock.problem)
+    pooled = _pooled(usable, work) if pool else None
+    click.echo(_written(form, results, [*set_aside(series)], pooled))
+
+
+def _cut(series: prices.Series | Stock, data: Data, days: list[str | int]) -> prices.Series | Stock:
+    if isinstance(series, Stock):
+        return series
+    try:
+        part = series.open_to_close() if data.open_to_close else series
+        return part.without(days).between(data.start, data.end)
+    except ValueError as error:
+        return Stock(series.name, str(error))
+
+
+def _written(
+    form: str | None, results: list[Analysis], aside: list[Stock], pooled: Analysis | None
+) -> str:
+    blocks = [*results, *map(Analysis, aside), *filter(None, [pooled])]
+    named = dict(zip(unique_names([each.stock.name for each in blocks]), blocks, strict=True))
+    if form == "csv":
+        return rows_csv([each.row() | {"series": name} for name, each in named.items()]).rstrip(
+            "\n"
+        )
+    if form != "json":
+        return "\n\n".join(text(name, each.report()) for name, each in named.items())
+    reports = {name: each.report() for name, each in zip(named, results, strict=False)}
+    document = {"format": FORMAT_VERSION, "marketscope": __version__, "series": reports}
+    document["set_aside"] = {stock.name: stock.problem for stock in aside}
+    document |= {"pooled": pooled.report()} if pooled else {}
+    return json.dumps(document, indent=2, allow_nan=False)
+
+
+def _read(files: Sequence[Path], options: prices.ReadOptions) -> Iterator[prices.Series | Stock]:
+    """Among several files a series takes its file's name, and one that is refused gets a row."""
+    for file in files:
+        source = sys.stdin.buffer.read(prices.MAX_BYTES + 1) if str(file) == "-" else file
+        try:
+            found = prices.read(source, **options.values())
+        except prices.Ambiguous as error:
+            yield Stock(file.name, error.advice(f"--{error.option.replace('_', '-')}"))
+        except ValueError as error:
+            yield Stock(file.name, str(error))
+        else:
+            for name, series in found.items():
+                label = f"{name} in {file.name}" if len(found) > 1 else file.name
+                yield replace(series, name=label) if len(files) > 1 else series
+
+
+def _pooled(series: Sequence[prices.Series], work: Work) -> Analysis:
+    parts, left_out = poolable(series)
+    notes = tuple(f"{name} is not pooled: {cause}." for name, cause in left_out.items())
+    stock = Stock(POOLED, measured=measure(parts, work.settings), warnings=notes)
+    return Analysis(stock, {"notes": notes}).with_omega(work)

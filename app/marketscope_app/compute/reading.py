@@ -29,7 +29,7 @@ def read(content: ReadOnce, options: Mapping[str, str], room: int) -> Reading:
         found = prices.read(content, **options)
     except InputError as error:
         return Reading({}, refusal=error)
-    arrays = (array for s in found.values() for array in (s.returns, s.dates, s.rows))
-    sizes = {id(array): array.nbytes for array in arrays if array is not None}  # some are shared
+    arrays = (array for s in found.values() for array in s.arrays())
+    sizes = {id(array): array.nbytes for array in arrays}  # some are shared
     size = sum(sizes.values()) + _BYTES_PER_SERIES * len(found)
     return Reading(found if size <= room else {}, size)

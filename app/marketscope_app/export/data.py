@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from marketscope.arrays import Array
+from marketscope_app.export.rows import inert
 from marketscope_app.plots.cards import Card, Note, Plot, Table
 from marketscope_app.plots.cells import Worded
 from marketscope_app.plots.columns import KEY, centres, named
@@ -25,7 +26,7 @@ def card_csv(card: Card, about: Sequence[str]) -> bytes:
     text = io.StringIO()
     text.writelines("# " + _FORMULA_AHEAD.sub(r"\1'", line) + "\r\n" for line in about)
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow(map(_inert, headings))
+    writer.writerow(map(inert, headings))
     for block in blocks:
         columns = np.broadcast_arrays(*(_cells(block.get(heading, "")) for heading in headings))
         writer.writerows(zip(*(column.ravel() for column in columns), strict=True))
@@ -74,9 +75,4 @@ def _cells(values: Any) -> Array:
     array = np.asarray(values)
     if array.dtype.kind in "biuf":
         return np.where(np.isnan(array), None, array.astype(object))  # type: ignore[call-overload]
-    return np.vectorize(_inert, [object])(array.astype(str))
-
-
-def _inert(cell: str) -> str:
-    """Text that a spreadsheet would run as a formula gets the apostrophe that keeps it text."""
-    return f"'{cell}" if cell.lstrip()[:1] in ("=", "+", "-", "@") else cell
+    return np.vectorize(inert, [object])(array.astype(str))

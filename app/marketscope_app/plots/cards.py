@@ -115,6 +115,7 @@ class Table(Card):
     columns: Sequence[str]
     cells: Sequence[Sequence[str | float]]
     highlight: Sequence[int] = ()  # rows to set in bold
+    most_rows: int | None = None  # on screen; a CSV has all
 
     def __post_init__(self) -> None:
         if len({"", *self.columns}) <= len(self.columns):

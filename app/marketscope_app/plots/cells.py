@@ -36,5 +36,9 @@ def interval(estimate: Estimate | None, form: str = "{0:.2f} ({1:.2f} to {2:.2f}
     return Worded(_signed(form.format(*estimate)) if estimate else BLANK, parts)
 
 
+def p_value(value: float) -> Worded:
+    return Worded("p < 0.001", {"": value}) if value < 0.001 else number(value, "p = {:.2g}")
+
+
 def _signed(words: str) -> str:
     return words.replace("-", "−")

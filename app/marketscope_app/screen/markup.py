@@ -49,7 +49,7 @@ def table_html(table: Table) -> str:
     rows = (
         f"<tr class='{'highlight' * (n in table.highlight)}'>"
         + "".join(f"<td>{escape(cell_text(cell))}</td>" for cell in row)
-        for n, row in enumerate(table.cells)
+        for n, row in enumerate(table.cells[: table.most_rows])
     )
     return f"<table tabindex='0'><thead><tr>{head}</thead><tbody>{''.join(rows)}</tbody></table>"
 

@@ -1,19 +1,13 @@
-"""Real prices: users' files as they download or type them, and two built-in indices."""
+"""Real prices: users' files as they download or type them, and some built-in series."""
 
 from collections.abc import Iterable
-from dataclasses import replace
-from functools import cache
-from importlib.util import find_spec
-from pathlib import Path
 
-from marketscope.errors import InputError, unknown_name
-from marketscope.prices.options import MAX_BYTES, MAX_ROWS, Ambiguous, ReadOptions, Source, listed
-from marketscope.prices.series import Day, Series, Suspect
+from marketscope.prices.options import MAX_BYTES, MAX_ROWS, Ambiguous, ReadOptions, Source
+from marketscope.prices.series import Day, Series, Suspect, check_days
+from marketscope.prices.shipped import BUILTIN, INDICES, SHARES, builtin
 
-__all__ = ["BUILTIN", "MAX_BYTES", "MAX_ROWS", "Ambiguous", "ReadOptions", "Series", "Suspect"]
-__all__ += ["builtin", "read"]
-BUILTIN = {"sp500": "S&P 500", "nasdaq": "NASDAQ Composite"}
-CREDIT = "Yahoo! Finance, as shipped with Kevin Sheppard's arch package"
+__all__ = ["BUILTIN", "INDICES", "MAX_BYTES", "MAX_ROWS", "SHARES", "Ambiguous", "ReadOptions"]
+__all__ += ["Series", "Suspect", "builtin", "read"]
 
 
 def read(
@@ -29,19 +23,5 @@ def read(
     given = {name: value for name, value in options.items() if value is not None}
     found = read_series(source, ReadOptions(**given))
     days = [leave_out] if isinstance(leave_out, Day | int) else list(leave_out)
-    if absent := [day for day in days if not any(each.on(day).any() for each in found.values())]:
-        raise InputError(f"can't leave out {listed(absent)}: no return ends there")
+    check_days([*found.values()], days)
     return {name: series.without(days) for name, series in found.items()}
-
-
-@cache
-def builtin(name: str) -> Series:
-    """Daily returns of "sp500" or "nasdaq" from 1999 to 2018. The arrays are read-only."""
-    if name not in BUILTIN:
-        raise ValueError(unknown_name("series", name, BUILTIN))
-    arch = find_spec("arch")  # finds its folder without the second or two that importing it takes
-    assert arch is not None
-    (series,) = read(Path(str(arch.origin)).parent / "data" / name / f"{name}.csv.gz").values()
-    series.returns.flags.writeable = False
-    understood = {"Source": CREDIT, "Column": series.understood["Column"]}
-    return replace(series, name=BUILTIN[name], understood=understood, choices={})

@@ -51,6 +51,7 @@ class ReadOptions(Parameters):
 
     sheet = Text("", label="Sheet", doc="A workbook's sheet or an archive's file. * reads all.")
     column = Text("", label="Column", doc="The column to read, in place of the close or the price.")
+    volume = Text("", label="Volume", doc="The column of volumes, if its name doesn't say so.")
     kind = _menu("Prices or returns", "Whether these are prices, or which kind of returns.", _KINDS)
     date_order = _menu("Date order", "How to read a date such as 01/02/03.", _ORDERS)
     decimal = _menu("Decimal mark", "How to read a number such as 1.234.", _MARKS)

@@ -1,13 +1,14 @@
 """A series of log returns, with what the reader has to say about it."""
 
 import datetime
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from marketscope.arrays import Array, Floats, Ints
+from marketscope.errors import InputError
 from marketscope.prices.options import counted, listed
 
 Day = str | datetime.date | np.datetime64
@@ -39,6 +40,10 @@ class Series:
     warnings: tuple[str, ...] = ()  # what may make results misleading
     suspects: tuple[Suspect, ...] = ()
     choices: dict[str, dict[str, str]] = field(default_factory=dict)  # other columns and sheets
+    # For each return, if the file has them; NaN where one is missing.
+    volumes: Floats | None = None
+    intraday: Floats | None = None  # ln(close / open)
+    set_aside: dict[str, str] = field(default_factory=dict)  # the file's unusable series, and why
 
     def __len__(self) -> int:
         return len(self.returns)
@@ -75,6 +80,25 @@ class Series:
             )
         return self._only(keep)
 
+    def arrays(self) -> list[Array]:
+        return [value for value in vars(self).values() if isinstance(value, np.ndarray)]
+
+    def open_to_close(self) -> Self:
+        """The returns from each day's open to its close, which leave out the news of the night."""
+        if self.intraday is None or not (known := ~np.isnan(self.intraday)).any():
+            raise ValueError(f"{self.name!r} has no opening prices, so no open-to-close returns")
+        if np.median(np.abs(self.intraday[known])) > 5 * np.abs(self.returns).mean():
+            raise ValueError(f"{self.name!r} has opens far from its closes; is only one adjusted?")
+        remarks, warnings = self.remarks, self.warnings
+        if not known.all():
+            remarks += (f"No open, so left out: {counted((~known).sum(), 'row')}.",)
+        if (same := np.isclose(self.intraday, self.returns, 0, 1e-7)[known].mean()) > 0.25:
+            warnings += (
+                f"{same:.0%} of opens are the close before, so they keep the night's move.",
+            )
+        noted = replace(self, remarks=remarks, warnings=warnings, suspects=())
+        return replace(noted, returns=self.intraday)._only(known)
+
     def on(self, day: Day | int) -> Array:
         """Which returns end on a date, or on a row given by its number."""
         if isinstance(day, int | np.integer):
@@ -101,13 +125,24 @@ class Series:
         return self.dates
 
     def _only(self, keep: Array) -> Self:
-        return replace(
-            self,
-            returns=self.returns[keep],
-            dates=None if self.dates is None else self.dates[keep],
-            rows=self.rows[keep],
-            suspects=tuple(each for each in self.suspects if keep[self.on(each.day)].any()),
-        )
+        kept: Any = {name: a[keep] for name, a in vars(self).items() if isinstance(a, np.ndarray)}
+        suspects = tuple(each for each in self.suspects if keep[self.on(each.day)].any())
+        return replace(self, suspects=suspects, **kept)
+
+
+def check_days(series: Sequence[Series], days: Iterable[Day | int]) -> None:
+    """Refuse a day to leave out that none of the series has: it may be mistyped."""
+    if series and (absent := [day for day in days if not any(s.on(day).any() for s in series)]):
+        raise InputError(f"can't leave out {listed(absent)}: no return ends there")
+
+
+def unique_names(names: list[str]) -> list[str]:
+    seen: dict[str, None] = {}
+    for number, name in enumerate(names, 1):
+        while name in seen:
+            name = f"{name} ({number})"
+        seen[name] = None
+    return list(seen)
 
 
 def period(day: Day) -> np.datetime64:

@@ -29,6 +29,7 @@ from marketscope.stats.series import (
     shuffled,
     thin,
 )
+from marketscope.stats.stylised import detrended, leverage, size_ratio, volume_correlation
 from marketscope.stats.tail_exponent import HillPlot, TailFit, hill, hill_plot
 from marketscope.stats.tails import (
     TailDistribution,
@@ -50,12 +51,14 @@ __all__ = [
     "TailFit",
     "acf",
     "decay",
+    "detrended",
     "ensemble_band",
     "ensemble_mean",
     "ensemble_range",
     "gaussian_tail",
     "hill",
     "hill_plot",
+    "leverage",
     "log_spaced",
     "mean_duration",
     "memory_exponent",
@@ -66,7 +69,9 @@ __all__ = [
     "return_acfs",
     "robust_null_band",
     "shuffled",
+    "size_ratio",
     "tail_distribution",
     "tail_probability",
     "thin",
+    "volume_correlation",
 ]

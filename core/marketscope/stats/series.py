@@ -80,6 +80,19 @@ def wanders(series: Floats) -> bool:
     return bool(steps.min() < 0 < steps.max() and leaps.var() > 0.3 * far * steps.var())
 
 
+def staleness(returns: Floats) -> str:
+    """Why a price stands still too much to be fitted or pooled; empty if it doesn't."""
+    days, moved = len(returns), np.flatnonzero(returns)
+    longest = int(np.diff(moved, prepend=-1, append=days).max()) - 1
+    if not len(moved):
+        return "the price is constant: every return is zero"
+    if len(moved) < days / 2:
+        return f"the price is stale: it is unchanged on {days - len(moved):,} of {days:,} days"
+    if longest >= max(days / 10, 20):
+        return f"the price is stale: it is unchanged for {longest:,} days on end, of {days:,}"
+    return ""
+
+
 def shuffled(values: Sample, seed: int = 0) -> Pool:
     """A control with the same tails and no memory: each series in random order."""
     generator = np.random.default_rng(seed)

@@ -29,13 +29,16 @@ class TailFit:
     count: int  # values above the threshold
     tail: float  # their share of all values; ties make it larger than was asked
 
+    @property
+    def estimate(self) -> intervals.Estimate:
+        return intervals.Estimate(self.exponent, *self.interval)
+
     def curve(self, x: ArrayLike) -> Floats:
         """The fitted P(|X| ≥ x)."""
         return self.tail * (np.asarray(x) / self.threshold) ** -self.exponent
 
     def __repr__(self) -> str:
-        estimate = intervals.Estimate(self.exponent, *self.interval)
-        return f"TailFit(exponent={estimate}, from the largest {self.count:,} values)"
+        return f"TailFit(exponent={self.estimate}, from the largest {self.count:,} values)"
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -8,6 +8,7 @@ import numpy as np
 
 from marketscope import stats
 from marketscope.arrays import Floats
+from marketscope.stats.stylised import LEVERAGE_LAGS, stylised_facts
 from marketscope.steps import Steps, finish
 from marketscope.threads import CORES
 from marketscope.volatility.model import ReturnModel, Run
@@ -27,7 +28,9 @@ class EnsembleBands:
     signed: stats.Band  # the ACF of r at lags 0..max_lag
     absolute: stats.Band
     squared: stats.Band
+    leverage: stats.Band  # `stats.leverage`, at lags 0..30 or as many as the ACFs have
     acfs: tuple[stats.ReturnAcfs, ...]  # of each run
+    facts: dict[str, stats.Estimate]  # the median and range of each of the `stylised_facts`
     # "hill", "gamma1" and "gamma2": the median and range over the runs that have that exponent,
     # and how many runs do. An exponent that most runs lack is missing from `exponents`.
     exponents: dict[str, stats.Estimate]
@@ -63,15 +66,18 @@ def ensemble_bands_steps(
 ) -> Steps[EnsembleBands]:
     """Several lengths in `days` cut each run into series of those lengths, and pool them."""
     lengths = np.atleast_1d(days)
-    total = lengths.sum().item()
+    total, cuts = lengths.sum().item(), lengths.cumsum()[:-1].astype(int)
 
-    def measure(run: Run) -> tuple[Floats, stats.ReturnAcfs, Exponents]:
-        pooled = stats.pool(np.split(run.returns, lengths.cumsum()[:-1].astype(int)))
+    def measure(run: Run) -> tuple[Floats, Floats, stats.ReturnAcfs, Exponents, Exponents]:
+        pooled = stats.pool(np.split(run.returns, cuts))
         sample = pooled if len(lengths) > 1 else run.returns
         acfs = stats.return_acfs(sample, max(max_lag, window[1]))
         hill = exponent_or_none(stats.hill, sample, tail)
         probability = stats.tail_probability(pooled, TAIL_POINTS)
-        return probability, acfs, {"hill": hill, **decay_exponents(acfs, window, log_lags)}
+        lead = stats.leverage(pooled, min(max_lag, LEVERAGE_LAGS))
+        trades = np.split(run.trades, cuts) if hasattr(run, "trades") else [None] * len(lengths)
+        exponents = {"hill": hill, **decay_exponents(acfs, window, log_lags)}
+        return probability, lead, acfs, stylised_facts(pooled, acfs, lead, trades), exponents
 
     lags, summarised = np.arange(max_lag + 1), 0
     for done, measured in model.measure_steps(measure, total, runs, seed, threads):
@@ -79,14 +85,16 @@ def ensemble_bands_steps(
             continue
         if done == 1 or len(measured) >= 2 * summarised:  # quantiles cost more than a short run
             summarised = len(measured)
-            tails, acfs, exponents = zip(*measured, strict=True)
+            tails, leads, acfs, facts, exponents = zip(*measured, strict=True)
             signed, absolute, squared = (
                 stats.ensemble_band(lags, [getattr(run, kind)[lags] for run in acfs])
                 for kind in ("signed", "absolute", "squared")
             )
-            curves = stats.ensemble_band(TAIL_POINTS, tails), signed, absolute, squared
+            lead = stats.ensemble_band(lags[: LEVERAGE_LAGS + 1], leads)
+            curves = stats.ensemble_band(TAIL_POINTS, tails), signed, absolute, squared, lead
+            usual = summarise(facts, stats.ensemble_range)[0]
             ranges = summarise(exponents, stats.ensemble_range)
-            bands = EnsembleBands(total, summarised, *curves, acfs, *ranges)
+            bands = EnsembleBands(total, summarised, *curves, acfs, usual, *ranges)
         yield done, bands
 
 

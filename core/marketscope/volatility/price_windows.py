@@ -1,4 +1,7 @@
-"""The horizon model's inner loop: σ = A + Σ w_i |s_t − s_t−i| over a sliding window of prices."""
+"""The inner loop of the horizon and leverage models: σ from a sliding window of log prices s."""
+
+from copy import copy
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,6 +13,13 @@ VECTOR = 32  # the other lags are padded with zero weights to whole passes of th
 STRETCH = 256  # days between two slides of the window to the front of its buffer
 
 
+class LagWeights(NamedTuple):
+    """What multiplies each quantity in σ, at lags i = 1..M."""
+
+    moves: Floats  # |s_t − s_t−i|
+    further: Floats | None = None  # a row for s_t − s_t−i, and one for |r_t+1−i|
+
+
 class PriceWindows:
     """The latest log prices of some runs, which advance side by side to hide each other's latency.
 
@@ -17,16 +27,23 @@ class PriceWindows:
     single precision, which fills a vector twice over and moves σ by less than a part in 10⁶.
     """
 
-    def __init__(self, runs: int) -> None:
-        self.prices = np.zeros((runs, 1))
-        self.rough = np.zeros((runs, 1), np.float32)
-        self.since_slide = self.width = 0
+    def __init__(self, runs: int, past: Floats | None = None) -> None:
+        """`past` holds the log prices from which every run goes on."""
+        self.prices = np.tile(0.0 if past is None else past - past[-1], (runs, 1))
+        self.since_slide, self.width = self.prices.shape[1] - 1, 0
 
-    def set_weights(self, weights: Floats) -> None:
-        """Use these weights for lags 1, 2, ... A longer window takes the price as flat before."""
-        far = max(-(-(len(weights) - NEAR) // VECTOR), 0) * VECTOR
-        oldest_first = np.concatenate([np.zeros(far + NEAR - len(weights)), weights[::-1]])
-        self.far, self.near = oldest_first[:far].astype(np.float32), oldest_first[far:]
+    def set_weights(self, weights: LagWeights) -> None:
+        """Use these weights. A longer window takes the price as flat before."""
+        M = len(weights.moves)
+        far = max(-(-(M - NEAR) // VECTOR), 0) * VECTOR
+
+        def split(rows: Floats) -> tuple[Floats, Array]:
+            oldest_first = np.zeros((*rows.shape[:-1], far + NEAR))
+            oldest_first[..., -M:] = rows[..., ::-1]
+            return oldest_first[..., far:].copy(), oldest_first[..., :far].astype(np.float32)
+
+        further = (None, None) if weights.further is None else split(weights.further)
+        self.weights: Any = (*split(weights.moves), *further)
         if self.width != far + NEAR:
             known = self.prices[:, : self.since_slide + self.width + 1]
             self.width, self.since_slide = far + NEAR, 0
@@ -34,25 +51,31 @@ class PriceWindows:
             self.prices = known.take(days, axis=1, mode="clip")
             self.rough = self.prices.astype(np.float32)
 
+    def copy(self) -> "PriceWindows":
+        twin = copy(self)
+        twin.prices, twin.rough = self.prices.copy(), self.rough.copy()
+        return twin
+
     def advance(self, floor: float, noise_to_returns: Floats, volatility: Floats) -> None:
         """Turn noise of shape (runs, days) into returns, in place. `floor` is A."""
-        state = self.prices, self.rough, self.since_slide
-        self.since_slide = _advance(
-            floor, self.near, self.far, *state, noise_to_returns, volatility
-        )
+        state: Any = *self.weights, self.prices, self.rough, self.since_slide
+        self.since_slide = _advance(floor, noise_to_returns, volatility, *state)
 
 
 @fast_kernel
 def _advance(
     floor: float,
+    noise_to_returns: Floats,
+    volatility: Floats,
     near: Floats,
     far: Array,
+    further_near: Floats | None,
+    further_far: Array | None,
     prices: Floats,
     rough: Array,
     oldest: int,
-    noise_to_returns: Floats,
-    volatility: Floats,
 ) -> int:
+    """Without further weights, numba leaves their lines out."""
     runs, days = volatility.shape
     width = len(far) + NEAR
     for day in range(days):
@@ -64,10 +87,20 @@ def _advance(
             rough_price = rough[run, today] = np.float32(price)
             far_sum = np.float32(0)
             for lag in range(len(far)):
-                far_sum += far[lag] * abs(rough_price - rough[run, first + np.uint64(lag)])
+                old = first + np.uint64(lag)
+                then = rough[run, old]
+                added = far[lag] * abs(rough_price - then)
+                if further_far is not None:
+                    added += further_far[0, lag] * (rough_price - then)
+                    added += further_far[1, lag] * abs(rough[run, old + np.uint64(1)] - then)
+                far_sum += added
             near_sum = floor
             for lag in range(NEAR):
-                near_sum += near[lag] * abs(price - prices[run, recent + np.uint64(lag)])
+                past = prices[run, recent + np.uint64(lag)]
+                near_sum += near[lag] * abs(price - past)
+                if further_near is not None:
+                    size = abs(prices[run, recent + np.uint64(lag + 1)] - past)
+                    near_sum += further_near[0, lag] * (price - past) + further_near[1, lag] * size
             sigma = near_sum + far_sum
             r = sigma * noise_to_returns[run, day]
             prices[run, today + np.uint64(1)] = price + r

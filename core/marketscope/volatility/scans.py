@@ -12,8 +12,8 @@ from marketscope.steps import Steps, finish
 from marketscope.threads import CORES
 from marketscope.volatility.ensembles import Exponents, decay_exponents, exponent_or_none, summarise
 from marketscope.volatility.herding import HerdingModel
-from marketscope.volatility.horizon import ExplosionError, HorizonModel
 from marketscope.volatility.model import ReturnModel, Run
+from marketscope.volatility.path_model import ExplosionError, PathModel
 from marketscope.volatility.traders import Velocities
 
 OMEGAS = (0.7, 0.8, 0.9, 1.0, 1.1, 1.2, 1.3, 1.4)
@@ -90,7 +90,7 @@ def scan_tails_steps(
 
 
 def scan_d_steps(
-    model: HorizonModel,
+    model: PathModel,
     ds: Sequence[float] = HORIZON_EXPONENTS,
     window: tuple[int, int] = (10, 100),
     log_lags: bool = False,

@@ -1,9 +1,9 @@
 """Compile, or load from the cache, every kernel of the models."""
 
 from marketscope import stats
-from marketscope.volatility.fitting.warm_up import warm_up as warm_up_fitting
 from marketscope.volatility.herding import HerdingModel
 from marketscope.volatility.horizon import HorizonModel
+from marketscope.volatility.leverage import LeverageModel
 from marketscope.volatility.one_day import OneDayModel
 
 
@@ -13,4 +13,4 @@ def warm_up() -> None:
     OneDayModel().simulate(1)
     HorizonModel().stability_limit()
     stats.acf(HorizonModel().simulate(2).returns, 1)  # loads SciPy's FFT
-    warm_up_fitting()
+    LeverageModel(M=20).volatility(LeverageModel(M=20).simulate(2).returns)

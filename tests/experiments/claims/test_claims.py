@@ -99,7 +99,7 @@ def test_verdicts_follow_the_data(index):
 
 def test_an_index_must_cover_the_papers_years_day_by_day(index):
     assert len(claims.index_of_the_paper(index)) == 10_095
-    weekly = replace(index, **{n: getattr(index, n)[::5] for n in ("returns", "dates", "rows")})
+    weekly = prices.Series("weekly", index.returns[::5], index.dates[::5], index.rows[::5])
     for series in (index.between("1972"), index.between("2012"), weekly):
         with pytest.raises(InputError, match="1971 to 2010"):
             claims.index_of_the_paper(series)

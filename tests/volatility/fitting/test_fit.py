@@ -5,7 +5,8 @@ from scipy.stats import norm
 
 from marketscope import prices
 from marketscope import volatility as vo
-from marketscope.volatility.fitting import fit_horizon, fit_horizon_steps
+
+fit_horizon, fit_horizon_steps = vo.HorizonModel.fit, vo.HorizonModel.fit_steps
 
 
 def literal_terms(returns, A, B, d, M):

@@ -1,4 +1,4 @@
-"""The equations of Feng et al. (2012), each after a sentence."""
+"""The equations of Feng et al. (2012) and of our leverage model, each after a sentence."""
 
 HERDING = (
     (
@@ -30,6 +30,15 @@ HERDING = (
     ),
 )
 
+LEVERAGE = (
+    (
+        "The leverage model is ours, not the paper's. It weighs rises and falls apart, and adds "
+        "the sizes of past daily moves. The weights w ∝ i^−d and v ∝ (j + j₀)^−e each sum to 1.",
+        r"\begin{aligned} \sigma_{t+1} = A &+ \sum_{i=1}^{M} w_i \left[B_+ (s_t - s_{t-i})_+ "
+        r"+ B_- (s_{t-i} - s_t)_+\right] \\ &+ C \sum_{j=1}^{M} v_j\,|r_{t+1-j}| \end{aligned}",
+    ),
+)
+
 HORIZON = (
     (
         "A return is the day's volatility times noise of zero mean and unit variance.",
@@ -50,7 +59,8 @@ HORIZON = (
         r"\gamma_1 = 2d - 2, \qquad 2d - 2 \le \gamma_2 \le 4d - 4",
     ),
     (
-        "The limit B* is the B at which the volatility, with A = 0, neither grows nor dies.",
+        "The limit B*, or F* for B₊ + B₋ + C, is the feedback at which the volatility, with "
+        "A = 0, neither grows nor dies.",
         r"\lim_{t \to \infty} \frac{\ln \sigma_t}{t} = 0",
     ),
 )

@@ -15,8 +15,8 @@ from marketscope_app.pages.changes import ChangeLog
 from marketscope_app.plots.cards import Note
 from marketscope_app.plots.returns.daily import Timeline
 from marketscope_app.scenario import Scenario
+from marketscope_app.sections import FITTED
 from marketscope_app.session.content import Playback
-from marketscope_app.session.controls import Control
 
 MEASURING = Note(key="unmeasured", title="Tails and memory", text="Measuring…", width=12)
 
@@ -103,7 +103,7 @@ class DailyPage(Page, Generic[AnyRun]):
         """The run in progress. One that has exploded starts again once the model is changed."""
         live, model, seed = self._live, self.model(scenario), scenario[Sample].seed
         mended = live and live.problem and live.process.model.key() != model.key()
-        if not live or live.seed != seed or mended:
+        if not live or live.seed != seed or mended or type(live.process.model) is not type(model):
             live = self._live = LiveRun(model, seed, self.span)
         return live
 
@@ -120,17 +120,19 @@ def simulated(
     return whole
 
 
-def horizon_controls(model: vo.HorizonModel, feedback: Control = "horizon.B") -> list[Control]:
-    dof = ["horizon.dof"] * (model.noise == "student")
-    return ["horizon.d", feedback, "horizon.A", "horizon.M", "horizon.noise", *dof]
+def path_controls(section: str, scenario: Scenario) -> list[str]:
+    """The sliders of the horizon or the leverage model, those that matter most on top."""
+    model, last = scenario[FITTED[section]], ("A", "M", "noise", "dof")
+    own = [name for name in model.fields() if name not in last]
+    return [f"{section}.{name}" for name in (*own, *last[: 3 + (model.noise == "student")])]
 
 
 def model_ranges(bands: vo.EnsembleBands | None, settings: Estimators) -> dict[str, stats.Estimate]:
-    """The exponents of a model's runs, with the gammas on the present lag window."""
+    """The exponents and facts of a model's runs, with the gammas on the present lag window."""
     if not bands:
         return {}
     hill = {name: each for name, each in bands.exponents.items() if name == "hill"}
-    return hill | bands.gammas(settings.window, settings.log_lags)
+    return hill | bands.facts | bands.gammas(settings.window, settings.log_lags)
 
 
 def printing(*exponents: str) -> list[str]:

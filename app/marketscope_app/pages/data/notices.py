@@ -1,10 +1,16 @@
 """What a viewer must be told about their file, with the buttons that answer it."""
 
+from dataclasses import replace
+from typing import Any
+
 from marketscope import prices
+from marketscope_app.compute.jobs import Progress
 from marketscope_app.pages.base import banner
-from marketscope_app.pages.data.selection import Overview
+from marketscope_app.pages.daily.live import MEASURING
+from marketscope_app.pages.data.selection import Overview, Selection
 from marketscope_app.pages.data.uploads import File
-from marketscope_app.plots.cards import Button, Note
+from marketscope_app.plots.cards import Button, Card, Note
+from marketscope_app.session.content import View
 
 MOST_BUTTONS = 8
 MOST_LINES = 6
@@ -12,6 +18,20 @@ MOST_LINES = 6
 
 def sentence(text: str) -> str:
     return f"{text[:1].upper()}{text[1:]}{'' if text.endswith(('.', '?')) else '.'}"
+
+
+def nothing(job: Progress[Any], cards: list[Card], selection: Selection) -> View:
+    """For a view whose first job has failed, or has no result yet."""
+    if job.error:
+        undo = {"all_days": "Use all dates"} if selection.start or selection.end else {}
+        undo |= {"closes": "Use close to close"} if selection.open_to_close else {}
+        buttons = [Button(words, action, primary=True) for action, words in undo.items()]
+        note = banner(
+            "unmeasured", "Nothing to measure", sentence(job.error), buttons=buttons, tone="warn"
+        )
+        return View("There is nothing to measure here.", [note, *cards], failure=job.error)
+    waiting = replace(MEASURING, title="Real returns", width=8 if cards else 12, job=job)
+    return View("Real returns beside the models.", [*cards, waiting])
 
 
 def refusal_note(file: File) -> Note:

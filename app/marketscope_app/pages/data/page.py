@@ -1,27 +1,25 @@
-"""The Data page: real returns beside the models, and the horizon model fitted to them."""
+"""The Data page: real returns beside the models, and models fitted to them."""
 
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
 
 from marketscope import prices
-from marketscope import volatility as vo
-from marketscope.experiments.estimators import Estimators, Sample
+from marketscope.experiments.estimators import Estimators
 from marketscope.fields import Choice
 from marketscope.volatility.warm_up import warm_up
 from marketscope_app.pages.base import Page, banner
-from marketscope_app.pages.daily.equations import HORIZON
-from marketscope_app.pages.daily.live import horizon_controls
+from marketscope_app.pages.daily.equations import HORIZON, LEVERAGE
+from marketscope_app.pages.daily.live import path_controls
 from marketscope_app.pages.data import notices
-from marketscope_app.pages.data.results import results
+from marketscope_app.pages.data.results import VIEWS, results
 from marketscope_app.pages.data.script import script
 from marketscope_app.pages.data.selection import Selection
 from marketscope_app.pages.data.uploads import File, Uploads, read_steps
 from marketscope_app.plots.cards import Button, Card
 from marketscope_app.scenario import Scenario
-from marketscope_app.sections import BOTH, Data
+from marketscope_app.sections import FITTED, POOLS, WHOSE, Data
 from marketscope_app.session.content import Event, View
-from marketscope_app.session.controls import Control, Group, Menu, Upload
+from marketscope_app.session.controls import Control, Group, Menu, Setting, Upload
 
 POOL = "pool"  # of all uploads
 _CANCEL = Button("Cancel", "dismiss")
@@ -40,16 +38,23 @@ class DataPage(Page):
     equations = (
         ("A return is the change of the log price.", r"r_t = \ln(P_t / P_{t-1})"),
         *HORIZON[:3],
+        *LEVERAGE,
         (
-            "The fit maximises the log-likelihood of the n days after the first M.",
-            r"\ln L = -\sum_t \left(\ln \sigma_t + \frac{r_t^2}{2\sigma_t^2}\right) "
-            r"- \frac{n}{2} \ln 2\pi",
+            "A fit maximises the log-likelihood of the n days after the first M, f being the "
+            "density of the noise.",
+            r"\ln L = \sum_t \ln \frac{f(r_t / \sigma_t)}{\sigma_t}",
         ),
         (
             "GARCH(1,1) forgets exponentially. FIGARCH weighs past r² by a power of the lag.",
             r"\sigma_{t+1}^2 = \omega + \alpha\,r_t^2 + \beta\,\sigma_t^2",
         ),
         ("BIC charges a model for its k parameters.", r"\text{BIC} = k \ln n - 2 \ln L"),
+        (
+            "The value at risk is the loss that a day exceeds with the chance α, and the expected "
+            "shortfall is the mean loss when it does.",
+            r"P(-r_t > \text{VaR}_t) = \alpha, \qquad "
+            r"\text{ES}_t = E(-r_t \mid -r_t > \text{VaR}_t)",
+        ),
     )
 
     _chosen = ""  # an upload's key, or POOL; empty for the scenario's built-in series
@@ -62,8 +67,7 @@ class DataPage(Page):
 
     @classmethod
     def card_keys(cls, scenario: Scenario) -> list[str]:
-        plots = ["returns", "tails", "decay", "acf", "hill"]
-        return [*plots, "exponents", "fit", "comparison", "understood"]
+        return list(VIEWS[scenario[Data].view].CARDS)
 
     def uploads(self) -> list[str]:
         return list(self._uploads.files)
@@ -79,27 +83,32 @@ class DataPage(Page):
         options = field.options | {key: entry.label for key, entry in entries.items()}
         if len(entries) > 1:
             options[POOL] = f"All {len(entries):,} of yours, pooled"
-        chosen = self._chosen or data.series
-        source: list[Control] = [Menu(field, "series", options, chosen), _UPLOAD]
-        if self._chosen not in entries or entries[self._chosen].series.dates is not None:
+        chosen = self._choice(data)
+        if data.view == "stocks":
+            options = {
+                key: words for key, words in options.items() if key in (*POOLS, POOL, chosen)
+            }
+        source: list[Control] = ["data.view", Menu(field, "series", options, chosen), _UPLOAD]
+        if chosen not in entries or entries[chosen].series.dates is not None:
             source += ["data.start", "data.end"]
-        groups = [Group("Prices", source)]
+        groups = [Group("Prices", [*source, "data.open_to_close"])]
         if (refused := self._uploads.waiting) and refused.refusal:
             again = _reading_menus(refused, "retry")
             groups.append(Group(f"Try {refused.name} again", again, folded=True))
         if file := self._file():
             reading = [*_reading_menus(file, "read"), Button("Remove this file", "remove")]
             groups.append(Group("How the file is read", reading, folded=True))
-        sliders: list[Control] = ["herding.omega", "herding.n0", "herding.p"]
-        if data.model == "horizon":
-            sliders = horizon_controls(scenario[vo.HorizonModel])
         measurement = [*(f"estimators.{name}" for name in Estimators.fields()), "sample.seed"]
-        groups.append(Group("Model", ["data.model", *sliders]))
-        return [*groups, Group("Measurement", measurement, folded=True)]
+        return [
+            groups[0],
+            Group("Model", _model_controls(scenario)),
+            *groups[1:],
+            Group("Measurement", measurement, folded=True),
+        ]
 
     def draw(self, scenario: Scenario) -> View:
         self._take_in(scenario)
-        view = results(self.bench, *self._arguments(scenario))
+        view = results(self.bench, scenario, self._selection(scenario[Data]))
         on_top: list[Card] = []
         if (file := self._uploads.waiting) and file.refusal:
             on_top = [notices.refusal_note(file)]
@@ -109,7 +118,7 @@ class DataPage(Page):
         return replace(view, cards=[*on_top, *view.cards])
 
     def script(self, scenario: Scenario) -> str:
-        return script(*self._arguments(scenario))
+        return script(scenario, self._selection(scenario[Data]))
 
     def act(self, scenario: Scenario, event: Event) -> Scenario | None:
         action, value, uploads, file = event.action, event.value, self._uploads, self._file()
@@ -138,9 +147,10 @@ class DataPage(Page):
             self._left_out = ()
         elif action == "all_days":
             return scenario.edit({"data.start": "", "data.end": ""})
+        elif action == "closes":
+            return scenario.edit({"data.open_to_close": False})
         elif action == "use_fit":
-            fitted = {f"horizon.{name}": number for name, number in value.items()}
-            return scenario.edit(fitted | {"horizon.noise": "normal", "data.model": "horizon"})
+            return scenario.edit(value)
         return None
 
     def _take_in(self, scenario: Scenario) -> None:
@@ -167,20 +177,34 @@ class DataPage(Page):
         entry = self._uploads.entries.get(self._chosen)
         return self._uploads.files[entry.file.name] if entry else None
 
-    def _arguments(
-        self, scenario: Scenario
-    ) -> tuple[Selection, Estimators, vo.ReturnModel[Any], int]:
-        data, entries = scenario[Data], self._uploads.entries
+    def _choice(self, data: Data) -> str:
+        """The key of what is shown. For many stocks, one series stands for its group."""
+        if data.view != "stocks":
+            return self._chosen or data.series
         if self._chosen:
-            chosen = tuple(entries.values()) if self._chosen == POOL else (entries[self._chosen],)
-            labels = {entry.label for entry in chosen}
-            left_out = tuple(day for day in self._left_out if day[0] in labels)
-            selection = Selection(chosen, data.start, data.end, left_out)
-        else:
-            names = tuple(prices.BUILTIN) if data.series == BOTH else (data.series,)
-            selection = Selection(names, data.start, data.end)
-        model = scenario[vo.HorizonModel] if data.model == "horizon" else scenario[vo.HerdingModel]
-        return selection, scenario[Estimators], model, scenario[Sample].seed
+            return POOL if len(self._uploads.entries) > 1 else self._chosen
+        return data.series if data.series in POOLS else "shares"
+
+    def _selection(self, data: Data) -> Selection:
+        choice, entries = self._choice(data), self._uploads.entries
+        days = data.start, data.end, data.open_to_close
+        if not self._chosen:
+            return Selection(POOLS.get(choice, (choice,)), *days)
+        chosen = tuple(entries.values()) if choice == POOL else (entries[choice],)
+        labels = {entry.label for entry in chosen}
+        return Selection(chosen, *days, tuple(day for day in self._left_out if day[0] in labels))
+
+
+def _model_controls(scenario: Scenario) -> list[Control]:
+    data, herding = scenario[Data], ["herding.omega", "herding.n0", "herding.p"]
+    if data.view == "volumes":
+        return [*herding]
+    if data.view == "facts":
+        own = path_controls(data.model, scenario) if data.model in FITTED else herding
+        return ["data.model", *own]
+    # These views fit the model, so its sliders have no say.
+    fitted = Setting("data.model", options=WHOSE, value=data.fitted), f"{data.fitted}.noise"
+    return [*fitted, *["risk.level", "risk.empirical", "risk.days"] * (data.view == "forecasts")]
 
 
 def _reading_menus(file: File, verb: str) -> list[Control]:

@@ -1,22 +1,23 @@
 """The Memory page: traders who watch many horizons, and the long memory that follows."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from marketscope import stats
 from marketscope import volatility as vo
+from marketscope.arrays import Floats
 from marketscope.experiments.estimators import MAX_LAG, Estimators, Sample
 from marketscope.steps import Steps
 from marketscope_app.compute.jobs import Progress
 from marketscope_app.pages.base import if_computed
 from marketscope_app.pages.daily import equations
 from marketscope_app.pages.daily import live as daily
+from marketscope_app.pages.memory import limits
 from marketscope_app.plots.cards import Card, Plot, Table, based_on
 from marketscope_app.plots.cells import interval
-from marketscope_app.plots.palette import WARN
 from marketscope_app.plots.returns import autocorrelation
 from marketscope_app.plots.returns import horizon as plots
 from marketscope_app.plots.returns.daily import whole_run_plot
+from marketscope_app.plots.returns.scorecard import leverage_plot
 from marketscope_app.plots.returns.tails import (
     MODEL_RUNS,
     Tail,
@@ -25,21 +26,18 @@ from marketscope_app.plots.returns.tails import (
     tails_plot,
 )
 from marketscope_app.scenario import Scenario
+from marketscope_app.sections import FITTED, MemoryOptions
 from marketscope_app.session.content import Event, View
 from marketscope_app.session.controls import Group, Setting
-from marketscope_app.widgets.slider import Mark
 
 RUNS = 39  # the fewest whose range holds a further run 95% of the time
-USUAL_DS = (1.0, 1.6)
-EDGE_DS = (0, 0.25, 0.5, 0.75, 1.0, 1.2, 1.4, 1.6, 2, 2.5, 3, 4, 5)  # where B* is worked out
-
-Edge = Mapping[float, float] | None
 
 
 @dataclass(frozen=True, eq=False)
 class Measured:
     tail: Tail
     memory: autocorrelation.Memory
+    leverage: Floats
     tails: Plot
     acf: Plot
     hill: Plot
@@ -50,43 +48,43 @@ class MemoryPage(daily.DailyPage[vo.VolatilityRun]):
     key = "memory"
     span = 500
     days_per_second = 40.0
-    equations = equations.HORIZON
+    equations = (*equations.HORIZON, *equations.LEVERAGE)
 
     @classmethod
     def card_keys(cls, scenario: Scenario) -> list[str]:
-        measured = ["tails", "acf", "decay", "hill", "paper", "sample"]
+        measured = ["tails", "acf", "decay", "hill", "leverage", "paper", "sample"]
         return ["price", "returns", "stability", *measured, "gammas"]
 
     def controls(self, scenario: Scenario) -> list[Group]:
-        limit = self._jobs(scenario)[2]
-        marks = [Mark(limit, f"Stability limit B* = {limit:.3g}", WARN)] if limit else []
-        feedback = Setting("horizon.B", marks, note=f"B* = {limit:.3g}" if limit else "B* = …")
+        telling, paths = (
+            self._jobs(scenario)[1].slider,
+            daily.path_controls(scenario[MemoryOptions].model, scenario),
+        )
+        sliders = [telling if path == telling.path else path for path in paths]
         window = ["estimators.first_lag", "estimators.last_lag", "estimators.log_lags"]
         seed = Setting("sample.seed", restarts=True)
         return [
-            Group("Horizons", daily.horizon_controls(self.model(scenario), feedback)),
+            Group("Horizons", [Setting("memory.model", restarts=True), *sliders]),
             Group("Measurement", ["sample.days", "estimators.tail"]),
             Group("More", [*window, seed], folded=True),
         ]
 
-    def model(self, scenario: Scenario) -> vo.HorizonModel:
-        return scenario[vo.HorizonModel]
+    def model(self, scenario: Scenario) -> vo.PathModel:
+        return scenario[FITTED[scenario[MemoryOptions].model]]
 
     def act(self, scenario: Scenario, event: Event) -> Scenario | None:
         if (event.action, event.card) != ("tap", "stability"):
             return None
-        d, B = (max(float(value), 0) for value in event.value)
-        return scenario.edit({"horizon.d": round(d, 2), "horizon.B": round(B, 3)})
+        return scenario.edit(limits.tapped(self.model(scenario), *map(float, event.value)))
 
     def draw(self, scenario: Scenario) -> View:
         model, sample, settings = self.model(scenario), scenario[Sample], scenario[Estimators]
         live, bench = self.live(scenario), self.bench
-        job, edge, limit = self._jobs(scenario)
-        stability = bench.memo(plots.stability_plot, model, limit, edge.latest)
+        job, (limit, stability, _) = self._jobs(scenario)
         cards: list[Card] = [
             plots.price_plot(live.recent, live.timeline, live.total_return),
             plots.returns_plot(live.recent, live.timeline),
-            replace(stability, job=edge, basis=edge),
+            stability,
         ]
         facts: dict[str, float] = {"limit": limit} if limit else {}
         further: list[Card] = []
@@ -97,7 +95,8 @@ class MemoryPage(daily.DailyPage[vo.VolatilityRun]):
             bands = runs.value if runs and runs.done else None
             tails, decay, table, found = bench.memo(_report, measured, bands, settings)
             cards += based_on(job, replace(tails, job=job), measured.acf, replace(decay, job=runs))
-            further = based_on(job, measured.hill, table, measured.whole)
+            lead = bench.memo(leverage_plot, measured.leverage, bands, width=4)
+            further = based_on(job, measured.hill, lead, table, measured.whole)
             facts |= found
         elif job.error:
             text = f"There is nothing to measure: {job.error}."
@@ -138,54 +137,33 @@ class MemoryPage(daily.DailyPage[vo.VolatilityRun]):
         lags = settings.window, settings.log_lags
         return self.bench.job(_scan, others, scenario[Sample], *lags, on_click=True)
 
-    def _jobs(
-        self, scenario: Scenario
-    ) -> tuple[Progress[Measured | None], Progress[Edge], float | None]:
-        """The measured run, B* at a few d, and the present B*; asked for in order of urgency."""
-        model, bench, tail = self.model(scenario), self.bench, scenario[Estimators].tail
-        measured = bench.job(_measure, model, scenario[Sample], tail, quick=True)
-        limit = bench.job(_limit, bench.ignoring(model, "A", "B"))
-        edge = bench.job(_edge, bench.ignoring(model, "A", "B", "d"), _edge_ds(model.d))
-        if not limit.value and edge.value:
-            return measured, edge, float(bench.memo(plots.limit_between, edge.value, model.d))
-        return measured, edge, limit.value
+    def _jobs(self, scenario: Scenario) -> tuple[Progress[Measured | None], limits.Stability]:
+        """The measured run and the limit, asked for in order of urgency."""
+        model, tail = self.model(scenario), scenario[Estimators].tail
+        measured = self.bench.job(_measure, model, scenario[Sample], tail, quick=True)
+        return measured, limits.stability(self.bench, model)
 
 
-def _limit(model: vo.HorizonModel) -> Steps[float]:
-    yield 1.0, model.stability_limit().value
-
-
-def _edge_ds(d: float) -> tuple[float, ...]:
-    """Those that span the plot, which reaches from the usual d to the present one."""
-    low = max(each for each in EDGE_DS if each <= min(d, USUAL_DS[0]))
-    high = min(each for each in EDGE_DS if each >= max(d, USUAL_DS[1]))
-    return tuple(each for each in EDGE_DS if low <= each <= high)
-
-
-def _edge(model: vo.HorizonModel, ds: tuple[float, ...]) -> Steps[Edge]:
-    limits = {}
-    for d in ds:
-        limits[d] = model.replace(d=d).stability_limit().value
-        yield len(limits) / len(ds), limits if d == ds[-1] else None
-
-
-def _measure(model: vo.HorizonModel, sample: Sample, tail: float) -> Steps[Measured | None]:
+def _measure(model: vo.PathModel, sample: Sample, tail: float) -> Steps[Measured | None]:
     returns = (yield from daily.simulated(model, sample)).returns
     measured = measure_tail("Returns", returns, tail)
     memory = autocorrelation.measure_memory(returns, MAX_LAG)
     shuffled = measure_tail("Shuffled", stats.shuffled(returns), tail)
-    tails, hill = tails_plot([measured], shuffled=shuffled, width=4), hill_plot([measured], tail)
+    tails, hill = (
+        tails_plot([measured], shuffled=shuffled, width=4),
+        hill_plot([measured], tail, width=4),
+    )
     acf = autocorrelation.acf_plot(memory, width=4)
     whole = whole_run_plot(model, sample, 100 * returns, plots.RETURN)
-    yield 1.0, Measured(measured, memory, tails, acf, hill, whole)
+    yield 1.0, Measured(measured, memory, stats.leverage(returns), tails, acf, hill, whole)
 
 
-def _ensemble(model: vo.HorizonModel, sample: Sample, tail: float) -> Steps[vo.EnsembleBands]:
+def _ensemble(model: vo.PathModel, sample: Sample, tail: float) -> Steps[vo.EnsembleBands]:
     return vo.ensemble_bands_steps(model, runs=RUNS, max_lag=MAX_LAG, tail=tail, **sample.values())
 
 
 def _scan(
-    model: vo.HorizonModel, sample: Sample, window: tuple[int, int], log_lags: bool
+    model: vo.PathModel, sample: Sample, window: tuple[int, int], log_lags: bool
 ) -> Steps[vo.Scan]:
     return vo.scan_d_steps(model, window=window, log_lags=log_lags, **sample.values())
 
@@ -211,10 +189,11 @@ def _report(
     return tails, replace(decay, caption=caption, aliases=shorter), table, found
 
 
-def _headline(model: vo.HorizonModel, limit: float | None, runs: vo.EnsembleBands | None) -> str:
+def _headline(model: vo.PathModel, limit: float | None, runs: vo.EnsembleBands | None) -> str:
     """One run says little about the next, so its numbers are never the headline."""
-    if limit and limit < model.B:
-        return f"B is above its limit B* = {limit:.3g}: in time the run will explode."
+    if limit and limit < model.feedback:
+        above = f"{model.symbol} is above its limit {model.symbol}* = {limit:.3g}"
+        return f"{above}: in time the run will explode."
     if not runs:
         return "Traders react to price changes over many horizons."
     band = runs.absolute

@@ -1,4 +1,4 @@
-"""The horizon model over time, its stable region, and its memory against d."""
+"""The horizon or leverage model over time, and its memory against d."""
 
 from collections.abc import Mapping
 
@@ -7,22 +7,21 @@ import numpy as np
 
 from marketscope import stats
 from marketscope import volatility as vo
-from marketscope.arrays import Floats
 from marketscope.experiments.estimators import Estimators
 from marketscope.volatility import published
 from marketscope_app.compute.jobs import Progress
 from marketscope_app.plots.cards import Datasets, Elements, Plot, Table
 from marketscope_app.plots.cells import Worded, interval, number
 from marketscope_app.plots.changes import change_chart
-from marketscope_app.plots.columns import EMPTY, Series, band, label, labels, named
+from marketscope_app.plots.columns import EMPTY, Series, band, named
 from marketscope_app.plots.figure import QUIET
-from marketscope_app.plots.palette import ACCENT, MUTED, SERIES, WARN
+from marketscope_app.plots.palette import SERIES
 from marketscope_app.plots.returns.autocorrelation import GAMMAS
 from marketscope_app.plots.returns.daily import Timeline, day_by_day
 from marketscope_app.plots.returns.scans import error_chart, scan_caption, scan_series
 
 RETURN = ("return_percent", "Return in %")
-_EXPONENT = ("horizon_exponent", "Horizon exponent d")
+EXPONENT = ("horizon_exponent", "Horizon exponent d")
 
 
 def price_plot(run: vo.VolatilityRun, timeline: Timeline, today: float) -> Plot:
@@ -71,55 +70,6 @@ def _daily_chart(data: Datasets) -> Elements:
     ]
 
 
-def limit_between(limits: Mapping[float, float], d: float | Floats) -> Floats:
-    """B* from its values at a few d. Its logarithm is so smooth that they give it to 1%."""
-    logs = np.log([*limits.values()])
-    return np.exp(np.polyval(np.polyfit([*limits], logs, min(len(limits) - 1, 6)), d))
-
-
-def stability_plot(
-    model: vo.HorizonModel, limit: float | None, limits: Mapping[float, float] | None
-) -> Plot:
-    """`limits` gives B* at some values of d, and `limit` is B* at the model's own."""
-    left, right = min(1.0, model.d) - 0.03, max(1.6, model.d) + 0.03
-    top = max(0.3, 1.15 * model.B, 1.15 * (limit or 0))
-    data: dict[str, Series] = {
-        **{"Explodes": [], "Limit B*": EMPTY, "Now": ([model.d], [model.B])},
-        "B* at this d": ([model.d], [limit]) if limit else EMPTY,
-        "Stable": labels(label("Stable", right - 0.03, 0.02 * top, MUTED, "right bottom")),
-    }
-    if limits:
-        d = np.linspace(max(left, min(limits) - 0.03), min(right, max(limits) + 0.03), 60)
-        edge = limit_between(limits, d)
-        data |= {"Explodes": band(d, edge, np.maximum(edge, top)), "Limit B*": (d, edge)}
-    return Plot(
-        key="stability",
-        title="Feedback against its limit",
-        caption=f"B is {model.B / limit:.0%} of B* = {limit:.3g}" if limit else "Finding B*…",
-        help="Above B* each turbulent spell breeds a larger one, and the volatility grows without "
-        "bound. The closer B comes, the fatter the tails. Click to choose d and B.",
-        width=4,
-        data=data,
-        chart=_stability_chart,
-        x=_EXPONENT,
-        y=("feedback", "Feedback B"),
-        xlim=(left, right),
-        ylim=(0, top),
-        pins=("Limit B*", "Now"),
-        listens=["tap"],
-    )
-
-
-def _stability_chart(data: Datasets) -> Elements:
-    return [
-        hv.Polygons(data["Explodes"]).opts(color=WARN, fill_alpha=0.14),
-        hv.Curve(data["Limit B*"]).opts(color=WARN),
-        hv.Scatter(data["B* at this d"]).opts(color=WARN, size=6, **QUIET),
-        hv.Scatter(data["Now"]).opts(color=ACCENT, size=11),
-        hv.Labels(data["Stable"]).opts(text_font_style="normal"),
-    ]
-
-
 def gammas_plot(job: Progress[vo.Scan], window: tuple[int, int]) -> Plot:
     ds = np.array([1.0, 1.55])
     lower, upper = np.transpose([published.equation_12(d) for d in ds])
@@ -135,15 +85,16 @@ def gammas_plot(job: Progress[vo.Scan], window: tuple[int, int]) -> Plot:
         key="gammas",
         title=f"Memory against d, on lags {window[0]} to {window[1]}",
         caption=scan_caption(job.value, "d"),
-        help="The decay exponents at the present A, B and M, as means of independent runs with 95% "
-        "intervals, beside the paper's Eq. 12. They grow with the window's lags.",
+        help="The decay exponents with all but d as it is, as means of independent runs with 95% "
+        "intervals. They grow with the window's lags. Eq. 12 is the paper's, for its own model.",
         data=data,
         chart=_gammas_chart,
-        x=_EXPONENT,
+        x=EXPONENT,
         y=("decay_exponent", "Exponent γ"),
         xlim=(ds[0], ds[1]),
         ylim=(drawn.min(), 1.05 * drawn.max()),
         pins=("γ",),
+        width=4,
         job=job,
     )
 
@@ -180,7 +131,8 @@ def paper_table(
         key="paper",
         title="Exponents beside the paper's",
         caption=f"Ours are for {days:,} days, and change with that length and with the window. "
-        "The paper's are for d = 1.2, B = 0.05 and the index from 1971 to 2010.",
+        "The paper's are for its model at d = 1.2 and B = 0.05, and for the index "
+        "from 1971 to 2010.",
         help="One run of a process with long memory says little about the next, so the interval is "
         "the range of independent runs of the same length.",
         columns=["Exponent", "This run", median, "Paper's model", "Paper's S&P 500"],

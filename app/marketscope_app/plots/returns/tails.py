@@ -22,6 +22,7 @@ EXPONENT = ("tail_exponent", "Exponent ξ")
 _LOOKS = {
     "Data": (SERIES[0], "circle", "solid"),
     "Returns": (SERIES[0], "circle", "solid"),
+    "Volumes": (SERIES[1], "square", "solid"),
     "Trades": (SERIES[2], "circle", "dashed"),
     "One-day model": (SERIES[1], "square", "dashdot"),
 }

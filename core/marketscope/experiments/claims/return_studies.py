@@ -62,7 +62,7 @@ def _measure(series: prices.Series) -> Measured:
     returns = stats.normalise(series.returns)
     fit = stats.hill(returns, TAIL)
     return Measured(
-        stats.Estimate(fit.exponent, *fit.interval),
+        fit.estimate,
         {"gamma1": gamma(1), "gamma2": gamma(2)},
         stats.return_acfs(returns, 500),
         stats.tail_probability(returns, vo.ensembles.TAIL_POINTS),
@@ -72,10 +72,10 @@ def _measure(series: prices.Series) -> Measured:
 
 def _builtin() -> Steps[dict[str, Measured]]:
     found: dict[str, Measured] = {}
-    for name in prices.BUILTIN:
+    for name in prices.INDICES:
         series = prices.builtin(name)
         found[series.name] = _measure(series)
-        yield len(found) / len(prices.BUILTIN), found
+        yield len(found) / len(prices.INDICES), found
 
 
 def _measure_steps(series: prices.Series) -> Steps[Measured]:

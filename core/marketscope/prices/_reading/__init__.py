@@ -5,15 +5,15 @@ from dataclasses import replace
 
 from marketscope.errors import InputError, unknown_name
 from marketscope.prices.options import EVERY_SHEET, MAX_ROWS, Ambiguous, ReadOptions, Source, listed
-from marketscope.prices.series import Series
+from marketscope.prices.series import Series, unique_names
 
 from .cells import DATE
-from .columns import column_choices, named
-from .extraction import Known, extract
+from .columns import column_choices, named, only_volumes
+from .extraction import Known, SetAside, extract
 from .grid import HEAD, split
 from .sources import Sheet, load
 from .table import Table, find_table
-from .timeline import side_by_side, unique_names
+from .timeline import side_by_side
 
 _FEW_ROWS = 10  # a sheet of notes may hold a number or two
 
@@ -23,20 +23,25 @@ def read_series(source: Source, options: ReadOptions) -> dict[str, Series]:
     if sum(len(table.rows) for table in tables.values()) > MAX_ROWS:
         raise InputError(f"the file has more than the limit of {MAX_ROWS:,} rows")
     found: list[Series] = []
-    problems: list[InputError] = []
+    problems: list[tuple[str, str]] = []
     known: Known = {}
     for sheet, table in tables.items():
         parts = side_by_side(table)
         choices = {"column": column_choices(table.columns)} if len(parts) > 1 else {}
         choices |= {"sheet": sheet_choices} if sheet_choices else {}
-        if options.column:
-            wanted = set(named(table.columns, options.column))
+        own = options
+        if own.column and own.kind == "auto" and only_volumes(table.columns, own.column):
+            own = options.replace(column="", volume=options.column)
+            table.notes.append(f"{own.volume!r} holds volumes, so it is read beside the prices.")
+        if name := own.column or own.volume:
+            wanted = set(named(table.columns, name))
             parts = [part for part in parts if wanted.intersection(part.columns)]
         try:
-            results = [result for part in parts for result in extract(part, options, known)]
+            results = [result for part in parts for result in extract(part, own, known)]
         except InputError as error:
             raise _in_sheet(error, sheet) from None
-        problems += [_in_sheet(each, sheet) for each in results if isinstance(each, InputError)]
+        bad = (each for each in results if isinstance(each, SetAside))
+        problems += [(each.name, str(_in_sheet(each.error, sheet))) for each in bad]
         usable = [result for result in results if isinstance(result, Series)]
         for series in usable:
             name = series.name
@@ -46,10 +51,14 @@ def read_series(source: Source, options: ReadOptions) -> dict[str, Series]:
             offered = series.choices | choices
             found.append(replace(series, name=name, understood=understood, choices=offered))
     if not found:
-        raise InputError(str(problems[0]))
-    skipped = (f"Set aside: {listed(problems, 20)}.",) if problems else ()
-    by_name = zip(unique_names([series.name for series in found]), found, strict=True)
-    return {name: replace(s, name=name, remarks=s.remarks + skipped) for name, s in by_name}
+        raise InputError(problems[0][1])
+    names = unique_names([*(series.name for series in found), *(name for name, _ in problems)])
+    aside = dict(zip(names[len(found) :], (cause for _, cause in problems), strict=True))
+    skipped = (f"Set aside: {listed(aside.values(), 20)}.",) if aside else ()
+    return {
+        name: replace(series, name=name, remarks=series.remarks + skipped, set_aside=aside)
+        for name, series in zip(names, found, strict=False)
+    }
 
 
 def _in_sheet(error: InputError, sheet: str) -> InputError:

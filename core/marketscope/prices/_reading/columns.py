@@ -20,7 +20,7 @@ _MOST_IN_A_BAR = 8  # columns searched for an open, a high, a low and a close
 
 def column_choices(columns: list[Column]) -> dict[str, str]:
     """What the option `column` may be. A name shared by several columns stands for them all."""
-    numeric = [column for column in columns if column.numeric]
+    numeric = [column for column in columns if column.numeric and not column.volume_rank]
     names = [column.name for column in numeric if column.tag]
     return {name: name for name in [*names, *(column.label for column in numeric)]}
 
@@ -32,6 +32,11 @@ def named(columns: list[Column], name: str) -> list[Column]:
     if not found:
         raise InputError(unknown_name("column", name, list(column_choices(columns))[:50]))
     return found
+
+
+def only_volumes(columns: list[Column], name: str) -> bool:
+    """Whether a name that was given as the price's is that of volumes."""
+    return all(column.volume_rank for column in named(columns, name))
 
 
 def price_columns(columns: list[Column]) -> list[Column]:

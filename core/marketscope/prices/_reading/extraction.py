@@ -14,6 +14,7 @@ from marketscope.prices.options import MAX_SERIES, Ambiguous, ReadOptions, descr
 from marketscope.prices.series import Series
 
 from . import columns as choose
+from .companions import Companions
 from .dates import refuse_unread
 from .numbers import decimal_mark, not_a_number, parse_numbers
 from .returns import make_series
@@ -27,6 +28,11 @@ Known = dict[object, Array]  # the dates and rows of the series so far
 Order = Array | None  # of the rows, by time
 
 
+class SetAside(NamedTuple):
+    name: str
+    error: InputError
+
+
 class _Values(NamedTuple):
     numbers: dict[Column, Floats]
     unread: dict[Column, Array]
@@ -35,7 +41,7 @@ class _Values(NamedTuple):
     remarks: list[str]
 
 
-def extract(table: Table, options: ReadOptions, known: Known) -> Iterator[Series | InputError]:
+def extract(table: Table, options: ReadOptions, known: Known) -> Iterator[Series | SetAside]:
     """Each series of a table, or why it can't be used."""
     timeline = find_timeline(table, options.date_order)
     taken = list(timeline.columns) if timeline else []
@@ -56,8 +62,14 @@ def extract(table: Table, options: ReadOptions, known: Known) -> Iterator[Series
         # A row that holds nothing but an unreadable date may be a row that wasn't split.
         used = timeline.columns[0].present | ~np.isnan(reduce(np.fmax, values.numbers.values()))
         refuse_unread(timeline.dates, timeline.cells, table.rows, used)
-    unused = listed(c.label for c in free if c.numeric and c not in values.numbers)
-    choices = {"column": choose.column_choices(free)}
+    companions = Companions(table, free, list(values.numbers), options.volume, values.mark)
+    spare = [column for column in free if column.numeric and column not in values.numbers]
+    unused = listed(column.label for column in spare if column not in companions.used)
+    names = {name: name for name in (column.name or column.label for column in spare)}
+    choices = {
+        "column": choose.column_choices(free),
+        "volume": names,
+    }
     about = {"Values": described("kind")[values.kind], "Dates": _describe(timeline)}
     further = {"Decimal mark": described("decimal")[values.mark]}
     further |= {"Not used": unused} if unused else {}
@@ -77,12 +89,13 @@ def extract(table: Table, options: ReadOptions, known: Known) -> Iterator[Series
             adjusted, keep = "adjusted" in column.roles, options.closed_days == "keep"
             series = make_series(name, numbers, rows, *where, values.kind, adjusted, keep)
         except InputError as problem:  # which doesn't spoil the file's other series
-            yield problem.with_traceback(None)
+            yield SetAside(name, problem.with_traceback(None))
             continue
         source = {"Column": column.label + (f", where {owner.label} is {group}" if owner else "")}
+        series, beside = companions.beside(series, column)
         order_was = _REVERSED if backwards else series.understood
         remarks = (*values.remarks, *series.remarks, *table.notes)
-        understood = source | about | order_was | further
+        understood = source | beside | about | order_was | further
         dates = None if series.dates is None else _shared(series.dates, known)
         series = replace(series, dates=dates, rows=_shared(series.rows, known))
         yield replace(series, understood=understood, remarks=remarks, choices=choices)
@@ -182,6 +195,8 @@ def _sifted(
 
 def _no_numbers(table: Table, free: list[Column]) -> InputError:
     for column in free:
+        if column.volume_rank:
+            return InputError(f"{column.label!r} holds volumes, and no column holds their prices")
         if len(column.sample):
             example = column.sample[0].as_py()[:40]
             return InputError(f"no column holds prices: {column.label!r} has text like {example!r}")

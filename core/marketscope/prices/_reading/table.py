@@ -44,6 +44,10 @@ class Column:
         return words.only_known_words(self.headings[0])
 
     @cached_property
+    def volume_rank(self) -> int:
+        return words.volume_rank(self.headings[0]) if "volume" in self.roles else 0
+
+    @cached_property
     def present(self) -> Array:
         return ~matches(self.cells, MISSING)
 

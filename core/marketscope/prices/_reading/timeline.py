@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from marketscope.arrays import Array, Ints
 from marketscope.errors import InputError
 from marketscope.prices.options import MAX_SERIES, plain_name
+from marketscope.prices.series import unique_names
 
 from . import words
 from .cells import Cells, matches, mostly
@@ -162,15 +163,6 @@ def find_groups(
         return everything  # a slip in one row's name doesn't make another series
     labels = unique_names([plain_name(names[int(rows[0])].as_py()) for rows in blocks])
     return best, dict(zip(labels, blocks, strict=True))
-
-
-def unique_names(names: list[str]) -> list[str]:
-    seen: dict[str, None] = {}
-    for number, name in enumerate(names, 1):
-        while name in seen:
-            name = f"{name} ({number})"
-        seen[name] = None
-    return list(seen)
 
 
 def _names_series(column: Column) -> bool:

@@ -1,19 +1,12 @@
-"""Fitting the horizon model to returns, and comparing it with GARCH and FIGARCH."""
+"""Maximum likelihood for the horizon and leverage models, and their comparison with rivals."""
 
 from marketscope.volatility.fitting.comparison import (
     Comparison,
+    Difference,
     Score,
     compare_models,
     compare_models_steps,
 )
-from marketscope.volatility.fitting.fit import HorizonFit, fit_horizon, fit_horizon_steps
+from marketscope.volatility.fitting.result import Fit
 
-__all__ = [
-    "Comparison",
-    "HorizonFit",
-    "Score",
-    "compare_models",
-    "compare_models_steps",
-    "fit_horizon",
-    "fit_horizon_steps",
-]
+__all__ = ["Comparison", "Difference", "Fit", "Score", "compare_models", "compare_models_steps"]

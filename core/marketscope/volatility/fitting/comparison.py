@@ -1,25 +1,31 @@
-"""The horizon model against GARCH(1,1) and FIGARCH from `arch`, on the same days."""
+"""The horizon and leverage models against six rivals, with the same noise on the same days."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Generator, Mapping
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from marketscope.arrays import Floats
+from marketscope.errors import unknown_name
+from marketscope.stats.intervals import NORMAL_QUANTILE, Estimate
 from marketscope.steps import Steps, finish
-from marketscope.volatility.fitting.fit import (
-    FEWEST_DAYS,
-    checked_returns,
-    fit_horizon,
-    history_length,
+from marketscope.volatility.fitting.contenders import (
+    BASELINE,
+    CONTENDERS,
+    OURS,
+    PARTS,
+    Fitted,
+    fitted_steps,
 )
-from marketscope.volatility.fitting.likelihood import fill_sums, horizon_weights
+from marketscope.volatility.fitting.maximum import checked_returns, history_length
+from marketscope.volatility.noise import NOISES, checked_noise, log_densities
 
 MAX_DAYS = 25_000  # a century; arch's fits can't be interrupted
 HELD_OUT = 0.3
-RIVALS = {"GARCH(1,1)": "GARCH", "FIGARCH": "FIGARCH"}
+FEWEST_KNOWN = 75  # arch takes its first σ from this many days, which must not be held out
 
 
 class Score(NamedTuple):
@@ -30,87 +36,117 @@ class Score(NamedTuple):
     log_likelihood: float  # higher is better
     bic: float  # lower is better
     loss: float  # minus the mean log-likelihood of the held-out days; lower is better
-    converged: bool  # both fits: on all days, and without the held-out ones
+    converged: bool  # both fits did, on all days and without the held-out ones, and neither blew up
+    problem: str = ""  # "not converged" or "blew up"
 
 
-@dataclass(frozen=True, repr=False)
+class Difference(NamedTuple):
+    """One model's lead over another in log-likelihood, for each held-out day."""
+
+    lead: Estimate
+    p_value: float  # of Diebold and Mariano's two-sided test (1995)
+
+    @property
+    def verdict(self) -> str:
+        """At the level of 5%."""
+        return "better" if self.lead.low > 0 else "worse" if self.lead.high < 0 else "undecided"
+
+
+@dataclass(frozen=True, repr=False, eq=False)
 class Comparison:
-    scores: tuple[Score, ...]
     days: int  # the last days of the series, on which every model is scored
     held_out: int  # the last of those, each forecast one day ahead by a fit that never saw them
+    noise: str
+    scores: tuple[Score, ...] = ()
+    # The log-likelihood of each held-out day, for the models that have no `problem`.
+    daily: Mapping[str, Floats] = field(default_factory=dict)
+    # What the leverage model gains from each of its parts; None if a fit had a problem.
+    parts: Mapping[str, Difference | None] = field(default_factory=dict)
 
-    def best(self, measure: str) -> Score:
-        """The winner by "log_likelihood", "bic" or "loss"."""
+    def best(self, measure: str) -> Score | None:
+        """The winner by "log_likelihood", "bic" or "loss", of the models without a problem."""
         sign = -1 if measure == "log_likelihood" else 1
-        return min(self.scores, key=lambda score: sign * getattr(score, measure))
+        sound = [score for score in self.scores if score.converged]
+        return min(sound, key=lambda score: sign * getattr(score, measure), default=None)
+
+    def difference(self, name: str, rival: str) -> Difference | None:
+        """How far `name` leads `rival` on the held-out days. None if either had a problem."""
+        for each in {name, rival} - CONTENDERS.keys():
+            raise ValueError(unknown_name("model", each, CONTENDERS))
+        return _difference(self.daily.get(name), self.daily.get(rival))
 
     def __repr__(self) -> str:
-        lines = [f"{'Model':<12}{'Log-likelihood':>16}{'BIC':>12}{'Out-of-sample loss':>20}"]
-        lines += [
-            f"{score.name:<12}{score.log_likelihood:>16.1f}{score.bic:>12.1f}{score.loss:>20.4f}"
-            + ("" if score.converged else "  not converged")
-            for score in self.scores
-        ]
-        return "\n".join([*lines, f"on {self.days:,} days, the last {self.held_out:,} held out"])
+        heads = f"{'Log-likelihood':>15}{'BIC':>11}{'Loss':>9}{'Gain':>8}"
+        lines = [f"{'Model':<16}{heads}  {OURS} is"]
+        for score in self.scores:
+            gain, ours = self.difference(score.name, BASELINE), self.difference(OURS, score.name)
+            tested = ours and score.name != OURS and f"{ours.verdict}, p = {ours.p_value:.2g}"
+            verdict = score.problem or tested or ""
+            lines.append(
+                f"{score.name:<16}{score.log_likelihood:>15.1f}{score.bic:>11.1f}{score.loss:>9.4f}"
+                f"{1000 * gain.lead.value if gain else math.nan:>8.1f}  {verdict}"
+            )
+        days = f"{self.days:,} days, the last {self.held_out:,} held out"
+        units = f"Loss and gain are for a held-out day, the gain over {BASELINE} in thousandths."
+        return "\n".join([*map(str.rstrip, lines), f"{NOISES[self.noise]} noise; {days}.", units])
 
 
-class _Fitted(NamedTuple):
-    parameters: int
-    sigma: Floats  # one day ahead, for every day after the first M
-    converged: bool
-
-
-def compare_models(returns: ArrayLike, M: int | None = None) -> Comparison:
-    """Score three models, all with zero mean and normal noise, on the days after the first M.
+def compare_models(returns: ArrayLike, M: int | None = None, noise: str = "student") -> Comparison:
+    """Score eight models, all with zero mean and the same kind of noise, after the first M days.
 
     Of a longer series, the last 25,000 returns are used.
     """
-    return finish(compare_models_steps(returns, M))
+    return finish(compare_models_steps(returns, M, noise))
 
 
-def compare_models_steps(returns: ArrayLike, M: int | None = None) -> Steps[Comparison]:
-    """`compare_models`, one fit a step: yields progress and the models scored so far."""
-    returns = checked_returns(returns)[-MAX_DAYS:]
+def compare_models_steps(
+    returns: ArrayLike, M: int | None = None, noise: str = "student"
+) -> Steps[Comparison]:
+    """`compare_models` in steps: yields progress and the models scored so far."""
+    returns, noise = checked_returns(returns)[-MAX_DAYS:], checked_noise(noise)
     M = history_length(len(returns), M)
     days = len(returns) - M
     held_out = round(HELD_OUT * days)
-    if days - held_out < FEWEST_DAYS:
+    if days - held_out < FEWEST_KNOWN:
         raise ValueError(f"{len(returns):,} returns are too few to hold some out for a comparison")
-    scores: list[Score] = []
-    names = ["Horizon", *RIVALS]
-    for done, name in enumerate(names):
-        whole = _fit(name, returns, M, len(returns))
-        yield (done + 0.5) / len(names), Comparison(tuple(scores), days, held_out)
-        early = _fit(name, returns, M, len(returns) - held_out)
-        log_likelihood = float(_log_densities(returns[M:], whole.sigma).sum())
-        bic = whole.parameters * math.log(days) - 2 * log_likelihood
-        loss = -float(_log_densities(returns[M:], early.sigma)[-held_out:].mean())
-        converged = whole.converged and early.converged
-        scores.append(Score(name, whole.parameters, log_likelihood, bic, loss, converged))
-        yield (done + 1) / len(names), Comparison(tuple(scores), days, held_out)
+    found, known = Comparison(days, held_out, noise), len(returns) - held_out
+
+    def densities(fit: Fitted) -> Floats:
+        with np.errstate(all="ignore"):  # a fit that blew up is marked
+            return log_densities(returns[M:], fit.sigma, noise, fit.dof)
+
+    def work() -> Generator[None, None, None]:
+        nonlocal found
+        for name, model in CONTENDERS.items():
+            early = yield from fitted_steps(model, returns, M, noise, known)
+            whole = yield from fitted_steps(model, returns, M, noise, len(returns), early)
+            total, unseen = float(densities(whole).sum()), densities(early)[-held_out:]
+            count, problem = whole.parameters, early.problem or whole.problem
+            bic, loss = count * math.log(days) - 2 * total, -float(unseen.mean())
+            score = Score(name, count, total, bic, loss, not problem, problem)
+            daily = {**found.daily} | ({} if problem else {name: unseen})
+            found = replace(found, scores=(*found.scores, score), daily=daily)
+        for name, form in PARTS.items():
+            rest = yield from fitted_steps(form, returns, M, noise, known)
+            without = None if rest.problem else densities(rest)[-held_out:]
+            gain = _difference(found.daily.get(OURS), without)
+            found = replace(found, parts={**found.parts, name: gain})
+
+    for _ in work():
+        yield (len(found.scores) + len(found.parts)) / (len(CONTENDERS) + len(PARTS)), found
+    yield 1.0, found
 
 
-def _log_densities(returns: Floats, sigma: Floats) -> Floats:
-    return -np.log(sigma) - ((returns / sigma) ** 2 + math.log(2 * math.pi)) / 2
+def _difference(own: Floats | None, other: Floats | None) -> Difference | None:
+    """The mean daily lead, with Newey and West's variance, which allows for dependent days."""
+    if own is None or other is None:
+        return None
+    from arch.covariance.kernel import Bartlett
 
-
-def _fit(name: str, returns: Floats, M: int, known: int) -> _Fitted:
-    """Fit to the first `known` returns, then run through all of them."""
-    if name in RIVALS:
-        return _fit_rival(RIVALS[name], returns, M, known)
-    fit = fit_horizon(returns[:known], M)
-    sums = np.empty((3, len(returns) - M))
-    log_prices = np.concatenate([[0.0], np.cumsum(returns)])
-    fill_sums(log_prices, horizon_weights(fit.model.d, M), 0, sums.shape[1], sums)
-    return _Fitted(3, fit.model.A + fit.model.B * sums[0], fit.converged)
-
-
-def _fit_rival(process: str, returns: Floats, M: int, known: int) -> _Fitted:
-    from arch import arch_model
-
-    unit = math.sqrt(np.mean(returns[:known] ** 2))  # arch's optimiser wants a variance near 1
-    model = arch_model(returns / unit, mean="Zero", vol=process, hold_back=M, rescale=False)
-    with np.errstate(all="ignore"):
-        fit = model.fit(last_obs=known, disp="off", show_warning=False)
-        sigma = model.fix(fit.params).conditional_volatility[M:] * unit
-    return _Fitted(len(fit.params), sigma, fit.convergence_flag == 0)
+    leads = own - other
+    lead = float(leads.mean())
+    if np.abs(leads).max() < 1e-4:  # one model twice, as far as the fits' tolerance can tell
+        return Difference(Estimate(0.0, 0.0, 0.0), 1.0)
+    error = math.sqrt(Bartlett(leads).cov.long_run.item() / len(leads))
+    margin, p_value = NORMAL_QUANTILE * error, math.erfc(abs(lead) / error / math.sqrt(2))
+    return Difference(Estimate(lead, lead - margin, lead + margin), p_value)

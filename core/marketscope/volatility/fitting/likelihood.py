@@ -1,103 +1,94 @@
-"""The horizon model's Gaussian likelihood, with σ = A + B S and S = Σ i^(−d) |s_t − s_(t−i)|."""
+"""The log-likelihood of a form, with its exact first and second derivatives."""
 
 import math
+from collections.abc import Generator, Mapping
+from typing import NamedTuple
 
 import numpy as np
 
 from marketscope.arrays import Floats
-from marketscope.jit import fast_kernel
-
-MAX_SHARE = 1 - 1e-9  # keeps σ above zero on days when S is zero
-_BLOCK = 768  # horizons at a time, so that their weights stay in the fastest cache
-
-
-def horizon_weights(d: float, M: int) -> Floats:
-    """i^(−d) and its first two derivatives by d, shape (3, M), longest horizon first."""
-    logs = np.log(np.arange(M, 0, -1.0))
-    weights = np.exp(-d * logs)
-    return np.stack([weights, -logs * weights, logs**2 * weights])
+from marketscope.volatility.fitting.forms import Form, stretches
+from marketscope.volatility.fitting.terms import pairs
+from marketscope.volatility.noise import log_densities
 
 
-@fast_kernel
-def fill_sums(log_prices: Floats, weights: Floats, first: int, last: int, sums: Floats) -> None:
-    """S and its two derivatives by d, shape (3, days), for the scored days first..last − 1."""
-    M = weights.shape[1]
-    for start in range(0, M, _BLOCK):
-        stop = min(start + _BLOCK, M)
-        plain, once, twice = weights[0, start:stop], weights[1, start:stop], weights[2, start:stop]
-        for day in range(first, last):
-            window, today = log_prices[day + start : day + stop], log_prices[day + M]
-            total = slope = curvature = 0.0
-            for i in range(stop - start):
-                move = abs(today - window[i])
-                total += plain[i] * move
-                slope += once[i] * move
-                curvature += twice[i] * move
-            if start:
-                total += sums[0, day]
-                slope += sums[1, day]
-                curvature += sums[2, day]
-            sums[0, day], sums[1, day], sums[2, day] = total, slope, curvature
+class Likelihood(NamedTuple):
+    """At one point; the arrays run over the form's `names`."""
+
+    value: float  # −inf where some σ is not above 0
+    gradient: Floats
+    information: Floats  # minus the second derivatives
+    outer: Floats  # the sum of the days' outer products of gradients
 
 
-@fast_kernel
-def _profile(squares: Floats, sums: Floats, mean: float, share: float) -> tuple[float, ...]:
-    """With σ = c (1 − share + share S / mean): the best c, and at that c the first two
-    derivatives of minus the mean log-likelihood by the share."""
-    u = uu = q = qu = quu = 0.0
-    for day in range(len(squares)):
-        excess = sums[day] / mean - 1
-        inverse = 1 / (1 + share * excess)
-        change, scaled = excess * inverse, squares[day] * inverse * inverse
-        u += change
-        uu += change * change
-        q += scaled
-        qu += scaled * change
-        quu += scaled * change * change
-    days = len(squares)
-    return math.sqrt(q / days), u / days - qu / q, 3 * quu / q - 2 * (qu / q) ** 2 - uu / days
+def likelihood_steps(
+    form: Form, returns: Floats, M: int, noise: str, values: Mapping[str, float]
+) -> Generator[None, None, Likelihood]:
+    """Of the days after the first M. It pauses after each stretch of them."""
+    place = {name: index for index, name in enumerate(form.names(noise))}
+    count, weights = len(place), form.weights(M, values)
+    total, gradient, (hessian, outer) = 0.0, np.zeros(count), np.zeros((2, count, count))
+    for days, past in stretches(returns, M):
+        scored = returns[M:][days]
+        sigma, by = np.full(len(scored), values["A"]), np.zeros((count, len(scored)))
+        by[place["A"]] = 1
+        bends: list[tuple[int, int, float, Floats]] = []  # the second derivatives of σ
+        for term, own in zip(form.terms, weights, strict=True):
+            shape = [place[name] for name in term.shape]
+            for name, sums in zip(term.amplitudes, term.sums(past, own), strict=True):
+                sigma += values[name] * sums[0]
+                by[place[name]] = sums[0]
+                for index, row in zip(shape, sums[1:], strict=False):
+                    by[index] += values[name] * row
+                    bends.append((place[name], index, 1, row))
+                for (a, b), row in zip(pairs(len(shape)), sums[1 + len(shape) :], strict=True):
+                    bends.append((shape[a], shape[b], values[name], row))
+        if not sigma.min() > 0:
+            return Likelihood(-math.inf, gradient, hessian, outer)
+
+        dof = values.get("dof", math.inf)
+        total += float(log_densities(scored, sigma, noise, dof).sum())
+        squares = (scored / sigma) ** 2
+        day = _student(squares, dof) if noise == "student" else _Day(squares - 1, 1 - 3 * squares)
+        slope = day.slope / sigma
+        scores = by * slope
+        hessian += (by * (day.curvature / sigma**2)) @ by.T
+        for a, b, factor, row in bends:
+            bend = factor * (row @ slope)
+            hessian[a, b] += bend
+            hessian[b, a] += bend * (a != b)
+        if day.by_dof:
+            scores[-1], mixed, hessian_of_dof = day.by_dof
+            across = by @ (mixed / sigma)
+            hessian[-1] += across
+            hessian[:, -1] += across
+            hessian[-1, -1] += hessian_of_dof.sum()
+        gradient += scores.sum(axis=1)
+        outer += scores @ scores.T
+        yield
+    return Likelihood(total, gradient, -hessian, outer)
 
 
-@fast_kernel
-def best_levels(squares: Floats, sums: Floats) -> tuple[float, float, float]:
-    """The most likely A and B for given S, and the share of the mean σ that B accounts for."""
-    mean = max(sums.mean(), 1e-100)
-    low, high, share = 0.0, MAX_SHARE, 0.5
-    if _profile(squares, sums, mean, low)[1] >= 0:
-        share = low
-    else:
-        for _ in range(100):  # Newton's method, kept inside a bracket
-            _, slope, curvature = _profile(squares, sums, mean, share)
-            low, high = (share, high) if slope < 0 else (low, share)
-            step = -slope / curvature
-            if curvature > 0 and abs(step) < 1e-10 * (1 - share):
-                break
-            if high - low < 1e-13:
-                break
-            share = share + step if low < share + step < high else (low + high) / 2
-    scale = _profile(squares, sums, mean, share)[0]
-    return scale * (1 - share), scale * share / mean, share
+class _Day(NamedTuple):
+    """Derivatives of each day's log-density ℓ."""
+
+    slope: Floats  # σ ∂ℓ/∂σ
+    curvature: Floats  # σ² ∂²ℓ/∂σ²
+    by_dof: tuple[Floats, Floats, Floats] | None = None  # ∂ℓ/∂ν, σ ∂²ℓ/∂σ∂ν and ∂²ℓ/∂ν²
 
 
-@fast_kernel
-def score(
-    squares: Floats, sums: Floats, A: float, B: float, gradient: Floats, matrices: Floats
-) -> float:
-    """The log-likelihood. Adds to its gradient by (A, B, d), to the observed information
-    `matrices[0]`, and to the sum of the days' outer products of gradients `matrices[1]`."""
-    total = 0.0
-    for day in range(len(squares)):
-        sigma = A + B * sums[0, day]
-        surprise = squares[day] / sigma**2
-        total -= math.log(sigma) + surprise / 2
-        slope, curvature = (surprise - 1) / sigma, (3 * surprise - 1) / sigma**2
-        by = (1.0, sums[0, day], B * sums[1, day])
-        for i in range(3):
-            gradient[i] += slope * by[i]
-            for j in range(3):
-                matrices[0, i, j] += curvature * by[i] * by[j]
-                matrices[1, i, j] += slope * slope * by[i] * by[j]
-        matrices[0, 1, 2] -= slope * sums[1, day]
-        matrices[0, 2, 1] -= slope * sums[1, day]
-        matrices[0, 2, 2] -= slope * B * sums[2, day]
-    return total - len(squares) * math.log(2 * math.pi) / 2
+def _student(squares: Floats, dof: float) -> _Day:
+    from scipy.special import digamma, zeta
+
+    k, halves = dof - 2, np.array([dof, dof + 1]) / 2
+    share = squares / (k + squares)
+    pull = (dof + 1) * share
+    turn = pull * (1 - share)
+    once = np.diff(digamma(halves))[0] / 2 - 1 / (2 * k)
+    twice = np.diff(zeta(2, halves))[0] / 4 + 1 / (2 * k**2)
+    by_dof = (
+        once - np.log1p(squares / k) / 2 + pull / (2 * k),
+        share - turn / k,
+        twice + share / k - (pull + turn) / (2 * k**2),
+    )
+    return _Day(pull - 1, 1 - pull - 2 * turn, by_dof)

@@ -1,0 +1,123 @@
+"""What a horizon or leverage model says of the days that follow a series."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.random import SFC64, Generator
+from numpy.typing import ArrayLike
+
+from marketscope.arrays import Floats
+from marketscope.fields import Flag, Real, Whole
+from marketscope.parameters import Parameters
+from marketscope.volatility.fitting.maximum import checked_returns
+from marketscope.volatility.model import Sampling
+from marketscope.volatility.noise import draw_noise, tail_risk
+from marketscope.volatility.path_model import ExplosionError, PathModel
+from marketscope.volatility.price_windows import PriceWindows
+
+PATHS = 4096
+FAN = (0.025, 0.25, 0.5, 0.75, 0.975)
+_PATHS_AT_ONCE = 8  # whose windows fit the fastest cache
+
+
+class Risk(Parameters):
+    """How far ahead to look, and how rare a loss to guard against."""
+
+    days = Whole(
+        60,
+        bounds=(1, 1000),
+        softbounds=(5, 250),
+        label="Days ahead",
+        doc="How many trading days the fan reaches beyond the last return.",
+    )
+    level = Real(
+        0.01,
+        bounds=(1e-4, 0.25),
+        softbounds=(0.001, 0.1),
+        log=True,
+        label="Chance of a breach",
+        doc="The value at risk is the loss that a day exceeds with this chance: 0.01 is one day "
+        "in a hundred.",
+    )
+    empirical = Flag(
+        False,
+        label="Tail from residuals",
+        doc="The model's noise is symmetric, but markets fall harder than they rise. This sets the "
+        "risk by the worst past values of r / σ instead.",
+    )
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Forecast:
+    """Losses are positive, and like all else here in the units of the returns given."""
+
+    volatility: Floats  # each day's σ, from earlier days only
+    residuals: Floats  # r / σ for the days after the first M; the model says that these are noise
+    tomorrow: float  # σ of the day after the last
+    value_at_risk: float  # tomorrow's loss exceeds this with the chance `level`
+    expected_shortfall: float  # the mean loss, if it does
+    level: float
+    # The quantiles `FAN` of simulated paths, shape (5, days), for each coming day.
+    price_fan: Floats  # the change of the log price since the last return
+    volatility_fan: Floats
+
+    def __repr__(self) -> str:
+        return (
+            f"Forecast(tomorrow σ = {self.tomorrow:.4g}; at {100 * self.level:g}%, value at risk "
+            f"{self.value_at_risk:.4g} and expected shortfall {self.expected_shortfall:.4g})"
+        )
+
+
+def forecast(
+    model: PathModel,
+    returns: ArrayLike,
+    days: int = 60,
+    level: float = 0.01,
+    empirical: bool = False,
+    seed: int = 1,
+) -> Forecast:
+    """σ over the returns, tomorrow's risk, and a fan of 4,096 paths for the coming days.
+
+    The model's A must be in the units of the returns, as it is after a fit to them. The fan takes
+    the parameters as known. `empirical` takes the risk's tail from the residuals.
+    """
+    risk, returns = Risk(days=days, level=level), checked_returns(returns)
+    if len(returns) <= model.M:
+        raise ValueError(f"a forecast needs over M = {model.M:,} returns, not {len(returns):,}")
+    sigma = model.form.volatility(np.append(returns, 0.0), model.M, model.values())
+    tomorrow, residuals = float(sigma[-1]), (returns / sigma[:-1])[model.M :]
+    var, shortfall = risk_factors(
+        risk.level, model.noise, model.dof, residuals if empirical else None
+    )
+    fans = _fans(model, returns, risk.days, Generator(SFC64(*Sampling.clean(seed=seed))))
+    losses = tomorrow * var, tomorrow * shortfall
+    return Forecast(sigma[:-1], residuals, tomorrow, *losses, risk.level, *fans)
+
+
+def risk_factors(
+    level: float, noise: str, dof: float, residuals: Floats | None
+) -> tuple[float, float]:
+    """Value at risk and expected shortfall over σ: of the residuals if given, else of the noise."""
+    if residuals is None:
+        return tail_risk(noise, dof, level)
+    if level * len(residuals) < 2:
+        raise ValueError(
+            f"a tail of {100 * level:g}% needs {2 / level:,.0f} past residuals, and there are "
+            f"{len(residuals):,}"
+        )
+    # Weibull's position is the one that a further day passes with the stated chance.
+    loss = -float(np.quantile(residuals, level, method="weibull"))
+    return loss, -float(residuals[residuals <= -loss].mean())
+
+
+def _fans(model: PathModel, returns: Floats, days: int, stream: Generator) -> Floats:
+    paths = np.empty((2, PATHS, days))
+    draw_noise(stream, model.noise, model.dof, paths[0].reshape(-1))
+    start = PriceWindows(_PATHS_AT_ONCE, np.append(0.0, returns[-model.M :].cumsum()))
+    start.set_weights(model.lag_weights())
+    for first in range(0, PATHS, _PATHS_AT_ONCE):
+        start.copy().advance(model.A, *paths[:, first : first + _PATHS_AT_ONCE])
+    if not np.isfinite(paths).all():
+        raise ExplosionError(f"the paths exploded within {days:,} days. {model.remedy}")
+    paths[0] = paths[0].cumsum(axis=1)
+    return np.quantile(paths, FAN, axis=1).swapaxes(0, 1)

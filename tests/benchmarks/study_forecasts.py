@@ -1,0 +1,91 @@
+"""Both models against six rivals, out of sample. Needs the group `bench`, for skfolio's data."""
+
+from collections import Counter
+
+import numpy as np
+from arch.data import wti
+from skfolio import datasets
+
+from marketscope import prices
+from marketscope import volatility as vo
+from marketscope.volatility.fitting import compare_models
+from marketscope.volatility.fitting.contenders import BASELINE, CONTENDERS, OURS, PARTS
+from tests.experiments.claims.index import INDEX_FILE
+
+ARCHS = [name for name, model in CONTENDERS.items() if isinstance(model, dict)]
+
+
+def returns_of(table):
+    return {name: np.diff(np.log(column.dropna())) for name, column in table.items()}
+
+
+def chosen_on():
+    """The series on which the form of the leverage model was picked."""
+    return returns_of(datasets.load_sp500_dataset().join(datasets.load_sp500_index()))
+
+
+def others():
+    """None of these is among those, though the shares and funds have the same market and years."""
+    (index,) = prices.read(INDEX_FILE).values()
+    series = {"S&P 500, 1950–1989": index.between(end="1989").returns}
+    series |= {each.name: each.returns for each in map(prices.builtin, ("nasdaq", "goog", "ibm"))}
+    series |= returns_of(wti.load().set_axis(["WTI oil"], axis=1))
+    return series | returns_of(datasets.load_factors_dataset())
+
+
+def gain(found, name):
+    return 1000 * lead.lead.value if (lead := found.difference(name, BASELINE)) else np.nan
+
+
+def part(found, name):
+    return 1000 * lead.lead.value if (lead := found.parts[name]) else np.nan
+
+
+def row(*cells):
+    print("|", " | ".join(f"{c:.1f}" if isinstance(c, float) else str(c) for c in cells), "|")
+
+
+def report(series, each_one):
+    found = {name: compare_models(100 * returns) for name, returns in series.items()}
+    rivals = [name for name in CONTENDERS if name != OURS]
+    row("", *CONTENDERS, "C term alone")
+    gains = np.array([[gain(each, name) for name in CONTENDERS] for each in found.values()])
+    alone = gains[:, -1] - [part(each, "Horizons") for each in found.values()]
+    for name, own, sizes in zip(found, gains, alone, strict=True) if each_one else ():
+        row(name, *own, sizes)
+    row("Median gain", *np.nanmedian(gains, axis=0), np.nanmedian(alone))
+    leads = {rival: [each.difference(OURS, rival) for each in found.values()] for rival in rivals}
+    row("Ours ahead", *(sum(bool(x and x.lead.value > 0) for x in own) for own in leads.values()))
+    for verdict in "better", "worse":
+        row(
+            f"Clearly {verdict}",
+            *(sum(bool(x and x.verdict == verdict) for x in own) for own in leads.values()),
+        )
+    ahead = sum(
+        all(x and x.lead.value > 0 for x in own) for own in zip(*map(leads.get, ARCHS), strict=True)
+    )
+    print(f"Ahead of all five from arch on {ahead} of {len(found)}.")
+    print(
+        "Marked:",
+        [(n, s.name, s.problem) for n, each in found.items() for s in each.scores if s.problem],
+    )
+    for name in PARTS:
+        verdicts = Counter(each.parts[name] and each.parts[name].verdict for each in found.values())
+        print(
+            f"{name}: median {np.nanmedian([part(each, name) for each in found.values()]):.1f}, {verdicts}"
+        )
+    for empirical in False, True:
+        tests = [vo.backtest(returns, empirical=empirical) for returns in series.values()]
+        passed = np.sum(
+            [[test.coverage >= 0.05, test.independence >= 0.05] for test in tests], axis=0
+        )
+        breached = np.median([test.breaches.mean() for test in tests])
+        print(
+            f"Backtest, empirical={empirical}: median {breached:.2%}; coverage, independence pass {passed}"
+        )
+    print()
+
+
+if __name__ == "__main__":
+    report(chosen_on(), each_one=False)
+    report(others(), each_one=True)
