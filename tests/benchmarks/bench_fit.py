@@ -1,11 +1,14 @@
-"""Fits, forecasts and backtests against those of FIGARCH in `arch`, with the same noise and days."""
+"""Fits, forecasts and backtests against those of `arch`'s FIGARCH, with the same noise and days."""
 
+import warnings
 from functools import partial
 
+import numpy as np
 from arch import arch_model
 
 from marketscope import prices
 from marketscope import volatility as vo
+from marketscope.volatility.forecasts import FAN
 from tests.benchmarks.harness import compare
 
 
@@ -23,7 +26,13 @@ def figarch_backtest(returns):
         last.model.fix(last.params)
 
 
+def figarch_fan(fit):
+    paths = fit.forecast(horizon=60, method="simulation", simulations=4096).simulations
+    return np.quantile([paths.values[0].cumsum(axis=1), paths.variances[0]], FAN, axis=1)
+
+
 def measure():
+    warnings.filterwarnings("ignore", "Starting values")
     sp500 = prices.builtin("sp500").returns
     student = vo.HorizonModel(d=1.4, B=0.1, noise="student")
     cases = [
@@ -58,9 +67,7 @@ def measure():
     )
     yield compare("Horizon fit, Student-t", size, ours, "arch FIGARCH-t", theirs, target=2)
     ours = partial(vo.forecast, vo.LeverageModel.fit(sp500).model, sp500)
-    theirs = partial(
-        figarch(sp500, 500, "t").forecast, horizon=60, method="simulation", simulations=4096
-    )
+    theirs = partial(figarch_fan, figarch(sp500, 500, "t"))
     yield compare("Forecast", "4,096 paths of 60 days", ours, "arch FIGARCH-t", theirs, target=2)
     ours, theirs = partial(vo.backtest, sp500), partial(figarch_backtest, sp500)
     yield compare("Backtest", f"{size}, 17 fits", ours, "arch FIGARCH-t", theirs, target=2)

@@ -10,7 +10,7 @@ from marketscope import stats
 from marketscope import volatility as vo
 from marketscope.stats.intervals import BLOCKS, REPLICATES
 from marketscope.threads import CORES
-from marketscope.volatility.stability import stability_limit
+from marketscope.volatility import stability
 from tests.benchmarks.harness import compare
 from tests.volatility import literal
 
@@ -32,6 +32,31 @@ def plain_horizon(model, days, runs=1):
     for _ in range(runs):
         noise = stream.standard_normal(model.burn_in + days)
         lag_by_lag(noise, model.A, model.B, model.d, model.M)
+
+
+@numba.njit
+def with_leverage(noise, A, rises, falls, sizes):
+    M = len(sizes)
+    prices = np.zeros(M + len(noise) + 1)
+    for today in range(M, M + len(noise)):
+        sigma = A
+        for lag in range(M):
+            change, then = prices[today] - prices[today - lag - 1], today - lag
+            sigma += max(rises[lag] * change, -falls[lag] * change)
+            sigma += sizes[lag] * abs(prices[then] - prices[then - 1])
+        prices[today + 1] = prices[today] + sigma * noise[today - M]
+    return prices
+
+
+def plain_leverage(model, days):
+    moves, (tilt, sizes) = model.lag_weights()
+    noise = np.random.default_rng(1).standard_t(model.dof, model.burn_in + days)
+    with_leverage(noise * np.sqrt(1 - 2 / model.dof), model.A, moves + tilt, moves - tilt, sizes)
+
+
+def limit(model):
+    stability._limit.cache_clear()
+    return model.stability_limit()
 
 
 def numpy_hill(values, tail=0.01):
@@ -94,8 +119,17 @@ def horizon_rows():
             target=6,
         )
     for M in (20, 500, 5000):
-        uncached = partial(stability_limit.__wrapped__, 1.2, M, "normal", 0.0)
-        yield compare("Stability limit B*", f"M = {M:,}", uncached, repeats=2)
+        yield compare("Stability limit B*", f"M = {M:,}", partial(limit, vo.HorizonModel(M=M)))
+
+
+def leverage_rows():
+    model = vo.LeverageModel()
+    for days in (10**4, 10**6):
+        ours, theirs = partial(model.simulate, days), partial(plain_leverage, model, days)
+        yield compare(
+            "Leverage model", f"{days:,} days", ours, "plain numba loop", theirs, target=2
+        )
+    yield compare("Stability limit F*", "M = 500", partial(limit, model))
 
 
 def estimator_rows():
@@ -126,4 +160,5 @@ def estimator_rows():
 def measure():
     yield from herding_rows()
     yield from horizon_rows()
+    yield from leverage_rows()
     yield from estimator_rows()

@@ -9,8 +9,16 @@ from skfolio import datasets
 from marketscope import prices
 from marketscope import volatility as vo
 from marketscope.volatility.fitting import compare_models
-from marketscope.volatility.fitting.contenders import BASELINE, CONTENDERS, OURS, PARTS
+from marketscope.volatility.fitting.contenders import (
+    BASELINE,
+    CONTENDERS,
+    OURS,
+    PARTS,
+    fitted_steps,
+)
+from marketscope.volatility.noise import log_densities
 from tests.experiments.claims.index import INDEX_FILE
+from tests.volatility.fitting.test_student_fits import returned
 
 ARCHS = [name for name, model in CONTENDERS.items() if isinstance(model, dict)]
 
@@ -72,7 +80,7 @@ def report(series, each_one):
     for name in PARTS:
         verdicts = Counter(each.parts[name] and each.parts[name].verdict for each in found.values())
         print(
-            f"{name}: median {np.nanmedian([part(each, name) for each in found.values()]):.1f}, {verdicts}"
+            f"{name}: median {np.nanmedian([part(f, name) for f in found.values()]):.1f}", verdicts
         )
     for empirical in False, True:
         tests = [vo.backtest(returns, empirical=empirical) for returns in series.values()]
@@ -80,12 +88,32 @@ def report(series, each_one):
             [[test.coverage >= 0.05, test.independence >= 0.05] for test in tests], axis=0
         )
         breached = np.median([test.breaches.mean() for test in tests])
-        print(
-            f"Backtest, empirical={empirical}: median {breached:.2%}; coverage, independence pass {passed}"
-        )
-    print()
+        print(f"Backtest, {empirical=}: median {breached:.2%}; passes of both tests {passed}\n")
+    return found
+
+
+def on_all_days(series, found):
+    """The medians if the rivals from arch are also fitted to the first M days."""
+    scores = []
+    for name, returns in series.items():
+        unseen = found[name].held_out
+        own = {score.name: -score.loss for score in found[name].scores}
+        for rival in ARCHS:
+            fit = returned(
+                fitted_steps(CONTENDERS[rival], 100 * returns, 0, "student", len(returns) - unseen)
+            )
+            own[rival] = log_densities(100 * returns, fit.sigma, "student", fit.dof)[
+                -unseen:
+            ].mean()
+        scores.append(own)
+    row(
+        "Rivals fitted to all days",
+        *(1000 * np.median([s[name] - s[BASELINE] for s in scores]) for name in CONTENDERS),
+    )
+    print("Ahead of all five on", sum(s[OURS] > max(map(s.get, ARCHS)) for s in scores), "\n")
 
 
 if __name__ == "__main__":
-    report(chosen_on(), each_one=False)
+    known = chosen_on()
+    on_all_days(known, report(known, each_one=False))
     report(others(), each_one=True)

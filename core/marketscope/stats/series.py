@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from marketscope.arrays import Floats, Ints
 
 _FEWEST_PRICES = 100
+LONG_STANDSTILL = 20  # days
 NOT_RETURNS = "these look like prices; give their returns, such as np.diff(np.log(prices))"
 
 
@@ -80,15 +81,19 @@ def wanders(series: Floats) -> bool:
     return bool(steps.min() < 0 < steps.max() and leaps.var() > 0.3 * far * steps.var())
 
 
+def standstill(returns: Floats) -> int:
+    """The most days on end without a move."""
+    return int(np.diff(np.flatnonzero(returns), prepend=-1, append=len(returns)).max()) - 1
+
+
 def staleness(returns: Floats) -> str:
     """Why a price stands still too much to be fitted or pooled; empty if it doesn't."""
-    days, moved = len(returns), np.flatnonzero(returns)
-    longest = int(np.diff(moved, prepend=-1, append=days).max()) - 1
-    if not len(moved):
+    days, moved, longest = len(returns), np.count_nonzero(returns), standstill(returns)
+    if not moved:
         return "the price is constant: every return is zero"
-    if len(moved) < days / 2:
-        return f"the price is stale: it is unchanged on {days - len(moved):,} of {days:,} days"
-    if longest >= max(days / 10, 20):
+    if moved < days / 2:
+        return f"the price is stale: it is unchanged on {days - moved:,} of {days:,} days"
+    if longest >= max(days / 10, LONG_STANDSTILL):
         return f"the price is stale: it is unchanged for {longest:,} days on end, of {days:,}"
     return ""
 

@@ -112,7 +112,8 @@ def risk_factors(
 
 def _fans(model: PathModel, returns: Floats, days: int, stream: Generator) -> Floats:
     paths = np.empty((2, PATHS, days))
-    draw_noise(stream, model.noise, model.dof, paths[0].reshape(-1))
+    draw_noise(stream, model.noise, model.dof, paths[0, : PATHS // 2].reshape(-1))
+    paths[0, PATHS // 2 :] = -paths[0, : PATHS // 2]  # mirrored noise steadies the fan
     start = PriceWindows(_PATHS_AT_ONCE, np.append(0.0, returns[-model.M :].cumsum()))
     start.set_weights(model.lag_weights())
     for first in range(0, PATHS, _PATHS_AT_ONCE):
@@ -120,4 +121,6 @@ def _fans(model: PathModel, returns: Floats, days: int, stream: Generator) -> Fl
     if not np.isfinite(paths).all():
         raise ExplosionError(f"the paths exploded within {days:,} days. {model.remedy}")
     paths[0] = paths[0].cumsum(axis=1)
-    return np.quantile(paths, FAN, axis=1).swapaxes(0, 1)
+    by_day = paths.swapaxes(1, 2).copy()
+    by_day.sort()  # several times as fast as the partitions of `np.quantile`
+    return by_day[..., np.round(np.multiply(FAN, PATHS - 1)).astype(int)].swapaxes(1, 2)

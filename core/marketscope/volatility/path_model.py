@@ -75,7 +75,7 @@ class PathModel(ReturnModel[VolatilityRun]):
         returns, noise = checked_returns(returns), checked_noise(noise or cls.noise)
         M = history_length(len(returns), M)
         for done, top in maximum_steps(cls.form, returns, M, noise):
-            yield done, fit_result(cls, top, M, noise, len(returns) - M) if top else None
+            yield done, fit_result(cls, top, M, noise, returns[M:]) if top else None
 
     def volatility(self, returns: ArrayLike) -> Floats:
         """Each day's σ, from earlier days only: an array as long as the returns.

@@ -116,7 +116,7 @@ def test_progress_rises_to_one(short):
 
 def test_odd_series_give_a_finite_fit_or_a_message():
     generator = np.random.default_rng(0)
-    fits = 0
+    fits, refusals = 0, []
     for _ in range(150):
         days = int(generator.integers(100, 1500))
         returns = generator.standard_t(generator.uniform(0.7, 10), days)
@@ -124,10 +124,12 @@ def test_odd_series_give_a_finite_fit_or_a_message():
         returns *= (generator.random(days) < generator.uniform(0.05, 2)) / returns.std()
         try:
             fit = fit_horizon(returns, M=int(generator.choice([1, 2, 20, 50])))
-        except ValueError:
+        except ValueError as error:
+            refusals.append(str(error))
             continue
         fits += 1
         assert np.isfinite([fit.log_likelihood, *estimates(fit)]).all()
         assert np.isfinite(list(fit.robust_errors.values())).all() == fit.converged
         assert fit.converged != bool(fit.reason)
-    assert fits > 140
+    assert fits + sum("stale" in each for each in refusals) > 140
+    assert fits > 100

@@ -143,3 +143,11 @@ def test_odd_series_give_a_finite_fit_or_a_message():
         assert fit.converged != bool(fit.reason)
         assert fit.converged <= np.isfinite(fit.robust_errors["A"])
         assert (fit.model.volatility(returns) > 0).all()
+
+
+def test_a_fit_that_a_halt_leads_astray_says_so_and_is_not_judged(returns):
+    halted = returns.copy()
+    halted[300:500] = 0
+    fit = vo.LeverageModel.fit(halted, M=30)
+    assert fit.reason.endswith("edge A = 0; the price is unchanged for 200 days on end")
+    assert returned(contenders.fitted_steps(forms.LEVERAGE, halted, 30, "student", 2000)).problem

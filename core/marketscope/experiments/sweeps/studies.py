@@ -198,6 +198,12 @@ def _horizon(model: vo.HorizonModel, sample: Sample, estimators: Estimators) -> 
     return _returns(model.simulate(sample.days, sample.seed).returns, estimators)
 
 
+@study("leverage", headline="gamma")
+def _leverage(model: vo.LeverageModel, sample: Sample, estimators: Estimators) -> Results:
+    """Tails and memory of the leverage model."""
+    return _returns(model.simulate(sample.days, sample.seed).returns, estimators)
+
+
 @study("stability-limit", headline="limit")
 def _stability_limit(model: vo.HorizonModel) -> Results:
     """B*, above which the horizon model explodes."""

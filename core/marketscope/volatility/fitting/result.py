@@ -4,7 +4,9 @@ import math
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
+from marketscope.arrays import Floats
 from marketscope.stats.intervals import Estimate
+from marketscope.stats.series import LONG_STANDSTILL, standstill
 from marketscope.volatility.fitting.maximum import Errors, Maximum
 
 Model = TypeVar("Model", bound=Any)
@@ -41,13 +43,15 @@ class Fit(Generic[Model]):
         )
 
 
-def fit_result(kind: type[Model], top: Maximum, M: int, noise: str, days: int) -> Fit[Model]:
+def fit_result(kind: type[Model], top: Maximum, M: int, noise: str, scored: Floats) -> Fit[Model]:
     floor = max(top.values["A"], kind.param["A"].bounds[0])
     model = kind(**top.values | {"A": floor}, M=M, noise=noise)
     reason = _failure(top, kind.form.amplitudes, kind.inner)
+    if reason and (still := standstill(scored)) >= LONG_STANDSTILL:
+        reason += f"; the price is unchanged for {still:,} days on end"
     errors = top.errors if top.errors and not reason else _unknown(top)
     edges = top.lowest + top.highest
-    return Fit(model, *errors, top.log_likelihood, days, not reason, reason, edges)
+    return Fit(model, *errors, top.log_likelihood, len(scored), not reason, reason, edges)
 
 
 def _failure(top: Maximum, amplitudes: tuple[str, ...], inner: tuple[str, ...]) -> str:
