@@ -68,7 +68,7 @@ def test_every_card_gives_its_number_from_its_csv_and_from_its_python(page):
         assert frame.mode in (mode, None)
         read = readings(page, frame.view)
         assert read.keys() == {card.key for card in frame.view.cards}
-        assert page == "markets" or read.keys() == {*session.page.card_keys(session.scenario)}
+        assert read.keys() == {*session.page.card_keys(session.scenario)}
         for key in read:
             card, table, ((link, script),) = saved(session, key)
             shown, from_csv, from_python = read[key](card, table, executed(script))

@@ -11,7 +11,7 @@ FILES = Path(__file__).parents[1] / "prices" / "files"
 SPLIT = (FILES / "warn_unadjusted_split.csv").read_bytes()
 NAME = "<img src=x onerror=window.ran=1>.csv"
 HEADER = "<script>window.ran=1</script><b>AAA</b>"
-RECENT = "?page=data&data.start=2016&v=1"
+RECENT = "?page=data&data.start=2016&horizon.M=20&v=1"
 
 
 def series_on_offer(visitor):

@@ -13,12 +13,12 @@ BETA, THETA = "Intensity of choice β", "Market bias θ, market 1"
 
 
 def test_a_link_and_a_file_bring_a_scenario_back(visitor):
-    visitor.open(SMALL).type(BETA, "1/0.2468")
+    visitor.open(SMALL).press("Play or pause").type(BETA, "1/0.2468")
     visitor.press("by class").slide(f"{BETA}, class 2", 0.1)
     visitor.until(lambda: visitor.scenario[fr.Model].beta[1:] == pytest.approx((10,), rel=0.03))
     wanted = visitor.scenario
     visitor.page.reload()
-    visitor.press("Population")
+    visitor.press("Play or pause", "Population")
     assert visitor.box(f"One over {BETA}, class 1").input_value() == "0.2468"
     visitor.press("Share", "Link to this scenario")
     assert visitor.box("Link to this scenario").input_value() == visitor.page.url

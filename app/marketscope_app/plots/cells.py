@@ -36,6 +36,11 @@ def interval(estimate: Estimate | None, form: str = "{0:.2f} ({1:.2f} to {2:.2f}
     return Worded(_signed(form.format(*estimate)) if estimate else BLANK, parts)
 
 
+def figures(value: float, count: int, sign: str = "") -> Worded:
+    """To so many significant figures, with 1000 for 1e+03."""
+    return Worded(number(float(f"{value:.{count}g}"), sign + "{:g}"), {"": value})
+
+
 def p_value(value: float) -> Worded:
     return Worded("p < 0.001", {"": value}) if value < 0.001 else number(value, "p = {:.2g}")
 

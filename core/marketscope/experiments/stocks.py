@@ -44,7 +44,9 @@ class Stock:
     def note(self) -> str:
         """All that a reader of its row should know."""
         notes = [self.problem, self.fit_problem and f"not fitted: {self.fit_problem}"]
-        notes += [f"not converged: {self.fit.reason}"] if self.fit and self.fit.reason else []
+        if fit := self.fit:
+            edges = f"at a limit: {', '.join(fit.edges)}" * bool(fit.edges)
+            notes.append(edges if fit.converged else f"not converged: {fit.reason}")
         if self.measured:
             notes += self.measured.suited.remarks
             notes += [f"no {name}: {why}" for name, why in self.measured.problems.items()]

@@ -18,11 +18,13 @@ def index():
     return series
 
 
-@pytest.fixture(scope="session")
-def rows(index):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(auction_studies, "TRADERS", 4000)
-        return claims.compare(index).rows
+def test_the_table_of_claims(index, monkeypatch):
+    """One test, as each worker that got a part of it would work the whole table out."""
+    monkeypatch.setattr(auction_studies, "TRADERS", 4000)
+    rows = claims.compare(index).rows
+    assert_the_claims_that_differ_are_the_known_ones(rows)
+    assert_our_values_match_independent_ones(rows)
+    assert_the_closing_questions_have_the_reference_answers(rows)
 
 
 def find(rows, words):
@@ -30,7 +32,7 @@ def find(rows, words):
     return row
 
 
-def test_the_claims_that_differ_are_the_known_ones(rows):
+def assert_the_claims_that_differ_are_the_known_ones(rows):
     known = [
         "The central peak vanishes",
         "no strong fragmentation for θ₁ < 0.48",
@@ -52,9 +54,8 @@ def test_the_claims_that_differ_are_the_known_ones(rows):
     assert not [row for row in rows if re.search(r"\b(nan|inf|None)\b", row.ours) or not row.ours]
 
 
-@pytest.mark.parametrize(
-    ("words", "value", "tolerance"),
-    [
+def assert_our_values_match_independent_ones(rows):
+    for words, value, tolerance in [
         ("fragment weakly at", 0.25415, 5e-5),
         ("fragment strongly at", 0.25152, 5e-5),
         ("The central peak vanishes", 0.69780 / 3, 5e-5),
@@ -65,13 +66,13 @@ def test_the_claims_that_differ_are_the_known_ones(rows):
         ("simulated trades", 4.52, 0.08),
         ("index has γ₁", 0.40, 0.01),
         ("index has γ₂", 0.70, 0.01),
-    ],
-)
-def test_our_values_match_independent_ones(rows, words, value, tolerance):
-    assert float(find(rows, words).ours.split()[0]) == pytest.approx(value, abs=tolerance)
+    ]:
+        assert float(find(rows, words).ours.split()[0]) == pytest.approx(value, abs=tolerance), (
+            words
+        )
 
 
-def test_the_closing_questions_have_the_reference_answers(rows):
+def assert_the_closing_questions_have_the_reference_answers(rows):
     assert find(rows, "all become fair").verdict == "agrees"
     assert re.findall(r"θ = ([\d.]+\d)", find(rows, "outnumber sellers").ours) == ["0.736", "0.971"]
     assert "no equilibrium" in find(rows, "for revenue").ours

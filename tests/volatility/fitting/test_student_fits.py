@@ -150,4 +150,4 @@ def test_a_fit_that_a_halt_leads_astray_says_so_and_is_not_judged(returns):
     halted[300:500] = 0
     fit = vo.LeverageModel.fit(halted, M=30)
     assert fit.reason.endswith("edge A = 0; the price is unchanged for 200 days on end")
-    assert returned(contenders.fitted_steps(forms.LEVERAGE, halted, 30, "student", 2000)).problem
+    assert returned(contenders.fitted_steps(forms.LEVERAGE, halted, 30, "student", 2400)).problem

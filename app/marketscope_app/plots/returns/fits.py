@@ -12,7 +12,7 @@ from marketscope.volatility.fitting.comparison import MAX_DAYS
 from marketscope.volatility.fitting.contenders import BASELINE, CONTENDERS, OURS, PAPERS
 from marketscope.volatility.noise import NOISES
 from marketscope_app.plots.cards import Button, Datasets, Elements, Plot, Table
-from marketscope_app.plots.cells import BLANK, Worded, interval, number, p_value
+from marketscope_app.plots.cells import BLANK, Worded, figures, interval, number, p_value
 from marketscope_app.plots.columns import Series, from_rows, label, labels, strokes
 from marketscope_app.plots.figure import QUIET
 from marketscope_app.plots.palette import MUTED, SERIES, WARN
@@ -37,9 +37,7 @@ def fit_table(fit: vo.Fit[Any] | None, section: str, whose: str, **card: Any) ->
         }
         for name in values:
             errors = [fit.standard_errors[name], fit.robust_errors[name]]
-            shown = [
-                Worded(number(float(f"{error:.2g}"), "± {:g}"), {"": error}) for error in errors
-            ]
+            shown = [figures(error, 2, "± ") for error in errors]
             cells.append([SYMBOLS.get(name, name), getattr(model, name), *shown])
         caption = f"{whose}{NOISES[model.noise]} noise; "
         caption += f"{fit.days:,} days, after M = {model.M} as history."
@@ -74,9 +72,9 @@ def comparison_table(comparison: Comparison | None, whose: str, **card: Any) -> 
         for score in ranked:
             ours = None if score.name == OURS else comparison.difference(OURS, score.name)
             verdict = score.problem or _tested(ours)
-            figures = number(score.log_likelihood, "{:,.1f}"), number(score.bic, "{:,.1f}")
+            fitted = number(score.log_likelihood, "{:,.1f}"), number(score.bic, "{:,.1f}")
             name = Worded(_SHOWN.get(score.name, score.name), {"": score.name})
-            cells.append([name, *figures, number(score.loss, "{:.4f}"), verdict])
+            cells.append([name, *fitted, number(score.loss, "{:.4f}"), verdict])
     return Table(
         key="comparison",
         title="Against six rivals, best forecasts first",
@@ -154,7 +152,7 @@ def _gains_chart(data: Datasets) -> Elements:
     drawn = [hv.VLines(data[BASELINE]), hv.Labels(data["Failed"])]
     for group, color in _LOOKS.items():
         drawn.append(hv.Curve(data[f"{group}, interval"]).opts(color=color, **QUIET))
-        drawn.append(hv.Scatter(data[group]).opts(color=color, size=10, **QUIET))
+        drawn.append(hv.Scatter(data[group]).opts(color=color, size=10))
     return drawn
 
 

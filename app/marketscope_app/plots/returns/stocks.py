@@ -10,7 +10,7 @@ from marketscope.experiments.stocks import Stock
 from marketscope.prices.options import counted
 from marketscope.volatility import published
 from marketscope_app.plots.cards import Datasets, Elements, Plot, Table
-from marketscope_app.plots.cells import Worded, interval, number
+from marketscope_app.plots.cells import Worded, figures, interval
 from marketscope_app.plots.columns import Series, band, from_rows
 from marketscope_app.plots.palette import SERIES, WARN
 from marketscope_app.plots.returns.fits import SYMBOLS
@@ -81,7 +81,7 @@ def stocks_table(stocks: Sequence[Stock], parameters: Sequence[str], **card: Any
             value, error = (
                 (getattr(fit.model, name), fit.robust_errors[name]) if fit else (np.nan,) * 2
             )
-            cells.append(Worded(number(value, "{:.3g}"), {"": value, "error": error}))
+            cells.append(Worded(figures(value, 3), {"": value, "error": error}))
         return [
             stock.name,
             stock.measured.returns if stock.measured else np.nan,
@@ -112,11 +112,13 @@ def _brief(stock: Stock) -> Worded:
     lacking = [
         symbol for name, symbol in _EXPONENTS.items() if measured and name in measured.problems
     ]
+    edges = fit.edges if fit and fit.converged else ()
     notes = {
         "short": measured and measured.suited.remarks,
         f"no {' or '.join(lacking)}": lacking,
         "not fitted": stock.fit_problem,
         "not converged": fit and not fit.converged,
+        f"{', '.join(SYMBOLS.get(n, n) for n in edges)} at a limit": edges,
         counted(len(stock.warnings), "warning"): stock.warnings,
     }
     words = stock.problem or "; ".join(note for note, holds in notes.items() if holds)
