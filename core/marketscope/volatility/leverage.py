@@ -28,7 +28,7 @@ class LeverageModel(PathModel):
     σ_t+1 = A + Σ w_i [B₊ (s_t − s_t−i)₊ + B₋ (s_t−i − s_t)₊] + C Σ v_j |r_t+1−j|.
 
     The weights w_i ∝ i^−d and v_j ∝ (j + j₀)^−e each sum to 1 over lags 1..M. The defaults are
-    typical of large US shares, but for a C that is a sixth lower and so keeps bursts in bounds.
+    typical of large US shares, but for a lower C, which keeps bursts in bounds.
     """
 
     form, inner = forms.LEVERAGE, ("A",)
