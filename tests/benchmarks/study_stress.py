@@ -36,6 +36,8 @@ AT_THE_LIMITS = {
     "10⁸ days": "vo.HorizonModel(M=20).simulate(10**8)",
     "one day more": "vo.HorizonModel().simulate(10**8 + 1)",
     "M = 10,000": "vo.HorizonModel(M=10**4, B=.03).simulate(10**6)",
+    "a leverage fit to 2 million days": "vo.LeverageModel.fit("
+    "vo.LeverageModel().simulate(2 * 10**6).returns)",
     "2 million rows": "prices.read(b'Close\\n' + b'100.5\\n101.5\\n' * 10**6)",
     "more rows": "prices.read(b'Close\\n' + b'100.5\\n101.5\\n' * 1_001_000)",
     "over 50 MB": "prices.read(b'1' * 50_000_001)",

@@ -74,7 +74,7 @@ def ensemble_bands_steps(
         acfs = stats.return_acfs(sample, max(max_lag, window[1]))
         hill = exponent_or_none(stats.hill, sample, tail)
         probability = stats.tail_probability(pooled, TAIL_POINTS)
-        lead = stats.leverage(pooled, min(max_lag, LEVERAGE_LAGS))
+        lead = stats.leverage(pooled, min(len(acfs.signed) - 1, LEVERAGE_LAGS))
         trades = np.split(run.trades, cuts) if hasattr(run, "trades") else [None] * len(lengths)
         exponents = {"hill": hill, **decay_exponents(acfs, window, log_lags)}
         return probability, lead, acfs, stylised_facts(pooled, acfs, lead, trades), exponents
@@ -90,7 +90,7 @@ def ensemble_bands_steps(
                 stats.ensemble_band(lags, [getattr(run, kind)[lags] for run in acfs])
                 for kind in ("signed", "absolute", "squared")
             )
-            lead = stats.ensemble_band(lags[: LEVERAGE_LAGS + 1], leads)
+            lead = stats.ensemble_band(np.arange(len(leads[0])), leads)
             curves = stats.ensemble_band(TAIL_POINTS, tails), signed, absolute, squared, lead
             usual = summarise(facts, stats.ensemble_range)[0]
             ranges = summarise(exponents, stats.ensemble_range)

@@ -23,7 +23,7 @@ def model_to_fit(scenario: Scenario) -> tuple[str, str]:
 
 class Fitting(NamedTuple):
     fit: Progress[vo.Fit[Any] | None]
-    comparison: Progress[Comparison | None]  # waits for the fit, so that it comes first
+    comparison: Progress[Comparison | None]
     fit_table: Table
     comparison_table: Table
 
@@ -47,9 +47,7 @@ class Fitting(NamedTuple):
 def fitting(bench: Bench, scenario: Scenario, chosen: Chosen, quick: bool = False) -> Fitting:
     (section, noise), whose = model_to_fit(scenario), chosen.overview.whose
     fit = bench.job(_fit_steps, chosen.selection, section, noise, quick=quick)
-    comparison: Progress[Any] = Progress(fit.key, fit.state)
-    if fit.state != "running":
-        comparison = bench.job(_comparison_steps, chosen.selection)
+    comparison = bench.job(_comparison_steps, chosen.selection)
     return Fitting(
         fit,
         comparison,

@@ -118,7 +118,7 @@ def _brief(stock: Stock) -> Worded:
         f"no {' or '.join(lacking)}": lacking,
         "not fitted": stock.fit_problem,
         "not converged": fit and not fit.converged,
-        f"{', '.join(SYMBOLS.get(n, n) for n in edges)} at a limit": edges,
+        f"at a limit: {', '.join(SYMBOLS.get(n, n) for n in edges)}": edges,
         counted(len(stock.warnings), "warning"): stock.warnings,
     }
     words = stock.problem or "; ".join(note for note, holds in notes.items() if holds)
