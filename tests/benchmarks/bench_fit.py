@@ -55,16 +55,12 @@ def measure():
             for days in (5000, 50_000)
         ),
     ]:
-        ours, theirs = (
-            partial(vo.LeverageModel.fit, returns, M=M),
-            partial(figarch, returns, M, "t"),
-        )
+        ours = partial(vo.LeverageModel.fit, returns, M=M)
+        theirs = partial(figarch, returns, M, "t")
         yield compare("Leverage fit", size, ours, "arch FIGARCH-t", theirs, target=2)
     size = "S&P 500, 5,030 days"
-    ours, theirs = (
-        partial(vo.HorizonModel.fit, sp500, noise="student"),
-        partial(figarch, sp500, 500, "t"),
-    )
+    ours = partial(vo.HorizonModel.fit, sp500, noise="student")
+    theirs = partial(figarch, sp500, 500, "t")
     yield compare("Horizon fit, Student-t", size, ours, "arch FIGARCH-t", theirs, target=2)
     ours = partial(vo.forecast, vo.LeverageModel.fit(sp500).model, sp500)
     theirs = partial(figarch_fan, figarch(sp500, 500, "t"))

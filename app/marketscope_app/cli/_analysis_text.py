@@ -36,10 +36,8 @@ def _interval(found: Report) -> str:
 
 def _exponents(report: Report) -> Lines:
     settings = report["settings"]
-    lags, top = (
-        "lags {first_lag} to {last_lag}".format(**settings),
-        f"top {100 * settings['tail']:.3g}%",
-    )
+    lags = "lags {first_lag} to {last_lag}".format(**settings)
+    top = f"top {100 * settings['tail']:.3g}%"
     for key, words in _EXPONENTS.items():
         if found := report.get(key):
             detrended = ", without its trend" * (key == "volume_hill")

@@ -118,9 +118,8 @@ def _written(
     blocks = [*results, *map(Analysis, aside), *filter(None, [pooled])]
     named = dict(zip(unique_names([each.stock.name for each in blocks]), blocks, strict=True))
     if form == "csv":
-        return rows_csv([each.row() | {"series": name} for name, each in named.items()]).rstrip(
-            "\n"
-        )
+        rows = [each.row() | {"series": name} for name, each in named.items()]
+        return rows_csv(rows).rstrip("\n")
     if form != "json":
         return "\n\n".join(text(name, each.report()) for name, each in named.items())
     reports = {name: each.report() for name, each in zip(named, results, strict=False)}

@@ -43,18 +43,10 @@ def view(bench: Bench, scenario: Scenario, chosen: Chosen) -> View:
         return notices.nothing(measuring, about, selection)
 
     # One job after another, so that the pictures come first.
-    lengths, suited, whose = (
-        tuple(map(len, overview.used)),
-        measured.suited,
-        _MODELS[scenario[Data].model],
-    )
-    arguments = (
-        _model(scenario),
-        lengths,
-        suited.settings.tail,
-        suited.max_lag,
-        scenario[Sample].seed,
-    )
+    lengths = tuple(map(len, overview.used))
+    suited, seed = measured.suited, scenario[Sample].seed
+    whose = _MODELS[scenario[Data].model]
+    arguments = _model(scenario), lengths, suited.settings.tail, suited.max_lag, seed
     runs = None
     if loading.done and measuring.done:
         runs = bench.job(_band_steps, *arguments, on_click=overview.days > AT_ONCE, quick=True)

@@ -25,11 +25,9 @@ _UPDATES = 8  # of a table that is filling up
 
 
 def view(bench: Bench, scenario: Scenario, chosen: Chosen) -> View:
-    selection, settings, (section, noise) = (
-        chosen.selection,
-        scenario[Estimators],
-        model_to_fit(scenario),
-    )
+    selection = chosen.selection
+    settings = scenario[Estimators]
+    section, noise = model_to_fit(scenario)
     measuring = bench.job(_stocks_steps, selection, settings, None, None, quick=True)
     pooling = bench.job(tails_steps, selection, settings, quick=True)
     stocks, fitting = measuring.latest or [], measuring

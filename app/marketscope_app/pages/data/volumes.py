@@ -36,17 +36,13 @@ def view(bench: Bench, scenario: Scenario, chosen: Chosen) -> View:
     measuring = bench.job(tails_steps, selection, scenario[Estimators], quick=True)
     if not (measured := measuring.latest):
         return notices.nothing(measuring, [], selection)
-    model, tail, seed = (
-        scenario[vo.HerdingModel],
-        measured.suited.settings.tail,
-        scenario[Sample].seed,
-    )
+    model = scenario[vo.HerdingModel]
+    tail = measured.suited.settings.tail
+    seed = scenario[Sample].seed
     running = bench.job(_run_steps, model, tail, seed, quick=True)
     scanning = bench.job(_scan_steps, bench.ignoring(model, "omega"), tail, seed)
-    run, fits = (
-        running.latest or {},
-        _fits({"returns": measured.returns, "trades": measured.volumes}),
-    )
+    run = running.latest or {}
+    fits = _fits({"returns": measured.returns, "trades": measured.volumes})
     found = bench.memo(_calibrations, measured, scanning.value)
     over_time = based_on(loading, *bench.memo(_over_time, overview))
     tails = bench.memo(volume_tails, measured, run.get("trades"), width=5 if over_time else 12)
@@ -105,7 +101,7 @@ def _run_steps(model: vo.HerdingModel, tail: float, seed: int) -> Steps[dict[str
     def tails(run: vo.HerdingRun) -> dict[str, Tail]:
         return {
             kind: measure_tail(name, getattr(run, kind), tail)
-            for kind, (name, *_) in plots.KINDS.items()
+            for kind, (name, _) in plots.KINDS.items()
         }
 
     return at_end(model.simulate_steps(RUN_DAYS, seed), tails)

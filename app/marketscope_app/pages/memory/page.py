@@ -56,10 +56,8 @@ class MemoryPage(daily.DailyPage[vo.VolatilityRun]):
         return ["price", "returns", "stability", *measured, "gammas"]
 
     def controls(self, scenario: Scenario) -> list[Group]:
-        telling, paths = (
-            self._jobs(scenario)[1].slider,
-            daily.path_controls(scenario[MemoryOptions].model, scenario),
-        )
+        telling = self._jobs(scenario)[1].slider
+        paths = daily.path_controls(scenario[MemoryOptions].model, scenario)
         sliders = [telling if path == telling.path else path for path in paths]
         window = ["estimators.first_lag", "estimators.last_lag", "estimators.log_lags"]
         seed = Setting("sample.seed", restarts=True)
@@ -149,10 +147,8 @@ def _measure(model: vo.PathModel, sample: Sample, tail: float) -> Steps[Measured
     measured = measure_tail("Returns", returns, tail)
     memory = autocorrelation.measure_memory(returns, MAX_LAG)
     shuffled = measure_tail("Shuffled", stats.shuffled(returns), tail)
-    tails, hill = (
-        tails_plot([measured], shuffled=shuffled, width=4),
-        hill_plot([measured], tail, width=4),
-    )
+    tails = tails_plot([measured], shuffled=shuffled, width=4)
+    hill = hill_plot([measured], tail, width=4)
     acf = autocorrelation.acf_plot(memory, width=4)
     whole = whole_run_plot(model, sample, 100 * returns, plots.RETURN)
     yield 1.0, Measured(measured, memory, stats.leverage(returns), tails, acf, hill, whole)

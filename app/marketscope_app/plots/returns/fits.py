@@ -48,9 +48,8 @@ def fit_table(fit: vo.Fit[Any] | None, section: str, whose: str, **card: Any) ->
         changes = {f"{section}.{name}": v for name, v in (values | {"M": model.M}).items()}
         changes |= {"data.model": section, "memory.model": section}
         effect = "Sets this model here and on the Memory page."
-        buttons = [
-            Button("Send to the sliders", "use_fit", changes, effect, primary=True)
-        ] * fit.converged
+        send = Button("Send to the sliders", "use_fit", changes, effect, primary=True)
+        buttons = [send] * fit.converged
     return Table(
         key="fit",
         title=f"The {section} model, fitted",
@@ -79,9 +78,9 @@ def comparison_table(comparison: Comparison | None, whose: str, **card: Any) -> 
         key="comparison",
         title="Against six rivals, best forecasts first",
         caption=whose + standing(comparison) if comparison else "",
-        help="All have Student's noise and are "
-        f"scored on the same days, {MAX_DAYS:,} at most, in percent. A higher log-likelihood is "
-        "better. BIC charges for parameters, and the loss is minus the log-likelihood of a day "
+        help=f"All have Student's noise and are scored on the same days, {MAX_DAYS:,} at most, in "
+        "percent. A higher log-likelihood is better. "
+        "BIC charges for parameters, and the loss is minus the log-likelihood of a day "
         "that no fit saw: for both, lower is better. The last column is Diebold and Mariano's "
         "test of that loss. A model that fails is marked, and counts for nobody.",
         columns=["Model", "Log-lik.", "BIC", "Loss", "Ours is"],
@@ -126,9 +125,8 @@ def gains_plot(comparison: Comparison | None, **card: Any) -> Plot:
     data: dict[str, Series] = {BASELINE: {"x": [0.0]}}
     for group, own in rows.items():
         data[group] = points = from_rows("x y tip name low high", own)
-        data[f"{group}, interval"] = strokes(points["y"], points.pop("low"), points.pop("high"))[
-            ::-1
-        ]
+        places, ends = strokes(points["y"], points.pop("low"), points.pop("high"))
+        data[f"{group}, interval"] = ends, places
     failed = f"{BASELINE} failed, so there is no baseline." * bool(problems.get(BASELINE))
     return Plot(
         key="gains",

@@ -39,7 +39,7 @@ def wedge_plot(stocks: Sequence[Stock], **card: Any) -> Plot:
             if s.in_wedge == inside
         ]
         data[name] = from_rows("x y tip name", own)
-    data["Paper's S&P 500"] = tuple([each] for each in published.DATA_GAMMAS.values())  # type: ignore[assignment]
+    data["Paper's S&P 500"] = [published.DATA_GAMMAS["gamma1"]], [published.DATA_GAMMAS["gamma2"]]
     return Plot(
         key="wedge",
         title="Memory, stock by stock",
