@@ -12,6 +12,7 @@ from matplotlib.collections import PathCollection
 from matplotlib.figure import Figure
 
 from marketscope import fragmentation as fr
+from marketscope.volatility import calibration
 from marketscope_app.compute.bench import Bench
 from marketscope_app.export import card_file
 from marketscope_app.pages.catalog import MODEL_PAGES
@@ -33,6 +34,11 @@ OWN = {
     "data stocks": {"data.view": "stocks"},
 }
 SHOWN = list(dict.fromkeys([*MODEL_PAGES, *OWN]))
+
+
+@pytest.fixture(autouse=True)
+def few_omegas(monkeypatch):
+    monkeypatch.setattr(calibration, "OMEGAS", (0.8, 1.5))
 
 
 @cache

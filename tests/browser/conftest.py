@@ -1,8 +1,15 @@
 import os
+import re
 
 import pytest
 
 from tests.browser.driver import Visitor, browsing, chromium_path, serving
+
+# Bokeh trips over its own assertion if a tab closes while its last message waits to be handled.
+CLOSED_MID_MESSAGE = re.compile(
+    r"Traceback.*\n(?:  (?!.*marketscope).*\n)+"
+    r" +assert self._session is not None\n(?:[ ^]+\n)?AssertionError"
+)
 
 
 @pytest.fixture(scope="session")
@@ -18,7 +25,7 @@ def server(browser, tmp_path_factory):
     log = tmp_path_factory.mktemp("server") / "log"
     with log.open("w") as file, serving(log=file) as (address, _):
         yield address
-    assert "Traceback" not in log.read_text()
+    assert "Traceback" not in CLOSED_MID_MESSAGE.sub("", log.read_text())
 
 
 @pytest.fixture

@@ -26,6 +26,9 @@ from tests.browser.probes import (
 
 ROOT = Path(__file__).parents[2]
 PATIENCE = 240_000  # milliseconds; the first start compiles
+# A link on which every page has little to compute, for tests that are about something else.
+SMALL = "?run.traders=500&watch.density=false&phases.resolution=4&sample.days=2000"
+SMALL += "&horizon.M=20&data.start=2017&v=1"
 QUIET = [
     "--disable-background-networking",
     "--disable-component-update",

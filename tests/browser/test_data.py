@@ -5,13 +5,13 @@ import pandas as pd
 import pytest
 
 from marketscope import prices
-from tests.browser.driver import Visitor
+from tests.browser.driver import SMALL, Visitor
 
 FILES = Path(__file__).parents[1] / "prices" / "files"
 SPLIT = (FILES / "warn_unadjusted_split.csv").read_bytes()
 NAME = "<img src=x onerror=window.ran=1>.csv"
 HEADER = "<script>window.ran=1</script><b>AAA</b>"
-RECENT = "?page=data&data.start=2016&horizon.M=20&v=1"
+RECENT = SMALL.replace("?", "?page=data&")
 
 
 def series_on_offer(visitor):
@@ -79,7 +79,7 @@ def test_a_pin_leaves_the_table_of_rivals_and_its_download(visitor):
 
 
 def test_forecasts_follow_their_sliders_and_many_stocks_fill_a_table(visitor):
-    visitor.open("?page=data&data.start=2009&data.series=ibm&data.view=forecasts&v=1")
+    visitor.open("?page=data&data.start=2011&data.series=ibm&data.view=forecasts&v=1")
     visitor.reads("risk", "Coverage test")
     visitor.box("Model").select_option(label="Leverage (ours)")
     visitor.until(lambda: "leverage model" in visitor.headline)

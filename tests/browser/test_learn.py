@@ -36,7 +36,7 @@ def test_a_lesson_from_the_first_question_to_the_full_page(visitor):
 
 
 def test_a_lesson_keeps_each_step_and_gives_back_the_viewers_set_up(visitor):
-    visitor.open("?markets.theta=0.11,0.5,0.9&run.traders=500&v=1").press("Pin")
+    visitor.open("?markets.theta=0.11,0.5,0.9&run.traders=500&watch.density=false&v=1").press("Pin")
     visitor.card("pinned").wait_for()
     visitor.turn_to("Learn").press("Pin", "Start lesson 1", "About two in three")
     visitor.press("Next step", "It stays the same").reads("lesson", "You chose")

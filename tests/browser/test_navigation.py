@@ -7,9 +7,8 @@ import pytest
 
 from marketscope import fragmentation as fr
 from marketscope_app.scenario import Scenario
-from tests.browser.driver import Visitor, serving
+from tests.browser.driver import SMALL, Visitor, serving
 
-SMALL = "?run.traders=500&watch.density=false&v=1"
 THETA = "Market bias θ, market 1"
 
 

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from marketscope import fragmentation as fr
 from tests.browser.driver import Visitor, serving
-from tests.browser.test_data import SPLIT
+from tests.browser.test_data import RECENT, SPLIT
 
 
 class Proxy:
@@ -47,7 +47,7 @@ def test_a_drop_is_announced_and_the_page_comes_back_by_itself(browser):
     with proxy.listener, serving(origins=[f"localhost:{proxy.port}"]) as (address, _):
         proxy.target = "127.0.0.1", urlsplit(address).port
         visitor = Visitor(browser, f"http://localhost:{proxy.port}/app")
-        visitor.open("?page=data&data.start=2016&v=1").upload("mine.csv", SPLIT)
+        visitor.open(RECENT).upload("mine.csv", SPLIT)
         visitor.until(lambda: visitor.headline.startswith("mine.csv"))
         visitor.turn_to("Learn").press(
             "Start lesson 2", "Just show me", "Next step", "Just show me"

@@ -6,9 +6,8 @@ import pytest
 from marketscope import fragmentation as fr
 from marketscope_app.plots.palette import PAPER, PHASES, shade
 from marketscope_app.scenario import MAX_BYTES, PAGES, Scenario
-from tests.browser.driver import Visitor, serving
+from tests.browser.driver import SMALL, Visitor, serving
 
-SMALL = "?run.traders=500&watch.density=false&v=1"
 BETA, THETA = "Intensity of choice β", "Market bias θ, market 1"
 
 

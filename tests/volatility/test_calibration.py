@@ -30,3 +30,8 @@ def test_a_tail_that_no_omega_gives_is_reported_and_an_open_end_is_infinite(scan
         omega_at(stats.hill(generator.standard_t(1.5, 50_000)), scan, "returns")
     fit = stats.TailFit(3.3, (2.0, 5.4), 1.0, 30, 0.01)
     assert omega_at(fit, scan, "returns").omega.low == -np.inf
+
+
+def test_a_misspelt_kind_is_refused():
+    with pytest.raises(ValueError, match="'returns' or 'trades'"):
+        vo.calibrate_omega(np.ones(1000), of="volumes")
