@@ -1,4 +1,12 @@
+import gc
+import os
+
 from hypothesis import settings
+
+# As in the server: BLAS threads spin on the core that the other worker needs, and a heap this large
+# is slow to search.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+gc.set_threshold(10_000, 30, 100)
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("quick")
