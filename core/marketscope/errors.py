@@ -19,3 +19,8 @@ def unknown_name(kind: str, name: str, known: Iterable[str]) -> str:
     if nearest:
         return f"unknown {kind} {name[:80]!r}; did you mean {by_lower_case[nearest[0]]!r}?"
     return f"unknown {kind} {name[:80]!r}; choose from {', '.join(by_lower_case.values())}"
+
+
+def sentence(message: str) -> str:
+    """An error's message, to stand on its own."""
+    return f"{message[:1].upper()}{message[1:]}{'' if message.endswith(('.', '?')) else '.'}"

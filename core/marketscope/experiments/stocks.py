@@ -7,6 +7,7 @@ from typing import Any
 
 from marketscope import prices
 from marketscope import volatility as vo
+from marketscope.errors import sentence
 from marketscope.experiments.analysis import Measurement, measure
 from marketscope.experiments.estimators import Estimators
 from marketscope.stats.series import staleness
@@ -50,8 +51,7 @@ class Stock:
         if self.measured:
             notes += self.measured.suited.remarks
             notes += [f"no {name}: {why}" for name, why in self.measured.problems.items()]
-        said = dict.fromkeys(note.rstrip(".") for note in (*notes, *self.warnings) if note)
-        return " ".join(f"{note[0].upper()}{note[1:]}." for note in said)
+        return " ".join(dict.fromkeys(sentence(note) for note in (*notes, *self.warnings) if note))
 
     def row(self) -> Row:
         """Plain values by column; NaN or None where there is none. Errors are the robust ones."""

@@ -62,9 +62,13 @@ def ensemble_bands_steps(
     tail: float = 0.01,
     window: tuple[int, int] = (10, 100),
     log_lags: bool = False,
+    facts: bool = True,
     threads: int = 1,
 ) -> Steps[EnsembleBands]:
-    """Several lengths in `days` cut each run into series of those lengths, and pool them."""
+    """Several lengths in `days` cut each run into series of those lengths, and pool them.
+
+    Without `facts`, that field is left empty, which is quicker.
+    """
     lengths = np.atleast_1d(days)
     total, cuts = lengths.sum().item(), lengths.cumsum()[:-1].astype(int)
 
@@ -77,7 +81,8 @@ def ensemble_bands_steps(
         lead = stats.leverage(pooled, min(len(acfs.signed) - 1, LEVERAGE_LAGS))
         trades = np.split(run.trades, cuts) if hasattr(run, "trades") else [None] * len(lengths)
         exponents = {"hill": hill, **decay_exponents(acfs, window, log_lags)}
-        return probability, lead, acfs, stylised_facts(pooled, acfs, lead, trades), exponents
+        found = stylised_facts(pooled, acfs, lead, trades) if facts else {}
+        return probability, lead, acfs, found, exponents
 
     lags, summarised = np.arange(max_lag + 1), 0
     for done, measured in model.measure_steps(measure, total, runs, seed, threads):
@@ -85,14 +90,14 @@ def ensemble_bands_steps(
             continue
         if done == 1 or len(measured) >= 2 * summarised:  # quantiles cost more than a short run
             summarised = len(measured)
-            tails, leads, acfs, facts, exponents = zip(*measured, strict=True)
+            tails, leads, acfs, found, exponents = zip(*measured, strict=True)
             signed, absolute, squared = (
                 stats.ensemble_band(lags, [getattr(run, kind)[lags] for run in acfs])
                 for kind in ("signed", "absolute", "squared")
             )
             lead = stats.ensemble_band(np.arange(len(leads[0])), leads)
             curves = stats.ensemble_band(TAIL_POINTS, tails), signed, absolute, squared, lead
-            usual = summarise(facts, stats.ensemble_range)[0]
+            usual = summarise(found, stats.ensemble_range)[0]
             ranges = summarise(exponents, stats.ensemble_range)
             bands = EnsembleBands(total, summarised, *curves, acfs, usual, *ranges)
         yield done, bands

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from marketscope import prices
+from marketscope.errors import sentence
 from marketscope_app.compute.jobs import Progress
 from marketscope_app.pages.base import banner
 from marketscope_app.pages.daily.live import MEASURING
@@ -14,10 +15,6 @@ from marketscope_app.session.content import View
 
 MOST_BUTTONS = 8
 MOST_LINES = 6
-
-
-def sentence(text: str) -> str:
-    return f"{text[:1].upper()}{text[1:]}{'' if text.endswith(('.', '?')) else '.'}"
 
 
 def nothing(job: Progress[Any], cards: list[Card], selection: Selection) -> View:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from marketscope import stats
 from marketscope import volatility as vo
 from marketscope.arrays import Floats
+from marketscope.errors import sentence
 from marketscope.experiments.estimators import MAX_LAG, Estimators, Sample
 from marketscope.steps import Steps
 from marketscope_app.compute.jobs import Progress
@@ -104,7 +105,7 @@ class MemoryPage(daily.DailyPage[vo.VolatilityRun]):
         cards += [bench.memo(plots.gammas_plot, self._scan(scenario), settings.window), *further]
         problem = live.problem or job.error
         headline = _headline(model, limit, bands)
-        headline = f"{problem[0].upper()}{problem[1:]}." if problem else headline
+        headline = sentence(problem) if problem else headline
         facts["exploded"] = float(bool(problem))
         return View(headline, cards, facts, f"Day {live.timeline.today:,}", failure=problem)
 
@@ -155,7 +156,9 @@ def _measure(model: vo.PathModel, sample: Sample, tail: float) -> Steps[Measured
 
 
 def _ensemble(model: vo.PathModel, sample: Sample, tail: float) -> Steps[vo.EnsembleBands]:
-    return vo.ensemble_bands_steps(model, runs=RUNS, max_lag=MAX_LAG, tail=tail, **sample.values())
+    return vo.ensemble_bands_steps(
+        model, runs=RUNS, max_lag=MAX_LAG, tail=tail, facts=False, **sample.values()
+    )
 
 
 def _scan(

@@ -10,6 +10,7 @@ import numpy as np
 from marketscope import prices, stats
 from marketscope import volatility as vo
 from marketscope.arrays import Floats
+from marketscope.errors import sentence
 from marketscope.volatility import published
 from marketscope_app.plots.cards import Datasets, Elements, Plot, Table
 from marketscope_app.plots.cells import BLANK, Worded, interval, number
@@ -117,7 +118,7 @@ def calibration_table(
         "Calibrated ω",
         "The same, robust",
     ]
-    problems = (f"{why[0].upper()}{why[1:]}." for why in found.values() if isinstance(why, str))
+    problems = (sentence(why) for why in found.values() if isinstance(why, str))
     return Table(
         key="calibration",
         title="Tails, and the ω that they imply",

@@ -66,10 +66,7 @@ def extract(table: Table, options: ReadOptions, known: Known) -> Iterator[Series
     spare = [column for column in free if column.numeric and column not in values.numbers]
     unused = listed(column.label for column in spare if column not in companions.used)
     names = {name: name for name in (column.name or column.label for column in spare)}
-    choices = {
-        "column": choose.column_choices(free),
-        "volume": names,
-    }
+    choices = {"column": choose.column_choices(free), "volume": names}
     about = {"Values": described("kind")[values.kind], "Dates": _describe(timeline)}
     further = {"Decimal mark": described("decimal")[values.mark]}
     further |= {"Not used": unused} if unused else {}

@@ -79,8 +79,6 @@ def names_open(name: str) -> bool:
 def volume_rank(name: str) -> int:
     """0 unless the name is that of a volume; the lower, the surer. "Implied vol" is none."""
     words = _split(name)
-    barred = roles(" ".join({*words} - {"px"})) - {"volume", "adjusted", "holding"} or {
-        "implied",
-        "iv",
-    } & {*words}
+    others = roles(" ".join({*words} - {"px"})) - {"volume", "adjusted", "holding"}
+    barred = others or not {"implied", "iv"}.isdisjoint(words)
     return 0 if barred else next((i for i, word in enumerate(_VOLUMES, 1) if word in words), 0)

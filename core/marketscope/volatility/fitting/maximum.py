@@ -149,7 +149,7 @@ def _guess(form: Form, returns: Floats, M: int, shape: Mapping[str, float]) -> d
     for term, weights in zip(form.terms, form.weights(M, shape), strict=True):
         share = 0.7 if term is form.terms[-1] else 0.1
         level = np.abs(term.sums(past, weights[:1])).sum(axis=0).mean()
-        signed = UNKNOWNS[term.amplitudes[0]].low < 0  # at 0, σ is sure to start above 0
+        signed = UNKNOWNS[term.amplitudes[0]].low < 0  # starts near 0, to keep σ above 0
         amplitude = share * sigma * size / level if level else 0
         guess |= dict.fromkeys(term.amplitudes, -1e-3 if signed else amplitude)
     return guess
