@@ -107,3 +107,11 @@ def test_a_volume_is_never_read_as_a_price_unless_that_is_said():
 def test_opens_that_only_repeat_the_last_close_are_pointed_out():
     assert "40% of opens" in prices.builtin("sp500").open_to_close().warnings[0]
     assert prices.builtin("ibm").open_to_close().warnings == ()
+
+
+@pytest.mark.parametrize("option", ["volume", "column"])
+def test_naming_the_volumes_of_one_table_keeps_the_table_beside_it(option):
+    first = {"AAA": CLOSE, "Volume": VOLUME}
+    found = read(first | {"Day": DAYS, "BBB": OPEN}, **{option: "Volume"})
+    assert list(found) == ["AAA", "BBB"]
+    assert (found["AAA"].volumes.tolist(), found["BBB"].volumes) == (VOLUME[1:], None)

@@ -33,11 +33,12 @@ def read_series(source: Source, options: ReadOptions) -> dict[str, Series]:
         if own.column and own.kind == "auto" and only_volumes(table.columns, own.column):
             own = options.replace(column="", volume=options.column)
             table.notes.append(f"{own.volume!r} holds volumes, so it is read beside the prices.")
-        if name := own.column or own.volume:
-            wanted = set(named(table.columns, name))
+        volumes = set(named(table.columns, own.volume) if own.volume else ())
+        if own.column:
+            wanted = set(named(table.columns, own.column))
             parts = [part for part in parts if wanted.intersection(part.columns)]
         try:
-            results = [result for part in parts for result in extract(part, own, known)]
+            results = [result for part in parts for result in extract(part, own, volumes, known)]
         except InputError as error:
             raise _in_sheet(error, sheet) from None
         bad = (each for each in results if isinstance(each, SetAside))

@@ -22,12 +22,11 @@ class Companions:
     """Finds them among a table's columns. A fault in them never costs the prices."""
 
     def __init__(
-        self, table: Table, free: list[Column], prices: list[Column], volume: str, mark: str
+        self, table: Table, free: list[Column], prices: list[Column], named: set[Column], mark: str
     ) -> None:
-        """`volume` names that column, if the user has."""
         self._rows, self._mark, self._parsed = table.rows, mark, dict[Column, Floats]()
         self._volumes, self._bars = dict[Column, Column](), dict[Column, tuple[Column, Column]]()
-        volumes = {*choose.named(free, volume)} if volume else {c for c in free if c.volume_rank}
+        volumes = named.intersection(free) or {c for c in free if c.volume_rank}
         by_owner: dict[object, list[Column]] = defaultdict(list)
         for column in free:
             by_owner[_owner(column)].append(column)

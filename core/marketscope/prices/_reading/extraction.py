@@ -41,8 +41,10 @@ class _Values(NamedTuple):
     remarks: list[str]
 
 
-def extract(table: Table, options: ReadOptions, known: Known) -> Iterator[Series | SetAside]:
-    """Each series of a table, or why it can't be used."""
+def extract(
+    table: Table, options: ReadOptions, volumes: set[Column], known: Known
+) -> Iterator[Series | SetAside]:
+    """Each series of a table, or why it can't be used. `volumes` are those the user named."""
     timeline = find_timeline(table, options.date_order)
     taken = list(timeline.columns) if timeline else []
     order = np.argsort(timeline.dates.moments, kind="stable") if timeline else None
@@ -62,7 +64,7 @@ def extract(table: Table, options: ReadOptions, known: Known) -> Iterator[Series
         # A row that holds nothing but an unreadable date may be a row that wasn't split.
         used = timeline.columns[0].present | ~np.isnan(reduce(np.fmax, values.numbers.values()))
         refuse_unread(timeline.dates, timeline.cells, table.rows, used)
-    companions = Companions(table, free, list(values.numbers), options.volume, values.mark)
+    companions = Companions(table, free, list(values.numbers), volumes, values.mark)
     spare = [column for column in free if column.numeric and column not in values.numbers]
     unused = listed(column.label for column in spare if column not in companions.used)
     names = {name: name for name in (column.name or column.label for column in spare)}
