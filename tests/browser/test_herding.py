@@ -15,7 +15,7 @@ def test_the_traders_move_and_the_sliders_redraw_the_tails(visitor):
     for card, name, values in (("tails", "Returns", run.returns), ("trades", "Trades", run.trades)):
         largest = pytest.approx(abs(values).max() / values.std())
         visitor.until(lambda c=card, n=name, x=largest: visitor.values(c, n, "x")[-1] == x)
-    assert "ω = 1.3" in visitor.texts("returns")
+    visitor.until(lambda: "ω = 1.3" in visitor.texts("returns"))  # the next day brings the mark
 
     visitor.card("omega").scroll_into_view_if_needed()
     visitor.card("omega").get_by_role("button", name="Compute").click()
