@@ -73,6 +73,7 @@ import os, signal, threading
 from marketscope import fragmentation as fr
 from marketscope.experiments.sweeps import Sweep, study
 
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts deaf to it
 model = fr.Model(theta=[0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8], beta=8)
 
 @study("busy", headline="y")

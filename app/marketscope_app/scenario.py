@@ -19,6 +19,8 @@ from marketscope_app.sections import SECTIONS, HerdingOptions
 
 FORMAT_VERSION = 1
 PAGES = ("markets", "flow", "phases", "competition", "herding", "memory", "data", "learn")
+GAME = "game"  # a page without a tab, to which a class leads
+CLASS_KEY = "class"  # in an address it names a live class, and is no part of the scenario
 MAX_BYTES = 64_000
 
 # What mailers and social networks add to a link, and what a sentence puts after one.
@@ -76,7 +78,7 @@ class Scenario:
         Keys are "page" or paths, with the names and values that `Parameters.edit` takes.
         """
         page = changes.get("page", self.page)
-        if (page := str(page).lower()) not in PAGES:
+        if (page := str(page).lower()) not in (*PAGES, GAME):
             raise InputError(unknown_name("page", page, PAGES))
         by_section: dict[str, dict[str, Any]] = defaultdict(dict)
         for path, value in changes.items():
@@ -122,6 +124,7 @@ class Scenario:
         for path, value in parse_qsl(query, keep_blank_values=True):
             if not _TRACKER.fullmatch(path) and changes.setdefault(path, value) != value:
                 raise InputError(f"the link gives {path[:80]!r} twice, with different values")
+        changes.pop(CLASS_KEY, None)
         if changes.keys() - {"page"} and "v" not in changes:
             raise InputError(f"the link doesn't end in v={FORMAT_VERSION}; was it cut short?")
         _check_version(changes.pop("v", FORMAT_VERSION), "v")

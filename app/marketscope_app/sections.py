@@ -3,7 +3,7 @@
 from marketscope import fragmentation as fr
 from marketscope.errors import unknown_name
 from marketscope.experiments.estimators import Estimators, Sample
-from marketscope.fields import Choice, Flag, Text, Whole
+from marketscope.fields import Choice, Flag, Real, Text, Whole
 from marketscope.fragmentation.model import CLASSES, FEES, MARKETS
 from marketscope.parameters import Parameters
 from marketscope.prices import BUILTIN, INDICES, SHARES
@@ -23,7 +23,8 @@ POOLS = {"both": tuple(INDICES), "shares": tuple(SHARES)}
 FITTED: dict[str, type[PathModel]] = {"horizon": HorizonModel, "leverage": LeverageModel}
 WHOSE = {"horizon": "Horizon (the paper's)", "leverage": "Leverage (ours)"}
 MAX_STEPS, MAX_CHOICES = 30, 6
-UNANSWERED, SKIPPED = -1, 0
+UNANSWERED, SKIPPED, GUESSED = -1, 0, 1
+LARGEST_GUESS = 1e12
 
 
 def _speed_field(default: int) -> Whole:
@@ -165,6 +166,67 @@ class Rivalry(Parameters):
         return min(self.market, markets) - 1
 
 
+class GameRules(Parameters):
+    """The market game. Its traders are those of the section `markets`, but for 1/β and r."""
+
+    teams = Whole(
+        4,
+        bounds=MARKETS,
+        label="Teams",
+        doc="Each runs one market. The program plays for a team that nobody has joined.",
+    )
+    goal = Choice(
+        "revenue",
+        options=fr.Adaptive.param.goal.options,
+        label="Goal",
+        doc="What the teams score with. It is added up over the rounds.",
+    )
+    adapt = Choice(
+        "theta_profit_fee",
+        options={
+            "theta": "θ",
+            "profit_fee": "The profit fee φ",
+            "theta_profit_fee": "θ and the profit fee φ",
+            "both": "θ and both fees",
+        },
+        label="Teams set",
+        doc="Traders can't stay at home. So among four markets or more, a trade fee for revenue "
+        "pays best at its very highest.",
+    )
+    rounds = Whole(5, bounds=(1, 12), label="Rounds", doc="In each, every team makes one offer.")
+    seconds = Whole(
+        40,
+        bounds=(1, 600),
+        softbounds=(10, 120),
+        step=5,
+        label="Seconds to decide",
+        doc="The offers that stand when the time is up count.",
+    )
+    T = Real(
+        0.1,
+        bounds=(0.01, 10),
+        softbounds=(0.05, 0.4),
+        label="Noise of choice 1/β",
+        doc="The lower it is, the more keenly traders go where they have earned most.",
+    )
+    r = Real(
+        0.1,
+        bounds=(1e-3, 1),
+        softbounds=(0.01, 1),
+        log=True,
+        label="Forgetting rate r",
+        doc="Traders remember about 1/r auctions. A round of the game has 200.",
+    )
+    speed = Whole(
+        35,
+        bounds=(1, 100_000),
+        softbounds=(10, 200),
+        log=True,
+        label="Auctions a second",
+        doc="How fast the trading is shown. The result is the same.",
+    )
+
+
 class HerdingOptions(Parameters):
     from_velocities = Flag(
         False,
@@ -271,7 +333,10 @@ class Learn(Parameters):
         bounds=(UNANSWERED, MAX_CHOICES),
         label="Prediction",
         doc="The choice that was made, from 1. It is 0 if the question was skipped, and −1 "
-        "while it is open.",
+        "while it is open. A guess at a number counts as 1.",
+    )
+    guess = Real(
+        0.0, bounds=(-LARGEST_GUESS, LARGEST_GUESS), label="Guess", doc="The number predicted."
     )
     claims = Flag(False, label="Table of claims", doc="Show the papers' claims beside our results.")
 
@@ -294,7 +359,7 @@ SECTIONS: dict[str, type[Parameters]] = {
     **{"learn": Learn, "round": OneRound},
     **{"markets": fr.Model, "run": fr.Run, "watch": Watch, "flow": FlowSettings},
     **{"horizon": HorizonModel, "phases": fr.Plane, "competition": Rivalry},
-    **{"leverage": LeverageModel, "memory": MemoryOptions, "risk": Risk},
+    **{"leverage": LeverageModel, "memory": MemoryOptions, "risk": Risk, "game": GameRules},
 }
 # Whatever sets up the horizon model means it to be shown, unless it says otherwise.
 GOES_WITH = {"horizon": "memory"}

@@ -17,13 +17,14 @@ from marketscope_app.session.content import Event
 from marketscope_app.session.controls import Setting
 from marketscope_app.session.feed import Feed
 from marketscope_app.session.room import room
+from marketscope_app.session.seat import Seat
 from marketscope_app.session.session import Session
 from marketscope_app.shell import dashboard
 
 
 class Tab:
     def __init__(self, link="?run.traders=300&watch.density=false&v=1"):
-        self.feed, self.count, self.words, self.answers = Feed(PAGES, link), 0, set(), True
+        self.feed, self.count, self.words, self.answers = Feed(Seat(PAGES), link), 0, set(), True
         self.feed.views["plots"] = self._take
         self.feed.start()
 

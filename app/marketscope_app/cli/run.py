@@ -2,13 +2,18 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from marketscope.errors import InputError
+from marketscope.errors import InputError, unknown_name
 from marketscope_app.cli._options import format_option, out_option
 from marketscope_app.export import Provenance, card_file
 from marketscope_app.export.folder import replace_files
+from marketscope_app.scenario import Scenario
+
+if TYPE_CHECKING:
+    from marketscope_app.session.content import View
 
 
 @click.command(epilog="Example: marketscope run scenario.toml --set markets.T=0.2 --out results")
@@ -27,6 +32,13 @@ from marketscope_app.export.folder import replace_files
     help="The rounds or days that a live page runs.  [default: enough to settle]",
 )
 @format_option("formats", multiple=True, default=["png"], help="Of the pictures. May be repeated.")
+@click.option(
+    "--gif",
+    "animated",
+    multiple=True,
+    metavar="CARD",
+    help="Also write this live card, such as class1, as a GIF of the whole run. May be repeated.",
+)
 @click.option("--scans", is_flag=True, help="Also compute the cards that wait for a click.")
 @click.option(
     "--overwrite", is_flag=True, help="Replace the files of an earlier run in the folder."
@@ -37,6 +49,7 @@ def command(
     changes: Sequence[str],
     steps: int | None,
     formats: Sequence[str],
+    animated: Sequence[str],
     scans: bool,
     overwrite: bool,
 ) -> int:
@@ -44,7 +57,6 @@ def command(
     from marketscope_app.lessons.trail import step_start
     from marketscope_app.pages import run_page
     from marketscope_app.plots.cards import Note, Plot
-    from marketscope_app.scenario import Scenario
 
     scenario = Scenario.load(source, step_start).edit(dict(map(_split, changes)))
     if not overwrite and out.is_dir() and any(out.iterdir()):
@@ -59,6 +71,7 @@ def command(
         elif not card.job or card.job.done:
             for suffix in ["csv", *(formats if isinstance(card, Plot) else [])]:
                 files[f"{card.key}.{suffix}"] = card_file(card, suffix, origin)
+    files |= _animations(scenario, steps, animated, view, origin)
     others = replace_files(out, files)
     click.echo(f"{view.headline}\nWrote {len(files)} files to {out}.")
     if others:
@@ -69,6 +82,23 @@ def command(
     for failure in failures:
         click.echo(f"Error: {failure}", err=True)
     return 1 if failures else 0
+
+
+def _animations(
+    scenario: Scenario, steps: int | None, keys: Sequence[str], view: "View", origin: Provenance
+) -> dict[str, bytes]:
+    from marketscope_app.export.animation import FRAMES, Shot, animation
+    from marketscope_app.pages import filmed
+    from marketscope_app.plots.cards import Plot
+
+    plots = [card.key for card in view.cards if isinstance(card, Plot)]
+    for key in set(keys).difference(plots):
+        raise InputError(f"--gif: {unknown_name('plot', key, plots)}")
+    views, files = filmed(scenario, FRAMES, steps) if keys else [], {}
+    for key in keys:
+        shots = [Shot(each.card(key), each.clock) for each in views]
+        files[f"{key}.gif"] = animation(shots, origin.lines())
+    return files
 
 
 def _split(change: str) -> tuple[str, str]:

@@ -226,4 +226,4 @@ def _array_bytes(value: Any) -> int:
         value = list(value.values())
     if isinstance(value, list | tuple):
         return 64 + sum(map(_array_bytes, value))
-    return int(getattr(value, "nbytes", 32))
+    return len(value) if isinstance(value, bytes) else int(getattr(value, "nbytes", 32))

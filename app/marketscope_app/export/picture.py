@@ -3,7 +3,8 @@
 import io
 import textwrap
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import holoviews as hv
@@ -24,25 +25,45 @@ FONT_SIZE = 9
 
 def picture(plot: Plot, suffix: str, about: Sequence[str] = ()) -> bytes:
     """The file's metadata holds `about`."""
-    wide, overlay = plot.width > 5, for_matplotlib(figure(plot))
-    sheet = Figure(figsize=(7.2 if wide else 5.4, 5.2 if plot.rows > 1 else 4.0))
-    # The limits come first, because a logarithmic axis without data has no others.
-    axes, file = sheet.add_subplot(xlim=plot.limits("x"), ylim=plot.limits("y")), io.BytesIO()
+    file = io.BytesIO()
+    description = {"Subject" if suffix == "pdf" else "Description": "\n".join(about)}
+    with quietly():
+        metadata = {"Title": plot.title, **description}
+        drawn(plot).savefig(file, format=suffix, dpi=300, metadata=metadata)
+    return file.getvalue()
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")  # users' names may be in any script
         warnings.filterwarnings("ignore", "All-NaN")  # a map may have no value at all
-        options: dict[str, Any] = {"show_legend": False, "show_title": False, "aspect": "auto"}
-        with styling():
-            hv.renderer("matplotlib").get_plot(overlay, fig=sheet, axis=axes, **options)
-        sheet.set_layout_engine("constrained")
-        sheet.suptitle(_plain(plot.title), fontsize=FONT_SIZE + 2, weight="bold")
-        caption = textwrap.fill(plot.caption, 110 if wide else 80)
-        axes.set_title(_plain(caption), loc="left", fontsize=FONT_SIZE - 1, color=MUTED)
-        _set_axes(axes, plot)
-        _add_legend(axes, entries(overlay), 95 if wide else 70)
-        description = {"Subject" if suffix == "pdf" else "Description": "\n".join(about)}
-        sheet.savefig(file, format=suffix, dpi=300, metadata={"Title": plot.title, **description})
-    return file.getvalue()
+        yield
+
+
+def drawn(plot: Plot) -> Figure:
+    """With its titles and its legend."""
+    wide = plot.width > 5
+    sheet = Figure(figsize=(7.2 if wide else 5.4, 5.2 if plot.rows > 1 else 4.0))
+    # The limits come first, because a logarithmic axis without data has no others.
+    axes = sheet.add_subplot(xlim=plot.limits("x"), ylim=plot.limits("y"))
+    overlay = draw_into(axes, plot)
+    sheet.set_layout_engine("constrained")
+    sheet.suptitle(_plain(plot.title), fontsize=FONT_SIZE + 2, weight="bold")
+    _add_legend(axes, entries(overlay), 95 if wide else 70)
+    return sheet
+
+
+def draw_into(axes: Axes, plot: Plot) -> Any:
+    """Its series, its axes and its caption. Returns the HoloViews overlay."""
+    overlay = for_matplotlib(figure(plot))
+    options: dict[str, Any] = {"show_legend": False, "show_title": False, "aspect": "auto"}
+    with styling():
+        hv.renderer("matplotlib").get_plot(overlay, fig=axes.figure, axis=axes, **options)
+    caption = textwrap.fill(plot.caption, 110 if plot.width > 5 else 80)
+    axes.set_title(_plain(caption), loc="left", fontsize=FONT_SIZE - 1, color=MUTED)
+    _set_axes(axes, plot)
+    return overlay
 
 
 def _set_axes(axes: Axes, plot: Plot) -> None:

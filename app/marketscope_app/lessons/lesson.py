@@ -1,10 +1,13 @@
 """What a lesson consists of."""
 
+import math
+import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from marketscope.errors import unknown_name
+from marketscope.errors import InputError, unknown_name
 from marketscope_app.presets import start_from
 from marketscope_app.scenario import Scenario, flatten
 
@@ -33,12 +36,42 @@ class Experiment:
         return missed
 
 
+@dataclass(frozen=True)
+class Quantity:
+    """A number to guess: one of a page's facts."""
+
+    fact: str
+    label: str
+    low: float
+    high: float
+
+    @property
+    def wanted(self) -> str:
+        return f"A number from {self.low:.15g} to {self.high:.15g}"
+
+    def read(self, typed: str) -> float:
+        """As people type it: with a decimal comma, spaces between thousands, or a percent sign."""
+        text = "".join(typed.split()).removesuffix("%").replace("−", "-")
+        if re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", text):
+            readings = text.replace(",", ""), text.replace(",", ".")
+            raise InputError("{} could mean {} or {}. Type one of those.".format(text, *readings))
+        with suppress(ValueError):
+            if self.low <= (number := float(text.replace(",", "."))) <= self.high:
+                return number
+        raise InputError(f"{self.wanted} is wanted, not {typed[:40]!r}.")
+
+    def result(self, facts: Mapping[str, float | str]) -> float | None:
+        found = facts.get(self.fact)
+        return None if found is None or isinstance(found, str) or math.isnan(found) else found
+
+
 @dataclass(frozen=True, eq=False)
 class Step:
     title: str
     question: str  # Markdown, like `text`
-    choices: Sequence[str]
+    choices: Sequence[str]  # none, if it asks for a number
     answer: int  # from 1
+    number: Quantity | None
     text: str
     page: str
     show: Sequence[str]  # the keys of that page's cards

@@ -9,11 +9,11 @@ from typing import Any
 
 from marketscope.errors import InputError, unknown_name
 from marketscope.fields import Reals
-from marketscope_app.lessons.lesson import Expected, Experiment, Lesson, Step
+from marketscope_app.lessons.lesson import Expected, Experiment, Lesson, Quantity, Step
 from marketscope_app.presets import start_from
 from marketscope_app.resources import ASSETS
 from marketscope_app.scenario import MAX_BYTES, PAGES, Scenario, read_toml
-from marketscope_app.sections import MAX_CHOICES, MAX_STEPS, Learn
+from marketscope_app.sections import LARGEST_GUESS, MAX_CHOICES, MAX_STEPS, Learn
 
 FORMAT_VERSION = 1
 FOLDER_VARIABLE = "MARKETSCOPE_LESSONS"
@@ -110,7 +110,7 @@ class _Table:
         if isinstance(value, str):
             return value
         ends = value if isinstance(value, list) else [value, value]
-        if [type(end) in (int, float) for end in ends] != [True, True] or not ends[0] <= ends[1]:
+        if not (_two_numbers(ends) and ends[0] <= ends[1]):
             raise self.error(f"expect.{fact} must be a word, a number or [lowest, highest]")
         return ends[0], ends[1]
 
@@ -138,11 +138,18 @@ def _parse(name: str, content: bytes) -> Lesson:
 
 
 def _step(values: Any, number: int) -> Step:
-    known = "title question choices answer text page show hide sliders after set expect try"
+    known = "title question choices answer number text page show hide sliders after set expect try"
     table = _Table(values, f"step {number}: ", known)
-    choices, answer = table.items("choices", str, 2, MAX_CHOICES), table.get("answer", int)
-    if not 1 <= answer <= len(choices):
-        raise table.error(f"answer must be the number of a choice, from 1 to {len(choices)}")
+    choices, answer, quantity = [], 0, None
+    if "number" not in values:
+        choices, answer = table.items("choices", str, 2, MAX_CHOICES), table.get("answer", int)
+        if not 1 <= answer <= len(choices):
+            raise table.error(f"answer must be the number of a choice, from 1 to {len(choices)}")
+    elif values.keys() & {"choices", "answer"}:
+        raise table.error("give either number, or choices and answer")
+    else:
+        quantity = _quantity(values["number"], f"step {number}, number: ")
+    most_cards = MAX_CARDS - bool(quantity)  # the guesses take a place
     if (page := table.get("page", str)) not in _PAGES:
         raise table.error(unknown_name("page", page, _PAGES))
     if (after := table.get("after", int, None)) is not None and after < 0:
@@ -156,15 +163,28 @@ def _step(values: Any, number: int) -> Step:
         question=table.get("question", str),
         choices=choices,
         answer=answer,
+        number=quantity,
         text=table.get("text", str),
         page=page,
-        show=list(dict.fromkeys(table.items("show", str, 1, MAX_CARDS))),
+        show=list(dict.fromkeys(table.items("show", str, 1, most_cards))),
         hide=table.items("hide", str, 0, MAX_HIDDEN),
         sliders=list(dict.fromkeys(table.items("sliders", str, 0, MAX_SLIDERS))),
         after=after,
         start=table.experiment(""),
         tries=[each.experiment(each.get("label", str)) for each in tries],
     )
+
+
+def _quantity(values: Any, place: str) -> Quantity:
+    table = _Table(values, place, "fact label range")
+    ends = table.get("range", list)
+    if not (_two_numbers(ends) and -LARGEST_GUESS <= ends[0] < ends[1] <= LARGEST_GUESS):
+        raise table.error(f"range must be [lowest, highest], within ±{LARGEST_GUESS:g}")
+    return Quantity(table.get("fact", str), table.get("label", str), *ends)
+
+
+def _two_numbers(ends: list[Any]) -> bool:
+    return [type(end) in (int, float) for end in ends] == [True, True]
 
 
 def _check_parameters(lesson: Lesson, step: Step, place: str) -> None:

@@ -10,17 +10,18 @@ from marketscope_app.plots.cards import Note
 from marketscope_app.screen.screen import Screen
 from marketscope_app.session.content import Content
 from marketscope_app.session.feed import Feed
+from marketscope_app.session.seat import Seat
 
 
 class Page(Content, pn.viewable.Viewer):
     """Content, with its controls and cards on screen. `MarketsPage()` runs on its own too."""
 
-    def __init__(self, bench: Bench | None = None, feed: Feed | None = None) -> None:
+    def __init__(self, bench: Bench | None = None) -> None:
         super().__init__()
-        self.bench, self._feed = bench or Bench(), feed
+        self.bench = bench or Bench()
 
     def __panel__(self) -> pn.viewable.Viewable:
-        feed = self._feed or Feed({self.key: type(self)}, f"?page={self.key}")
+        feed = Feed(Seat({self.key: type(self)}), f"?page={self.key}")
         return Screen(feed, self.key).layout
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -25,6 +25,17 @@ class Button:
     help: str = ""
     primary: bool = False
     enabled: bool = True
+    quiet: bool = False  # keeps in the background
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """A box to type in, and a button that sends `Event(action, (value, text))`."""
+
+    label: str
+    action: str
+    submit: str  # the button's label
+    value: Any = None
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -39,7 +50,7 @@ class Card:
     width: int = 6
     rows: int = 1  # two rows fill a screen; 0 is as tall as a table or note needs
     stretch: float = 1.0  # makes its row taller or shorter
-    buttons: Sequence[Button] = ()
+    buttons: Sequence[Button | Prompt] = ()
     job: Progress[Any] | None = None  # shows its progress, its error, and Stop or Compute
     basis: Progress[Any] | None = None  # the job whose `latest` it shows
 
@@ -122,10 +133,18 @@ class Table(Card):
             raise KeyError(f"the columns of {self.key} need distinct names")
 
 
+class Bar(NamedTuple):
+    label: str
+    share: float = 0.0  # of the whole width
+    amount: str = ""  # in words, at the end
+    marked: bool = False
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Note(Card):
     """Paragraphs. Only words that the project or a lecturer wrote may be `markdown`."""
 
     text: str
     markdown: bool = False
+    bars: Sequence[Bar] = ()  # below the text
     tone: Literal["plain", "warn", "good"] = "plain"

@@ -14,20 +14,22 @@ import panel as pn
 
 from marketscope_app.compute.jobs import explain
 from marketscope_app.export import PICTURE_FORMATS, card_file
-from marketscope_app.plots.cards import Button, Card, Note, Plot, Table
-from marketscope_app.plots.columns import is_empty
+from marketscope_app.export.animation import animation
+from marketscope_app.plots.cards import Button, Card, Note, Plot, Prompt, Table
 from marketscope_app.screen.live_plot import LivePlot
-from marketscope_app.screen.markup import legend_item, note_html, table_html
+from marketscope_app.screen.markup import legend_html, note_html, table_html
 from marketscope_app.screen.pointer import Pointer
+from marketscope_app.screen.recorder import SECONDS, Recorder
 from marketscope_app.screen.rendering import structure
 from marketscope_app.screen.sidebar import action_button
 from marketscope_app.session.feed import Feed
 from marketscope_app.session.room import room
 from marketscope_app.session.session import Session
-from marketscope_app.widgets.files import DropDown
+from marketscope_app.widgets.files import DropDown, Maker
 from marketscope_app.widgets.look import button, change, heading, html, styled
 
 _FORMATS = {"png": "PNG picture", "svg": "SVG drawing", "pdf": "PDF drawing", "csv": "CSV data"}
+_FORMATS["gif"] = f"GIF of the next {SECONDS:g} seconds"
 _BRIEF = 0.4  # seconds; most jobs are over sooner, and should not make anything flash
 _OUTDATED = "Outdated: this is for earlier settings."
 
@@ -56,7 +58,8 @@ class CardView:
         self._feed, self.card, self._seen = feed, card, False
         self._described: Card | None = None
         self._heading, self._failure = html("heading"), ""
-        self._buttons: tuple[Sequence[Button], list[Any]] = ([], [])
+        self._doing = ""  # stands in for the caption while a file is being made
+        self._buttons: tuple[Sequence[Button | Prompt], list[Any]] = ([], [])
         self._running, self._waiting = Lasting(feed), Lasting(feed)
         self.faded = False  # whether it is seen to be outdated
         self._outline: object = None
@@ -86,7 +89,7 @@ class CardView:
 
     @cached_property
     def _caption(self) -> pn.pane.HTML:
-        return html("caption")
+        return html(f"caption card-{self.card.key}")
 
     @cached_property
     def _body(self) -> pn.pane.HTML:
@@ -104,7 +107,7 @@ class CardView:
 
     def _describe(self, card: Card) -> list[Any]:
         job, state = card.job, self._job_state()
-        caption = "" if self.faded else f"{card.caption} {card.hint}".strip()
+        caption = self._doing or ("" if self.faded else f"{card.caption} {card.hint}".strip())
         words = f"<p class='note'>{escape(caption)}</p>"
         failure = self._failure or (job and job.error) or _OUTDATED * self.faded
         words += f"<p class='failure' role='alert'>{escape(failure)}</p>"
@@ -139,14 +142,16 @@ class CardView:
         return button("", press, "small switch")
 
     def _downloads(self) -> list[Any]:
-        name = f"{self._feed.session.scenario.page}-{self.card.key}"
-        return [
-            self._menu.download(_FORMATS[suffix], f"{name}.{suffix}", partial(self._file, suffix))
-            for suffix in (*PICTURE_FORMATS * (not isinstance(self.card, Table)), "csv")
-        ]
+        suffixes = (*PICTURE_FORMATS * (not isinstance(self.card, Table)), "csv")
+        return [self._download(suffix, partial(self._file, suffix)) for suffix in suffixes]
+
+    def _download(self, suffix: str, make: Maker) -> pn.widgets.FileDownload:
+        assert self._feed.frame
+        name = f"{self._feed.frame.page.key}-{self.card.key}.{suffix}"
+        return self._menu.download(_FORMATS[suffix], name, make, self._feed.notify)
 
     async def _file(self, suffix: str) -> bytes:
-        card, origin = await self._feed.ask(Session.to_save, self.card.key)
+        card, origin = await self._feed.call(self._feed.seat.to_save, self.card.key)
         made = room().exports.submit(card_file, self._as_seen(card), suffix, origin)
         return await asyncio.wrap_future(made)
 
@@ -159,13 +164,14 @@ class PlotView(CardView):
 
     def __init__(self, feed: Feed, card: Plot) -> None:
         super().__init__(feed, card)
-        self._pointer = Pointer(feed, card)
+        self._pointer, self._recorder = Pointer(feed, card), Recorder(feed)
         self._live: LivePlot | None = None
         self._rendering: Future[LivePlot] | None = None
 
     def draw(self, card: Any, in_view: bool) -> None:
         super().draw(card, in_view)
         feed = self._feed
+        self._recorder.see(self._as_seen(card), feed.frame.view.clock if feed.frame else "")
         if in_view and (live := self._fitting(card)):
             held = bool(self._pointer.zoom) and "zoom" not in card.listens
             live.show(card, feed.dark, feed.type_scale, held)
@@ -195,15 +201,29 @@ class PlotView(CardView):
         plot: Any = self.card
         if not self._live:
             return []
-        items = (
-            legend_item(
-                each, plot.aliases.get(each.name, each.name), is_empty(plot.data[each.name])
-            )
-            for each in self._live.legend
-            if each.name in plot.data
-        )
-        change(self._body, object=f"<ul>{''.join(items)}</ul>")
+        change(self._body, object=legend_html(self._live.legend, plot))
         return [self._live.pane, self._body, *([self._unzoom] if self._pointer.zoom else [])]
+
+    def _downloads(self) -> list[Any]:
+        frame = self._feed.frame
+        live = frame and (frame.mode or frame.moving)
+        return [*super()._downloads(), *([self._download("gif", self._gif)] if live else [])]
+
+    async def _gif(self) -> bytes:
+        try:
+            self._say("Recording…")
+            shots = await self._recorder.record(self._as_seen(self.card))
+            self._say("Making the GIF…")
+            _, origin = await self._feed.call(self._feed.seat.to_save, self.card.key)
+            return await asyncio.wrap_future(
+                room().exports.submit(animation, shots, origin.lines())
+            )
+        finally:
+            self._say("")
+
+    def _say(self, doing: str) -> None:
+        self._doing = doing
+        self._feed.wake()
 
     @cached_property
     def _body(self) -> pn.pane.HTML:
@@ -213,6 +233,6 @@ class PlotView(CardView):
     def _unzoom(self) -> pn.widgets.Button:
         return button("Reset zoom", self._pointer.unzoom, "small unzoom")
 
-    def _as_seen(self, card: Any) -> Card:
+    def _as_seen(self, card: Any) -> Plot:
         zoom = self._pointer.zoom
         return replace(card, xlim=zoom[:2], ylim=zoom[2:]) if zoom else card

@@ -1,13 +1,15 @@
 """The words of cards as HTML. Whatever came from a user stays text."""
 
 import math
+from collections.abc import Iterable
 from functools import lru_cache
 from html import escape
 from numbers import Integral
 
-from marketscope_app.plots.cards import Note, Table
+from marketscope_app.plots.cards import Note, Plot, Table
+from marketscope_app.plots.columns import is_empty
 from marketscope_app.plots.legend import Entry
-from marketscope_app.widgets.look import css_color
+from marketscope_app.widgets.look import css_color, symbols
 
 _DASHES = {"dashed": "5 3", "dotted": "2 2.5", "dashdot": "6 2 2 2"}
 _MARKERS = {
@@ -39,9 +41,20 @@ def markdown_html(text: str) -> str:
 
 
 def note_html(note: Note) -> str:
+    bars = "".join(
+        f"<li class='{'marked' * bar.marked}' style='--share: {bar.share:.1%}'>"
+        f"<span>{escape(bar.label)}</span> <b>{escape(bar.amount)}</b></li>"
+        for bar in note.bars
+    )
+    bars = bars and f"<ol class='bars'>{bars}</ol>"
     if note.markdown:
-        return markdown_html(note.text)
-    return "".join(f"<p>{escape(line)}</p>" for line in note.text.splitlines())
+        return markdown_html(note.text) + bars
+    return "".join(f"<p>{escape(line)}</p>" for line in note.text.splitlines()) + bars
+
+
+def readout_html(rows: Iterable[tuple[str, str]]) -> str:
+    items = (f"<li><span>{symbols(label)}</span> <b>{escape(value)}</b>" for label, value in rows)
+    return f"<ul>{''.join(items)}</ul>"
 
 
 def table_html(table: Table) -> str:
@@ -54,7 +67,16 @@ def table_html(table: Table) -> str:
     return f"<table tabindex='0'><thead><tr>{head}</thead><tbody>{''.join(rows)}</tbody></table>"
 
 
-def legend_item(entry: Entry, name: str, empty: bool) -> str:
+def legend_html(entries: Iterable[Entry], plot: Plot) -> str:
+    items = (
+        _legend_item(each, plot.aliases.get(each.name, each.name), is_empty(plot.data[each.name]))
+        for each in entries
+        if each.name in plot.data
+    )
+    return f"<ul>{''.join(items)}</ul>"
+
+
+def _legend_item(entry: Entry, name: str, empty: bool) -> str:
     """A series that has nothing to draw at the moment keeps its place, dimmed."""
     options, color, start = entry.options, css_color(entry.color), f"<li class='{'empty' * empty}'>"
     if entry.kind == "Image":

@@ -91,5 +91,5 @@ class Pointer:
     def _tell(self, action: str, value: Any) -> None:
         if action in self._plot.listens:
             event = Event(action, value, self._plot.key)
-            self._feed.request(Session.act, event, subject=HOVER if action == "hover" else None)
+            self._feed.act(event, HOVER if action == "hover" else None)
         self._feed.wake()

@@ -1,5 +1,6 @@
 """A whole page: its sidebar, its headline and its cards."""
 
+import time
 from functools import partial
 from html import escape
 from typing import Any
@@ -16,7 +17,7 @@ from marketscope_app.session.feed import Feed
 from marketscope_app.session.session import Frame, Session
 from marketscope_app.widgets.look import button, change, html, styled
 
-_WORDS_EVERY = 5  # frames, while a run plays
+_WORDS_EVERY = 5, 0.8  # frames or seconds, whichever is sooner, while a run plays
 _FIRST_SCREEN = 24  # cells of the grid
 
 
@@ -33,7 +34,8 @@ class Screen:
         self._feed, self._sidebar, self._sight = feed, Sidebar(feed, page), Sight(margin=0)
         self._cards: dict[str, CardView] = {}
         self._in_view: dict[str, bool] = {}
-        self._page, self._worded, self._answers = page, 0, False
+        self._page, self._answers = page, False
+        self._words_due = 0, 0.0
         self._headline, self._clock = html("headline"), html("clock")
         pin = partial(feed.request, Session.pin)
         self._pin = button("Pin", pin, "quiet", "pin", description="Pin this run to compare (C)")
@@ -68,7 +70,8 @@ class Screen:
         if frame.page.key != self._page:
             return
         feed, view = self._feed, frame.view
-        words = not feed.session.moving or feed.sent >= self._worded + _WORDS_EVERY
+        now, (due_frame, due_time) = time.monotonic(), self._words_due
+        words = not frame.moving or feed.sent >= due_frame or now >= due_time
         for shown in self._cards.values():
             shown.lay_out(words)
         # New cards join together, as each change would lay out and paint every plot again.
@@ -78,13 +81,14 @@ class Screen:
             change(self._grid, objects=[each.layout for each in cards])
         self._sidebar.show(frame)
         if words:
-            self._worded = feed.sent
+            self._words_due = feed.sent + _WORDS_EVERY[0], now + _WORDS_EVERY[1]
             faded = any(each.faded and each.card.basis is view.basis for each in cards)
             change(
                 self._headline, object=escape(view.headline), styles={"--faded": str(int(faded))}
             )
             change(self._clock, object=escape(view.clock))
-        styles = self._pin.styles | {"--pressed": str(int(frame.pinned))}
+        seen = "var(--pin, inline-flex)" if frame.steers else "none"
+        styles = self._pin.styles | {"--pressed": str(int(frame.pinned)), "--shown": seen}
         change(self._pin, label="Unpin" if frame.pinned else "Pin", styles=styles)
         change(self._words, object=f"<p role='alert'>{escape(frame.notice)}</p>")
         change(self._notice, visible=bool(frame.notice))

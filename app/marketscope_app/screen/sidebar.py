@@ -1,21 +1,23 @@
 """The controls of a page, each a Panel widget made from its parameter's declaration."""
 
 from collections.abc import Callable, Hashable, Mapping
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import panel as pn
 
 from marketscope.fields import Bounded, Choice, Field, Flag, Reals
-from marketscope_app.plots.cards import Button
+from marketscope_app.plots.cards import Button, Prompt
 from marketscope_app.presets import presets
 from marketscope_app.scenario import Scenario
+from marketscope_app.screen.markup import readout_html
 from marketscope_app.session.content import Event
-from marketscope_app.session.controls import Control, Group, Menu, Setting, Upload
+from marketscope_app.session.controls import Control, Group, Menu, Readout, Setting, Upload
 from marketscope_app.session.feed import Feed
 from marketscope_app.session.session import Frame, Session
 from marketscope_app.widgets.files import FileDrop
 from marketscope_app.widgets.look import button, change, heading, html, icon, styled
+from marketscope_app.widgets.prompt import prompt
 from marketscope_app.widgets.slider import FieldSlider
 
 TRANSPORT = {
@@ -24,9 +26,12 @@ TRANSPORT = {
 }
 
 
-def action_button(feed: Feed, spec: Button) -> pn.widgets.Button:
-    press = partial(feed.request, Session.act, Event(spec.action, spec.value))
-    look, help = "action" + " primary" * spec.primary, spec.help or None
+def action_button(feed: Feed, spec: Button | Prompt) -> Any:
+    if isinstance(spec, Prompt):
+        action, value = spec.action, spec.value
+        return prompt(spec.label, spec.submit, lambda text: feed.act(Event(action, (value, text))))
+    press = partial(feed.act, Event(spec.action, spec.value))
+    look, help = "action" + " primary" * spec.primary + " quiet" * spec.quiet, spec.help or None
     return button(spec.label, press, look, description=help, disabled=not spec.enabled)
 
 
@@ -69,22 +74,30 @@ class Sidebar:
         self._feed = feed
         self._shown: object = None
         self._made: dict[Hashable, Any] = {}
-        self._buttons = {
+        self._offered = {each["title"]: n for n, each in presets().items() if each["page"] == page}
+        self.layout = pn.Column(**styled("control", "aside"))
+
+    @cached_property
+    def _buttons(self) -> dict[str, pn.widgets.Button]:
+        return {
             command: button(
                 label,
-                partial(feed.request, Session.transport, command),
+                partial(self._feed.request, Session.transport, command),
                 f"bare {command}" + " primary" * (command == "play"),
                 "pause" if command == "play" else command,
                 description=f"{label} ({key})",
             )
             for command, (label, key) in TRANSPORT.items()
         }
-        self._transport = pn.Row(*self._buttons.values(), **styled("control", "transport"))
-        own = {each["title"]: name for name, each in presets().items() if each["page"] == page}
-        menu = pn.widgets.Select(label="Presets", options={"Choose a preset…": "", **own})
-        menu.param.update(styled("input", "presets"))
-        self._presets = Bound(menu, self._choose)
-        self.layout = pn.Column(**styled("control", "aside"))
+
+    @cached_property
+    def _transport(self) -> pn.Row:
+        return pn.Row(*self._buttons.values(), **styled("control", "transport"))
+
+    @cached_property
+    def _presets(self) -> Bound:
+        options, look = {"Choose a preset…": "", **self._offered}, styled("input", "presets")
+        return Bound(pn.widgets.Select(label="Presets", options=options, **look), self._choose)
 
     def show(self, frame: Frame) -> None:
         folds = [each.value for each in self._made.values() if isinstance(each, pn.widgets.Toggle)]
@@ -92,16 +105,22 @@ class Sidebar:
         if state == self._shown and not self._feed.prompted:
             return
         self._shown, self._scenario = state, frame.scenario
-        change(self._buttons["play"], styles=icon("play" if frame.mode == "paused" else "pause"))
-        pressed = {"--pressed": str(int(frame.mode == "fast"))}  # Bokeh keeps a style that is gone
-        change(self._buttons["fast"], styles=icon("fast") | pressed)
-        if not self._feed.awaits("preset"):
-            self._presets.show(value=frame.preset)
-        parts = [self._transport] * bool(frame.mode)
-        parts += [self._presets.layout] * (len(self._presets.widget.options) > 1)
+        parts: list[Any] = []
+        if frame.mode:
+            face = icon("play" if frame.mode == "paused" else "pause")
+            # Bokeh keeps a style that is gone.
+            pressed = {"--pressed": str(int(frame.mode == "fast"))}
+            change(self._buttons["play"], styles=face)
+            change(self._buttons["fast"], styles=icon("fast") | pressed)
+            parts.append(self._transport)
+        if frame.steers and self._offered:
+            if not self._feed.awaits("preset"):
+                self._presets.show(value=frame.preset)
+            parts.append(self._presets.layout)
         for group in frame.groups:
-            parts.append(title := self._once(group.title, partial(self._title, group)))
-            parts += [self._control(each, frame.scenario) for each in group.controls if title.value]
+            title = [self._once(group.title, partial(self._title, group))] if group.title else []
+            shown = group.controls if all(each.value for each in title) else ()
+            parts += [*title, *(self._control(each, frame.scenario) for each in shown)]
         change(self.layout, objects=parts)
 
     def _choose(self, preset: str) -> None:
@@ -123,6 +142,10 @@ class Sidebar:
         feed = self._feed
         if isinstance(control, Button):
             return self._once(control, partial(action_button, feed, control))
+        if isinstance(control, Readout):
+            pane = self._once(Readout, partial(html, "readout"))
+            change(pane, object=readout_html(control.rows))
+            return pane
         if isinstance(control, Upload):
             return self._once(control, partial(self._upload, control))
         spec = Setting(control) if isinstance(control, str) else control
@@ -131,7 +154,7 @@ class Sidebar:
             field, value, subject, slider = spec.field, spec.value, spec.action, {}
 
             def send(new: Any) -> None:
-                feed.request(Session.act, Event(subject, new), subject=subject)
+                feed.act(Event(subject, new), subject)
         else:
             (section, field), subject = scenario.locate(spec.path), spec.path
             value = getattr(section, str(field.name)) if spec.value is None else spec.value
@@ -151,7 +174,7 @@ class Sidebar:
 
     def _upload(self, spec: Upload) -> pn.Column:
         def take(name: str, content: bytes) -> None:
-            self._feed.request(Session.act, Event(spec.action, (name, content)))
+            self._feed.act(Event(spec.action, (name, content)))
 
         title = html("heading", heading(spec.label, spec.help))
         drop = FileDrop(spec.limit, take, self._feed.notify)

@@ -43,6 +43,7 @@ class Playback:
     seed: str  # the path that New seed changes
     settled: int  # how far `marketscope run` goes
     step: int = 1
+    pausable: bool = True  # False where the page keeps time itself, and has no Play or Restart
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,7 @@ class Content:
     equations: Sequence[tuple[str, str]] = ()  # a sentence, and its LaTeX
 
     bench: Bench
+    files_given = 0  # by the viewer, ever: results and pins can outlast a file
     playing = False  # only while frames follow one another may a card lag behind the run
 
     @classmethod

@@ -24,7 +24,10 @@ class Setting:
 
 @dataclass(frozen=True)
 class Menu:
-    """A parameter whose choice the page deals with. Sends `Event(action, option)`."""
+    """A parameter that the page deals with, as a menu or else as its field calls for.
+
+    Sends `Event(action, value)`.
+    """
 
     field: Field
     action: str
@@ -42,11 +45,18 @@ class Upload:
     help: str = ""
 
 
-Control = str | Setting | Menu | Upload | Button
+@dataclass(frozen=True)
+class Readout:
+    """Labels and values to look at."""
+
+    rows: Sequence[tuple[str, str]]
+
+
+Control = str | Setting | Menu | Upload | Button | Readout
 
 
 @dataclass(frozen=True)
 class Group:
-    title: str
+    title: str  # without one it can't be folded
     controls: Sequence[Control]
     folded: bool = False

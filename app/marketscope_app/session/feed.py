@@ -3,19 +3,19 @@
 import asyncio
 import threading
 import time
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable
 from concurrent.futures import Future
 from functools import partial
 from typing import Any
 
 import panel as pn
 
-from marketscope_app.compute.bench import LiveBench
 from marketscope_app.compute.jobs import explain, log
-from marketscope_app.session.content import Content
+from marketscope_app.session.content import Event
 from marketscope_app.session.limits import MAX_WAITING_REQUESTS
 from marketscope_app.session.room import room
-from marketscope_app.session.session import Frame, Session
+from marketscope_app.session.seat import Seat
+from marketscope_app.session.session import Frame
 
 UNANSWERED_FRAMES = 3  # every second one is answered; more would queue up at a slow viewer
 RELEASE_AFTER = 120.0  # seconds in a hidden tab
@@ -23,11 +23,10 @@ HOVER = "hover"  # the subject of requests that leave a notice standing
 
 
 class Feed:
-    """Takes requests to a `Session`, and hands its frames to `views`."""
+    """Takes requests to a `Seat`, and hands its frames to `views`."""
 
-    def __init__(self, pages: Mapping[str, Callable[..., Content]], link: str) -> None:
-        self._room = room()
-        self.session = Session({name: partial(self._page, kind) for name, kind in pages.items()})
+    def __init__(self, seat: Seat, link: str) -> None:
+        self._room, self.seat, seat.on_wake = room(), seat, self.wake
         self.views: dict[str, Callable[[Frame], None]] = {}
         self.frame: Frame | None = None
         self.sent = self._answered = self._awaited = 0
@@ -40,7 +39,7 @@ class Feed:
         self._document: Any = None
         self._loop: asyncio.AbstractEventLoop | None = None
         self._task: asyncio.Task[None] | None = None
-        self.request(Session.open, link)
+        self.queue(seat.open, link)
 
     def start(self) -> None:
         if self._loop is None:
@@ -55,29 +54,40 @@ class Feed:
             self._task.cancel()
             self._task = None  # a cancelled task keeps its frames, and the session in them
 
-    def request(self, action: Callable[..., object], *args: Any, subject: Hashable = None) -> None:
-        """Call `action(session, *args)` before the next frame, in place of any on that subject."""
+    def queue(self, work: Callable[..., object], *args: Any, subject: Hashable = None) -> None:
+        """Call `work(*args)` before the next frame, in place of any on that subject."""
         with self._lock:
             self._requests.pop(subject, None)
             if len(self._requests) < MAX_WAITING_REQUESTS:
-                self._requests[subject or object()] = partial(action, self.session, *args)
+                self._requests[subject or object()] = partial(work, *args)
         self._signal.set()
 
-    async def ask(self, question: Callable[..., Any], *args: Any) -> Any:
-        """A request whose result is wanted."""
+    async def call(self, work: Callable[..., Any], *args: Any) -> Any:
+        """`queue`, for work whose result is wanted."""
         answer: Future[Any] = Future()
 
-        def reply(session: Session) -> None:
+        def reply() -> None:
             try:
-                answer.set_result(question(session, *args))
+                answer.set_result(work(*args))
             except Exception as error:
                 answer.set_exception(error)
 
-        self.request(reply)
+        self.queue(reply)
         return await asyncio.wrap_future(answer)
 
+    def request(self, action: Callable[..., object], *args: Any, subject: Hashable = None) -> None:
+        """Queue `action(session, *args)`."""
+        self.queue(self.seat.do, action, *args, subject=subject)
+
+    async def ask(self, question: Callable[..., Any], *args: Any) -> Any:
+        """What `question(session, *args)` gives."""
+        return await self.call(self.seat.ask, question, *args)
+
+    def act(self, event: Event, subject: Hashable = None) -> None:
+        self.queue(self.seat.act, event, subject=subject)
+
     def notify(self, words: str) -> None:
-        self.request(setattr, "notice", words)
+        self.queue(self.seat.notify, words)
 
     def awaits(self, subject: Hashable) -> bool:
         return subject in self._requests
@@ -101,16 +111,13 @@ class Feed:
             self._stale = True
             self._loop.call_soon_threadsafe(self._signal.set)
 
-    def _page(self, kind: Callable[..., Content]) -> Content:
-        return kind(LiveBench(self._room.scheduler, self._room.compiler, self.wake), self)
-
     async def _serve(self) -> None:
         self._room.present.add(self)
         work, due = self._room.make_frame(bytes), 0.0
         try:
             while True:
                 await self._until_wanted(due)
-                now, interval = time.perf_counter(), self._room.frame_interval()
+                now, interval = time.perf_counter(), self._room.frame_interval(self.seat.role)
                 due = max(min(due, now) + interval, now + interval / 2)
                 work = self._room.make_frame(self._make_frame)
                 self.frame, shown = await asyncio.wrap_future(work), asyncio.Event()
@@ -123,9 +130,9 @@ class Feed:
                 self._room.note_frame(time.perf_counter() - now)
         finally:
             self._room.present.discard(self)
-            self._room.moving.discard(self)
+            self._room.note_busy(self, None)
             self.views.clear()
-            work.add_done_callback(lambda _: self.session.close())
+            work.add_done_callback(lambda _: self.seat.close())
 
     def _make_frame(self) -> Frame:
         # Requests are taken only now, so that one which came while the frame queued is in it.
@@ -133,13 +140,13 @@ class Feed:
             requests, self._requests, self._stale = self._requests, {}, False
         self.prompted = bool(requests)
         if requests.keys() - {HOVER} and self.sent:
-            self.session.notice = ""
+            self.seat.notify("")
         for request in requests.values():
             try:
                 request()
             except Exception as error:
-                self.session.notice = explain(error)
-        return self.session.frame(self._room.run_budget())
+                self.seat.notify(explain(error))
+        return self.seat.frame(self._room.run_budget())
 
     def _show(self, shown: asyncio.Event) -> None:
         frame = self.frame
@@ -160,8 +167,10 @@ class Feed:
         """Return when a frame should be made. A request goes ahead of `due`, if others can wait."""
         while True:
             self._signal.clear()
-            asked, moving = bool(self._requests), self.session.moving
-            (self._room.moving.add if moving else self._room.moving.discard)(self)
+            asked, moving = bool(self._requests), bool(self.frame and self.frame.moving)
+            role = self.seat.role
+            busy = moving or (self._stale and role == "following")
+            self._room.note_busy(self, role if busy else None)
             behind = self.sent - self._answered >= UNANSWERED_FRAMES + asked
             if not self._visible:
                 await self._stay_hidden()
@@ -175,9 +184,10 @@ class Feed:
                 return
 
     async def _stay_hidden(self) -> None:
-        self._room.moving.discard(self)
-        self.session.rest(release=False)
-        release = asyncio.get_running_loop().call_later(RELEASE_AFTER, self.session.rest, True)
+        self._room.note_busy(self, None)
+        rest = self.seat.session.rest
+        rest(release=False)
+        release = asyncio.get_running_loop().call_later(RELEASE_AFTER, rest, True)
         try:
             while not self._visible:
                 self._signal.clear()

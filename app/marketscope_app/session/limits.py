@@ -4,6 +4,7 @@ from marketscope.errors import InputError
 from marketscope_app.scenario import Scenario
 
 MAX_VIEWERS = 100
+MAX_WITH_RETURNING = 200  # a lost connection counts on for a while beside its successor
 MAX_WAITING_REQUESTS = 200
 LARGEST = {"run.traders": 1_000_000, "sample.days": 1_000_000}
 

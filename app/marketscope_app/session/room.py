@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
-from typing import Any
+from typing import Any, Literal
 
 from threadpoolctl import threadpool_limits
 
@@ -21,6 +21,11 @@ SLOW_FRAME = 0.1  # seconds from starting a frame to sending it
 LONGEST_RUN = 0.08  # seconds of simulation in one frame
 SIMULATING = 0.2  # the share of the machine for all runs together, when there are many
 LONGEST_WAIT = 0.12  # seconds for which a frame and a job may keep each other waiting
+FOLLOWER_COST = 0.5  # of a frame that has to be drawn as well as sent
+FOLLOWER_FRAMES_PER_SECOND = 12
+LEADER_HASTE = 3  # a projector gets this many frames for each one of the others
+
+Role = Literal["alone", "leading", "following"]
 
 
 class Room(Pace):
@@ -33,7 +38,8 @@ class Room(Pace):
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # for SciPy's copy, which loads later
         self._rate = float(ROOM_FRAMES_PER_SECOND)
         self.present: set[object] = set()
-        self.moving: set[object] = set()
+        self._moving: set[object] = set()  # viewers with a run of their own in play
+        self._following: set[object] = set()  # those who await a frame of another's
         self._framers = ThreadPoolExecutor(CORES, thread_name_prefix="frames")
         self._unfinished: set[Future[Any]] = set()
         self._calm = threading.Event()
@@ -61,21 +67,30 @@ class Room(Pace):
         rate = self._rate * (0.99 if seconds > SLOW_FRAME else 1.003)
         self._rate = min(max(rate, FEWEST_ROOM_FRAMES), ROOM_FRAMES_PER_SECOND)
 
-    def frame_interval(self) -> float:
-        return max(1 / FRAMES_PER_SECOND, len(self.moving) / self._rate)
+    def note_busy(self, viewer: object, role: Role | None) -> None:
+        """A viewer wants one frame after another in this role, or with None no longer does."""
+        own = role in ("alone", "leading")
+        for group, belongs in (self._moving, own), (self._following, role == "following"):
+            (group.add if belongs else group.discard)(viewer)
+
+    def frame_interval(self, role: Role = "alone") -> float:
+        turn = (len(self._moving) + FOLLOWER_COST * len(self._following)) / self._rate
+        if role == "following":
+            return max(1 / FOLLOWER_FRAMES_PER_SECOND, turn)
+        return max(1 / FRAMES_PER_SECOND, turn / LEADER_HASTE if role == "leading" else turn)
 
     def head_start(self) -> float:
         """How much sooner than its turn a frame may come if it answers a request."""
-        return 1.0 if len(self.moving) <= CORES else max(0.0, self.frame_interval() - LONGEST_WAIT)
+        return 1.0 if len(self._moving) <= CORES else max(0.0, self.frame_interval() - LONGEST_WAIT)
 
     def run_budget(self) -> float:
         """Seconds of simulation for one frame, so that all runs together leave the rest room."""
-        if len(self.moving) <= 1:
+        if len(self._moving) <= 1:
             return LONGEST_RUN
-        return min(LONGEST_RUN, self.frame_interval() * SIMULATING * CORES / len(self.moving))
+        return min(LONGEST_RUN, self.frame_interval() * SIMULATING * CORES / len(self._moving))
 
     def patience(self) -> float:
-        return LONGEST_WAIT if len(self.moving) <= CORES and self._calm.is_set() else 0.0
+        return LONGEST_WAIT if len(self._moving) <= CORES and self._calm.is_set() else 0.0
 
     def rest(self) -> float:
         return 3 * self.frame_interval()

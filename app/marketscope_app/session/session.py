@@ -28,13 +28,15 @@ class Frame:
     scenario: Scenario
     view: View
     groups: Sequence[Group]
-    mode: Mode | None  # None unless the page is live
+    mode: Mode | None  # None unless the page can be played and paused
+    moving: bool  # whether another frame is due without any request
     pinned: bool
     preset: str  # the one that is in force, unchanged
     notice: str
     address: str
     entry: int  # counts the steps that the browser's Back undoes
     memento: dict[str, Any]  # what `Session.resume` needs beyond the address
+    steers: bool = True  # False for a viewer who only watches it
 
 
 class Session:
@@ -42,7 +44,6 @@ class Session:
 
     def __init__(self, pages: Mapping[str, Callable[[], Content]]) -> None:
         self.scenario, self.notice = Scenario(next(iter(pages))), ""
-        self.moving = False  # whether another frame is due without any request
         self._makers = pages
         self._pages: dict[str, Content] = {}
         self._players: dict[str, Player] = {}
@@ -67,7 +68,7 @@ class Session:
         page, scenario, player = self.page, self.scenario, self._player
         page.playing = player.mode == "playing"
         groups, playback = [], None
-        self.moving, self._view = False, _COMPILING
+        moving, self._view = False, _COMPILING
         try:
             if page.bench.ready(*page.kernels):
                 groups, playback = page.controls(scenario), page.playback(scenario)
@@ -75,22 +76,22 @@ class Session:
                     player.advance(page, scenario, playback, budget)
                 self._view = page.draw(scenario)
                 self._note_origins()
-                self.moving = playback is not None and player.mode != "paused"
+                moving = playback is not None and player.mode != "paused"
         except Exception as error:
             self._view = _failed(error)
         page.bench.tidy()
         view, pinned = self._with_pin(self._view), scenario.page in self._pins
-        mode = player.mode if playback else None
+        mode = player.mode if playback and playback.pausable else None
         uploads = [name for each in self._pages.values() for name in each.uploads()]
         own = self._trail.own_link
         memento = {"mode": mode, "uploads": uploads, "pinned": bool(self._pins), "own": own}
         preset = self._preset[1] if self._preset[0] is scenario else ""
         history = self._trail.address(scenario), self._entry, memento
-        return Frame(page, scenario, view, groups, mode, pinned, preset, self.notice, *history)
+        shown = page, scenario, view, groups
+        return Frame(*shown, mode, moving, pinned, preset, self.notice, *history)
 
     def rest(self, release: bool) -> None:
         """Stop the page's jobs, and if `release`, let go of its memory too."""
-        self.moving = False
         if page := self._pages.get(self.scenario.page):
             page.bench.tidy()
             page.bench.tidy()
@@ -113,14 +114,22 @@ class Session:
         if same_page:
             self.page.restart()
 
+    def begin(self, scenario: Scenario) -> None:
+        """Take a whole scenario, and run it from its start."""
+        self._adopt(scenario)
+        self._entry += 1
+        self._players.clear()
+        for page in self._pages.values():
+            page.restart()
+
     def load(self, content: bytes) -> None:
         try:
-            self._begin(Scenario.from_toml(content))
+            self.begin(Scenario.from_toml(content))
         except InputError as error:
             raise InputError(f"The file was not used: {error}") from None
 
     def preset(self, name: str) -> None:
-        self._begin(apply_preset(self.scenario, name))
+        self.begin(apply_preset(self.scenario, name))
         self._preset = self.scenario, name
 
     def resume(self, memento: Mapping[str, Any], reconnected: bool) -> None:
@@ -172,7 +181,7 @@ class Session:
     def transport(self, command: str) -> None:
         page, player = self.page, self._player
         playback = page.bench.ready(*page.kernels) and page.playback(self.scenario)
-        if not playback:
+        if not (playback and playback.pausable):
             return
         if command == "play":
             player.mode = "playing" if player.mode == "paused" else "paused"
@@ -242,14 +251,6 @@ class Session:
             elif not card.outdated:
                 origin = origin or Provenance(self.scenario, self._view.clock, self.script())
                 self._origins[card.key] = card.basis.key, origin
-
-    def _begin(self, scenario: Scenario) -> None:
-        """Take a whole scenario, and run it from its start."""
-        self._adopt(scenario)
-        self._entry += 1
-        self._players.clear()
-        for page in self._pages.values():
-            page.restart()
 
     def _move(self, scenario: Scenario, milestone: bool = False, carry: bool = False) -> None:
         """Go where the viewer asked. With `carry`, another page keeps a lesson's parameters."""

@@ -10,15 +10,23 @@ import panel as pn
 from bokeh.io import curdoc
 
 from marketscope import __version__
+from marketscope_app.classroom.directory import directory
+from marketscope_app.classroom.seat import ClassSeat
 from marketscope_app.pages import PAGES
 from marketscope_app.resources import ASSETS
+from marketscope_app.screen.screen import Screen
 from marketscope_app.screen.sidebar import TRANSPORT
+from marketscope_app.sections import Learn
 from marketscope_app.session.feed import Feed
-from marketscope_app.session.limits import MAX_VIEWERS
+from marketscope_app.session.limits import MAX_VIEWERS, MAX_WITH_RETURNING
 from marketscope_app.session.room import room
 from marketscope_app.session.session import Frame, Session
 from marketscope_app.shell.browser import Browser
+from marketscope_app.shell.class_bar import ClassBar
+from marketscope_app.shell.class_dialogs import ClassDialogs
 from marketscope_app.shell.dialogs import Dialogs
+from marketscope_app.shell.identity import visitor
+from marketscope_app.shell.take_home import take_home
 from marketscope_app.widgets.files import DropDown
 from marketscope_app.widgets.look import button, change, sheet, styled
 
@@ -30,17 +38,20 @@ _LOGO = "data:image/svg+xml;base64," + b64encode((ASSETS / "logo.svg").read_byte
 def dashboard() -> Any:
     """What to serve to a viewer."""
     pn.extension("filedropper", "katex", "modal")
-    if len(room().present) >= MAX_VIEWERS:
+    browser, peer = visitor()
+    if len(room().present) >= (MAX_WITH_RETURNING if directory().knows(browser) else MAX_VIEWERS):
         return pn.pane.Str(
             f"This server is full: it takes {MAX_VIEWERS} viewers. Reload in a minute."
         )
     given = pn.state.session_args.items()
-    return Shell("?" + urlencode([(name, each) for name, all_ in given for each in all_])).template
+    link = "?" + urlencode([(name, each) for name, all_ in given for each in all_])
+    return Shell(ClassSeat(browser, peer), link).template
 
 
 class Shell:
-    def __init__(self, link: str) -> None:
-        feed = self._feed = Feed(PAGES, link)
+    def __init__(self, seat: ClassSeat, link: str) -> None:
+        feed, self._seat = Feed(seat, link), seat
+        self._feed = feed
         browser, dialogs = self._browser, self._dialogs = Browser(margin=0), Dialogs(feed)
         self._keys: dict[str, Callable[[], object]] = {
             **{
@@ -68,13 +79,17 @@ class Shell:
                 ("Light or dark", "D", "theme", "bare"),
             )
         )
+        class_dialogs = ClassDialogs(feed, seat, dialogs, browser)
+        self._bar = ClassBar(feed, seat, class_dialogs)
+        live = button("Class", class_dialogs.open, "quiet tool", "class")
         self._stage, self._loaded = pn.Column(**styled("stage")), False
-        self._page: Any = None
+        self._page = ""
         self._layout: Any = None
         self._told: object = None
         items = {
             "nav": pn.Row(*self._tabs.values(), **styled("", "nav")),
-            "tools": pn.Row(equations, self._share, large, theme, **styled("", "tools")),
+            "tools": pn.Row(live, equations, self._share, large, theme, **styled("", "tools")),
+            "bar": self._bar.layout,
             **{"stage": self._stage, "dialog": dialogs.modal, "browser": browser},
         }
         self.template = pn.Template(_TEMPLATE, items=items)
@@ -99,19 +114,23 @@ class Shell:
     def _show(self, frame: Frame) -> None:
         """A page is put together off stage, even while the browser loads, and goes on whole."""
         feed, page = self._feed, frame.page
-        if page is not self._page:
-            self._page, self._layout = page, pn.panel(page)
+        if page.key != self._page:
+            self._page, self._layout = page.key, Screen(feed, page.key).layout
         if not feed.complete and self._layout not in self._stage.objects:
             feed.painted(feed.sent)
         elif self._loaded and self._layout not in self._stage.objects:
             self._stage.objects = [self._layout]
             feed.await_paint()
-        if self._loaded and self._told != (told := (frame.address, frame.entry, frame.memento)):
+        if not self._loaded:
+            return
+        self._bar.show()
+        query = self._seat.query(frame)
+        if self._told != (told := (page.key, query, frame.entry, frame.memento)):
             self._told = told
             for name, tab in self._tabs.items():
                 change(tab, styles={"--current": str(int(name == page.key))})
             title = f"{page.key.capitalize()} · Marketscope"
-            place = {"title": title, "query": frame.address, "entry": frame.entry}
+            place = {"title": title, "query": query, "entry": frame.entry}
             change(self._browser, place=place, memento=frame.memento)
 
     def _heard(self, event: Any) -> None:
@@ -120,11 +139,11 @@ class Shell:
             self._keys[told["key"]]()
         if told.get("key") == "ESCAPE":
             self._share.close()
-            self._dialogs.modal.open = False
+            self._dialogs.close()
         if "back" in told:
-            self._feed.request(Session.open, told["back"], subject="back")
+            self._feed.queue(self._seat.open, told["back"], subject="back")
         if "memento" in told:
-            self._feed.request(Session.resume, told["memento"], told["reconnected"])
+            self._feed.queue(self._seat.resume, told["memento"], told["reconnected"])
 
     def _restyle(self, *events: Any) -> None:
         feed, browser = self._feed, self._browser
@@ -132,14 +151,17 @@ class Shell:
         feed.wake()
 
     def _ways_to_share(self) -> list[Any]:
-        dialogs = self._dialogs
+        dialogs, notify = self._dialogs, self._feed.notify
 
         def link() -> None:
-            query = self._browser.place["query"]
+            query = self._feed.frame.address if self._feed.frame else ""
             dialogs.text("Link to this scenario", self._browser.address + query)
 
         async def scenario_file() -> bytes:
             return await self._feed.ask(lambda session: session.scenario.toml().encode())
+
+        def lesson_file() -> None:
+            take_home(dialogs, self._feed.frame.scenario[Learn].lesson if self._feed.frame else "")
 
         def entry(label: str, run: Callable[[], Any]) -> pn.widgets.Button:
             made = button(label, self._share.close, "entry")
@@ -149,6 +171,7 @@ class Shell:
         return [
             entry("Link to this scenario", link),
             entry("Python for these numbers", dialogs.script),
-            self._share.download("Save scenario file", "scenario.toml", scenario_file),
+            self._share.download("Save scenario file", "scenario.toml", scenario_file, notify),
             entry("Load scenario file", dialogs.load),
+            entry("Take a lesson home", lesson_file),
         ]

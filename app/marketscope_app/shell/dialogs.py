@@ -29,7 +29,7 @@ class Dialogs:
         for words, latex in self._feed.frame.page.equations if self._feed.frame else ():
             formula = pn.pane.LaTeX(f"$\\displaystyle {latex}$", **styled("", "formula"))
             parts += [html("words", heading(words, "")), formula]
-        self._open("Equations", *parts or [html("words", "There are no equations here yet.")])
+        self.open("Equations", *parts or [html("words", "There are no equations here yet.")])
 
     def text(self, title: str, text: str) -> None:
         rows = min(22, text.count("\n") + 2 + len(text) // 90)
@@ -37,23 +37,26 @@ class Dialogs:
         box = pn.widgets.TextAreaInput(label=title, value=text, **look)
         copy = button("Copy", lambda: None, "primary")
         copy.js_on_click(args={"box": box}, code=_COPY)
-        self._open(title, box, copy)
+        self.open(title, box, copy)
 
     async def script(self) -> None:
         self.text("Python for these numbers", await self._feed.ask(Session.script))
 
     def load(self) -> None:
         def take(name: str, content: bytes) -> None:
-            self.modal.open = False
+            self.close()
             self._feed.request(Session.load, content)
 
         def refuse(reason: str) -> None:
-            self.modal.open = False
+            self.close()
             self._feed.notify(reason)
 
-        self._open("Load a scenario file", FileDrop(MAX_BYTES, take, refuse))
+        self.open("Load a scenario file", FileDrop(MAX_BYTES, take, refuse))
 
-    def _open(self, title: str, *parts: Any) -> None:
+    def open(self, title: str, *parts: Any) -> None:
         top = html("heading", f"<h2>{escape(title)}</h2>")
         self.modal[:] = [pn.Column(top, *parts, **styled("dialog", "sheet"))]
         self.modal.open = True
+
+    def close(self) -> None:
+        self.modal.open = False

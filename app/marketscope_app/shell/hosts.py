@@ -54,8 +54,12 @@ def _stranger(handler: RequestHandler) -> str | None:
     origin = headers.get("Origin", "").lower().partition("://")[2] or headers.get("Origin")
     if origin is None or origin in own or check_allowlist(origin, listed):
         return None
-    local = _name(origin) == "localhost" or getattr(_address(_name(origin)), "is_loopback", False)
-    return None if local else origin
+    return None if is_local(_name(origin)) else origin
+
+
+def is_local(name: str) -> bool:
+    """Whether a name or an IP address leads each computer to itself."""
+    return name == "localhost" or getattr(_address(name), "is_loopback", False)
 
 
 def _name(host: str) -> str:

@@ -11,12 +11,15 @@ from tornado.websocket import WebSocketClosedError
 from marketscope_app.pages import every_warm_up
 from marketscope_app.session.room import room
 from marketscope_app.shell.hosts import guarded
+from marketscope_app.shell.identity import identifying
 
 
 @cache  # Bokeh runs app_hooks.py twice
 def prepare() -> None:
     room().compiler.run_ahead(every_warm_up())
-    per_app_patterns[:] = [(route[0], guarded(route[1])) for route in per_app_patterns]
+    (path, page, *_), *others = per_app_patterns
+    routes = [(path, identifying(page)), *others]
+    per_app_patterns[:] = [(route[0], guarded(route[1])) for route in routes]
     # Panel's own redirect would drop a link's query.
     toplevel_patterns.insert(0, (r"/", RedirectHandler, {"url": "app", "permanent": False}))
     logging.getLogger("asyncio").addFilter(_is_news)

@@ -1,5 +1,6 @@
 """Files on their way in and out."""
 
+import asyncio
 import io
 from collections.abc import Awaitable, Callable
 from typing import Any
@@ -7,6 +8,24 @@ from typing import Any
 import panel as pn
 
 from marketscope_app.widgets.look import icon, styled
+
+Maker = Callable[[], Awaitable[bytes]]
+
+
+def download(
+    label: str, name: str, make: Maker, refuse: Callable[[str], None], classes: str
+) -> pn.widgets.FileDownload:
+    """A button that saves what `make` gives, or tells `refuse` why there is no file."""
+
+    async def content() -> io.BytesIO:
+        try:
+            return io.BytesIO(await make())
+        except ValueError as error:
+            refuse(str(error))
+            raise asyncio.CancelledError from None  # Panel has no other way to give no file
+
+    look = styled("button", classes)
+    return pn.widgets.FileDownload(label=label, filename=name, callback=content, **look)
 
 
 class DropDown(pn.viewable.Viewer):
@@ -26,14 +45,13 @@ class DropDown(pn.viewable.Viewer):
         self._toggle.value = False
 
     def download(
-        self, label: str, name: str, make: Callable[[], Awaitable[bytes]]
+        self, label: str, name: str, make: Maker, refuse: Callable[[str], None]
     ) -> pn.widgets.FileDownload:
-        async def content() -> io.BytesIO:
+        async def content() -> bytes:
             self.close()
-            return io.BytesIO(await make())
+            return await make()
 
-        look = styled("button", "entry")
-        return pn.widgets.FileDownload(label=label, filename=name, callback=content, **look)
+        return download(label, name, content, refuse, "entry")
 
     def _unfold(self, event: Any) -> None:
         if len(self.layout) == 1:

@@ -24,6 +24,8 @@ _ICONS = {
     "theme": "M20 14.5A8.5 8.5 0 0 1 9.5 4 8.5 8.5 0 1 0 20 14.5z",
     "large": "M2 19L8 5l6 14M4.2 14h7.6M15 19l3.5-8 3.5 8M16.3 16.5h4.4",
     "equations": "M18 5H6l7 7-7 7h12",
+    "class": "M5.5 8a3.5 3.5 0 1 0 7 0 3.5 3.5 0 1 0-7 0M2 20a7 5.5 0 0 1 14 0"
+    "M16 4.7a3.5 3.5 0 0 1 0 6.6M18.5 15.3A5.5 5 0 0 1 22 20",
     "close": "M6 6l12 12M18 6L6 18",
 }
 
@@ -72,9 +74,14 @@ def html(classes: str, text: str = "", sheets: str = "text") -> pn.pane.HTML:
     return pn.pane.HTML(text, disable_math=True, **styled(sheets, classes))
 
 
+def symbols(label: str) -> str:
+    """As HTML, with the B of p_B set low."""
+    return re.sub(r"_(\w+)", r"<sub>\1</sub>", escape(label))
+
+
 def heading(title: str, help: str, tag: str = "span", extra: str = "") -> str:
-    """A title with a ? that unfolds `help`. The B of p_B is set low."""
-    words = escape(title) if tag == "h2" else re.sub(r"_(\w+)", r"<sub>\1</sub>", escape(title))
+    """A title with a ? that unfolds `help`."""
+    words = escape(title) if tag == "h2" else symbols(title)
     line = f"<{tag} class='title'>{words}</{tag}>{extra}"
     why = f"<span class='why' title='Explain'>?</span></summary><p class='help'>{escape(help)}</p>"
     return f"<details><summary>{line}{why}</details>" if help else f"<header>{line}</header>"

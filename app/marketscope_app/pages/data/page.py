@@ -27,8 +27,8 @@ _UPLOAD = Upload(
     "Your own prices",
     "upload",
     prices.MAX_BYTES,
-    help="CSV, text or a workbook of up to 50 MB, as you downloaded it. Only you see it, and it "
-    "is never written to disk. Add more files to pool them.",
+    help="CSV, text or a workbook of up to 50 MB, as you downloaded it. Only you see it, unless "
+    "you show it to your class, and it is never written to disk. Add more files to pool them.",
 )
 
 
@@ -124,6 +124,7 @@ class DataPage(Page):
         action, value, uploads, file = event.action, event.value, self._uploads, self._file()
         verb, _, option = action.partition(" ")
         if action == "upload":
+            self.files_given += 1
             uploads.offer(*value)
         elif target := {"read": file, "retry": uploads.waiting}.get(verb):
             uploads.waiting = target.read_with(option, value)

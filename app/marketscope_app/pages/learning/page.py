@@ -4,16 +4,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from marketscope.errors import InputError, unknown_name
+from marketscope_app.lessons.lesson import Quantity, Step
 from marketscope_app.lessons.reader import LessonCatalog, read_catalog
 from marketscope_app.lessons.trail import step_start
 from marketscope_app.pages.base import Page, banner
 from marketscope_app.pages.learning import home, steps
 from marketscope_app.pages.learning.papers import ClaimsPage
 from marketscope_app.pages.learning.rehearsal import slips
-from marketscope_app.pages.learning.steps import Place
+from marketscope_app.pages.learning.steps import Answers, Place
 from marketscope_app.plots.cards import Button
 from marketscope_app.scenario import Scenario
-from marketscope_app.sections import UNANSWERED, Learn
+from marketscope_app.sections import GUESSED, SKIPPED, UNANSWERED, Learn
 from marketscope_app.session.content import Event, Playback, View
 from marketscope_app.session.controls import Control, Group, Menu
 
@@ -33,7 +34,7 @@ class LearnPage(Page):
         return self._guest[1].equations if self._guest else ()
 
     def controls(self, scenario: Scenario) -> list[Group]:
-        place, learn = self._place(scenario), scenario[Learn]
+        place, learn = self.place(scenario), scenario[Learn]
         titles = enumerate(self._catalog().lessons.values(), 1)
         options = {"": "Choose a lesson…"} | {each.name: f"{n}. {each.title}" for n, each in titles}
         chosen = place.lesson.name if place else ""
@@ -58,7 +59,7 @@ class LearnPage(Page):
         return [Group("Try it yourself", own), Group("Lesson", moves)]
 
     def act(self, scenario: Scenario, event: Event) -> Scenario | None:
-        place = self._place(scenario)
+        place = self.place(scenario)
         match event.action, place:
             case "learn claims", _:
                 return scenario.with_sections(Learn(claims=True))
@@ -69,6 +70,9 @@ class LearnPage(Page):
                 return self._go(scenario.edit(changes))
             case "learn answer", Place():
                 return self._go(scenario.edit({"learn.answer": event.value}))
+            case "learn guess", Place(step=Step(number=Quantity() as number)):
+                guess = number.read(event.value[1])
+                return self._go(scenario.edit({"learn.answer": GUESSED, "learn.guess": guess}))
             case "learn reset", Place():
                 return self._go(step_start(scenario))
             case "learn try", Place(step=step) if event.value in range(len(step.tries)):
@@ -100,15 +104,12 @@ class LearnPage(Page):
         return guest.script(scenario) if guest else "# There are no numbers on show yet."
 
     def draw(self, scenario: Scenario) -> View:
-        place, learn, memo = self._place(scenario), scenario[Learn], self.bench.memo
+        place, learn, memo = self.place(scenario), scenario[Learn], self.bench.memo
         guest = self._running(scenario)
         if place and learn.answer == UNANSWERED:
             return View(str(place), [memo(steps.question_card, place.step)])
         if place:
-            view = self._guest_view(guest, scenario)
-            words = memo(steps.answer_card, place, learn.answer)
-            cards = [words, *steps.picked_cards(place.step, view.cards, view.headline)]
-            return View(str(place), cards, view.facts, view.clock)
+            return self._answered(place, learn, self._guest_view(guest, scenario))
         if not guest:
             return View(_COMPILING, [banner("wait", "One moment")])
         view = guest.draw(scenario)
@@ -120,6 +121,18 @@ class LearnPage(Page):
             cards.insert(0, banner("problems", "Some lessons need mending", problems, tone="warn"))
         return View(_INVITATION, cards)
 
+    def _answered(self, place: Place, learn: Learn, view: View) -> View:
+        step, memo = place.step, self.bench.memo
+        current = not (view.basis and view.basis.outdated)
+        result = step.number.result(view.facts) if step.number and current else None
+        own = learn.guess if step.number else learn.answer
+        answers = Answers(None if learn.answer == SKIPPED else own)
+        cards = steps.picked_cards(step, view)
+        cards += [memo(steps.guesses_card, step.number, answers, result)] if step.number else []
+        words = memo(steps.answer_card, place, answers, result)
+        facts = view.facts if result is None else {**view.facts, steps.RESULT: result}
+        return View(str(place), [words, *steps.laid_out(cards)], facts, view.clock)
+
     def _guest_view(self, guest: Page | None, scenario: Scenario) -> View:
         """If the guest has no result, the lesson's words and buttons still have to show."""
         try:
@@ -130,7 +143,8 @@ class LearnPage(Page):
     def _catalog(self) -> LessonCatalog:
         return self.bench.memo(read_catalog)
 
-    def _place(self, scenario: Scenario) -> Place | None:
+    def place(self, scenario: Scenario) -> Place | None:
+        """The step on show."""
         learn = scenario[Learn]
         if learn.claims or not learn.lesson or self._astray(learn):
             return None
@@ -154,7 +168,7 @@ class LearnPage(Page):
 
     def _running(self, scenario: Scenario) -> Page | None:
         """The guest, unless a question is open or its kernels are still to be compiled."""
-        place, learn = self._place(scenario), scenario[Learn]
+        place, learn = self.place(scenario), scenario[Learn]
         kind = ClaimsPage if learn.claims else home.Welcome
         occasion = place.step if place else kind
         if not self._guest or self._guest[0] is not occasion:

@@ -42,19 +42,27 @@ def rehearse(path: str | Path) -> list[str]:
     lesson, bench, failures = read_lesson(path), Bench(), []
     for number, step in enumerate(lesson.steps, 1):
         for count, tried in enumerate([step.start, *step.tries]):
-            scenario, page = lesson.set_up(Scenario(), step, tried), embedded_type(step)(bench)
-            if playback := page.playback(scenario):
-                page.advance(scenario, playback.settled if step.after is None else step.after)
-            view = page.draw(scenario)
+            view = played(step, lesson.set_up(Scenario(), step, tried), bench)
             place = f"step {number}" + f", try {count}" * (count > 0)
             failures += [f"{place}: {miss}" for miss in _absent(step, view)]
             failures += [f"{place}: {miss}" for miss in tried.misses(view.facts)]
     return failures
 
 
+def played(step: Step, scenario: Scenario, bench: Bench) -> View:
+    """The step's page, once it has run for as long as the step says."""
+    page = embedded_type(step)(bench)
+    if playback := page.playback(scenario):
+        page.advance(scenario, playback.settled if step.after is None else step.after)
+    return page.draw(scenario)
+
+
 def _absent(step: Step, view: View) -> Iterator[str]:
     cards = {card.key: card for card in view.cards}
     yield from (unknown_name("card", key, cards) for key in step.show if key not in cards)
+    if step.number and step.number.result(view.facts) is None:
+        numbers = [name for name, value in view.facts.items() if not isinstance(value, str)]
+        yield "number: " + unknown_name("fact", step.number.fact, numbers)
     plots = [card for key in step.show if isinstance(card := cards.get(key), Plot)]
     layers = [plot.aliases.get(name, name) for plot in plots for name in plot.data]
     for name in step.hide:

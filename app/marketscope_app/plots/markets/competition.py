@@ -28,7 +28,7 @@ _ROUND_TOPS = (1, 2, 3, 5, 10, 20, 30, 50, 70, 110, 200, 300)
 _TRIALS = "The small steps up and down are a market's trials."
 
 
-def _from_zero(highest: float) -> Limits:
+def from_zero(highest: float) -> Limits:
     """Up to a round number with some room above `highest`, so that an axis seldom moves."""
     top = next((top for top in _ROUND_TOPS if top >= 1.1 * highest), 1.1 * highest)
     return -0.02 * top, top
@@ -63,7 +63,7 @@ def run_plots(history: fr.History, end: int, marks: Changes) -> list[Plot]:
         title="Revenue",
         help="The fees that each market takes in a round, for every 100 traders in the population.",
         y=GOAL_AXES["revenue"],
-        **over_time(revenue, marks=[], ylim=_from_zero(np.nanmax(revenue, initial=0))),
+        **over_time(revenue, marks=[], ylim=from_zero(np.nanmax(revenue, initial=0))),
     )
     shares = trends.shares_plot(rounds, np.where(is_open, trend.shares, np.nan), end, marks)
     every, terms = history.rounds, history.terms
@@ -96,7 +96,7 @@ def with_prediction(
     theta, profit_fee, trade_fee = found.terms[-1]
     fees = [profit_fee, trade_fee] if trade_fee.any() else [profit_fee]
     revenue = 100 * found.state.revenue
-    if (ylim := _from_zero(revenue.max()))[1] > plots[3].limits("y")[1]:
+    if (ylim := from_zero(revenue.max()))[1] > plots[3].limits("y")[1]:
         plots[3] = replace(plots[3], ylim=ylim)
     levels = [theta], fees, [100 * found.state.shares], [revenue]
     return [
@@ -136,7 +136,7 @@ def payoff_plot(curve: fr.PayoffCurve | None, market: int, term: str, goal: str)
         x=TERM_AXES[row],
         y=GOAL_AXES[goal],
         xlim=(low - 0.03 * high, 1.03 * high),
-        ylim=_from_zero(highest),
+        ylim=from_zero(highest),
         pins=("Payoff",),
         width=4,
     )

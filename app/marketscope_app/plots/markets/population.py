@@ -20,6 +20,12 @@ _PERCENTS = (0.002, 4)  # in a bin, at the ends of the ramp
 _HEAT = [HEAT[0], *ramp(HEAT, (np.geomspace(*_PERCENTS, 48)[1:] / _PERCENTS[1]) ** 0.36)]
 
 
+def class_title(model: fr.Model, trader_class: int) -> str:
+    p_buy = model.p_buy[trader_class]
+    role = "mostly buyers" if p_buy > 0.5 else "mostly sellers" if p_buy < 0.5 else "either side"
+    return f"Class {trader_class + 1}: {role}" if model.classes > 1 else "All traders"
+
+
 def population_plot(
     model: fr.Model,
     trader_class: int,
@@ -45,11 +51,9 @@ def population_plot(
         crowd = {"Traders": [{"x": edges, "y": np.r_[0, np.repeat(percent, 2), 0]}]}
         reading = "The taller a bar, the more traders hold this difference of attractions."
     names = plane.zone_labels(frame, loyalty, tallest)
-    p_buy = model.p_buy[trader_class]
-    role = "mostly buyers" if p_buy > 0.5 else "mostly sellers" if p_buy < 0.5 else "either side"
     return Plot(
         key=f"class{trader_class + 1}",
-        title=f"Class {trader_class + 1}: {role}" if model.classes > 1 else "All traders",
+        title=class_title(model, trader_class),
         help=f"{reading} Each tinted zone prefers one market, and gives the share of the class "
         "that likes it best. The marks are the theory's: peaks stay at stable points, and fade "
         "from metastable ones as memory grows.",

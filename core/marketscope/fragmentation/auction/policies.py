@@ -10,6 +10,7 @@ from marketscope.fragmentation.model import FEES, TERMS, Model
 from marketscope.parameters import Parameters
 
 _MOVED = {"fixed": (), **{term: (term,) for term in TERMS}, "fees": FEES, "both": TERMS}
+_MOVED["theta_profit_fee"] = TERMS[:2]
 
 
 class Adaptive(Parameters):
@@ -29,6 +30,7 @@ class Adaptive(Parameters):
             "profit_fee": "Its profit fee φ",
             "trade_fee": "Its trade fee c",
             "fees": "Both fees",
+            "theta_profit_fee": "θ and its profit fee",
             "both": "θ and both fees",
         },
         label="Moves",

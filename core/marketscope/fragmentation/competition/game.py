@@ -44,26 +44,11 @@ class PayoffCurve:
         return f"PayoffCurve({len(self.values)} points, present {present}, best {best})"
 
 
-class Game:
-    """The markets of one population. `terms` are those of `Model.terms`."""
-
-    def __init__(self, model: Model) -> None:
-        self._model = model.reset("r")  # which has no bearing on the limit
-        self._arrays = self._model.arrays()
-        self._known: dict[bytes, Takings | None] = {}
-
-    @property
-    def unresolved(self) -> int:
-        """How many of the terms tried have no known state."""
-        return sum(found is None for found in self._known.values())
+class Responses:
+    """Finds a market's best terms, whatever gives its `payoff`. `terms` are `Model.terms`."""
 
     def payoff(self, terms: Floats, market: int, goal: str) -> Search[float]:
-        order = np.lexsort(terms)  # markets differ only in their terms, so one order serves all
-        terms, market = terms[:, order], order.tolist().index(market)
-        if (key := terms.tobytes()) not in self._known:
-            self._known[key] = takings_under(terms, self._model, self._arrays)
-            yield
-        return float(getattr(known, goal)[market]) if (known := self._known[key]) else math.nan
+        raise NotImplementedError
 
     def curve(self, terms: Floats, market: int, row: int, goal: str) -> Search[PayoffCurve]:
         """A grid over the whole range and the values beside each rival's, refined at cliffs
@@ -110,6 +95,28 @@ class Game:
         return best
 
 
+class Game(Responses):
+    """The markets of one population with long memory."""
+
+    def __init__(self, model: Model) -> None:
+        self._model = model.reset("r")  # which has no bearing on the limit
+        self._arrays = self._model.arrays()
+        self._known: dict[bytes, Takings | None] = {}
+
+    @property
+    def unresolved(self) -> int:
+        """How many of the terms tried have no known state."""
+        return sum(found is None for found in self._known.values())
+
+    def payoff(self, terms: Floats, market: int, goal: str) -> Search[float]:
+        order = np.lexsort(terms)  # markets differ only in their terms, so one order serves all
+        terms, market = terms[:, order], order.tolist().index(market)
+        if (key := terms.tobytes()) not in self._known:
+            self._known[key] = takings_under(terms, self._model, self._arrays)
+            yield
+        return float(getattr(known, goal)[market]) if (known := self._known[key]) else math.nan
+
+
 def _at_cliffs(payoffs: dict[float, float], tick: float) -> Floats:
     """The values halfway between neighbours whose payoffs are far apart."""
     values, found = np.transpose(sorted(payoffs.items()))
@@ -145,10 +152,15 @@ def payoff_curve_steps(
     if term not in TERMS:
         raise ValueError(unknown_name("term", str(term), TERMS))
     search = Game(model).curve(model.terms(), market, TERMS.index(term), Adaptive(goal=goal).goal)
+    return in_steps(search, 2 * _GRID)
+
+
+def in_steps(search: Search[Result], expected: int) -> Steps[Result | None]:
+    """A search that tries about so many terms."""
     for tried in count():
         try:
             next(search)
         except StopIteration as end:
             yield 1.0, end.value
             return
-        yield min(tried / (2 * _GRID), 0.99), None
+        yield min(tried / expected, 0.99), None

@@ -1,0 +1,1 @@
+"""Live classes: one lecturer's run, followed by students who vote and play. All in memory."""

@@ -1,0 +1,42 @@
+"""Records a live plot as it plays on a viewer's screen, for a GIF."""
+
+import asyncio
+import time
+from itertools import pairwise
+
+from marketscope.errors import InputError
+from marketscope_app.export.animation import FRAMES, SECONDS_PER_FRAME, Shot
+from marketscope_app.plots.cards import Plot
+from marketscope_app.session.feed import Feed
+from marketscope_app.session.session import Session
+
+SECONDS = FRAMES * SECONDS_PER_FRAME
+
+
+class Recorder:
+    def __init__(self, feed: Feed) -> None:
+        self._feed = feed
+        self._taken: list[tuple[float, Plot, str]] | None = None
+
+    def see(self, plot: Plot, clock: str) -> None:
+        now, taken = time.monotonic(), self._taken
+        if taken is not None and (not taken or now - taken[-1][0] > 0.8 * SECONDS_PER_FRAME):
+            taken.append((now, plot, clock))
+
+    async def record(self, first: Plot) -> list[Shot]:
+        """The next seconds. A paused run plays meanwhile, so that one can be taken from round 0."""
+        feed, frame = self._feed, self._feed.frame
+        if self._taken is not None or not frame:
+            raise InputError("This card is already being recorded.")
+        taken = self._taken = [(time.monotonic(), first, frame.view.clock)]
+        if paused := frame.mode == "paused":
+            feed.request(Session.transport, "play")
+        await asyncio.sleep(SECONDS)
+        self._taken = None
+        if paused and feed.frame and feed.frame.mode == "playing":
+            feed.request(Session.transport, "play")
+        ends = pairwise([*(at for at, *_ in taken), time.monotonic()])
+        lengths = (end - start for start, end in ends)
+        return [
+            Shot(plot, clock, each) for (_, plot, clock), each in zip(taken, lengths, strict=True)
+        ]

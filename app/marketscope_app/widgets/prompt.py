@@ -1,0 +1,26 @@
+"""A box to type in, with the button that sends it."""
+
+import asyncio
+from collections.abc import Callable
+from typing import Any
+
+import panel as pn
+
+from marketscope_app.widgets.look import styled
+
+_DEBOUNCE = 0.08  # seconds; Panel holds typed text back for 50 ms, but not a click
+
+
+def prompt(label: str, submit: str, send: Callable[[str], Any], text: str = "") -> pn.Row:
+    """Enter sends it too. `send` may be a coroutine function."""
+    texts = {"label": label, "placeholder": label, "value": text, "value_input": text}
+    box = pn.widgets.TextInput(max_length=200, **texts, **styled("input"))
+
+    async def pressed(event: Any) -> None:
+        await asyncio.sleep(_DEBOUNCE)
+        if asyncio.iscoroutine(sent := send(str(box.value_input))):
+            await sent
+
+    box.param.watch(pressed, "enter_pressed")
+    go = pn.widgets.Button(label=submit, on_click=pressed, **styled("button", "primary"))
+    return pn.Row(box, go, **styled("control", "prompt"))
