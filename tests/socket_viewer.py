@@ -23,14 +23,17 @@ def holds(query, path, value):
 
 
 class SocketViewer:
-    def __init__(self, address, answers=True):
-        self.address, self.answers = address, answers
+    def __init__(self, address, answers=True, phone=False):
+        self.address, self.answers, self.phone = address, answers, phone
+        self.hears = lambda text: None  # called with each message
         self.frame, self.latencies, self.problems = 0, [], []
         self.controls, self.plots, self.query = {}, 0, ""
         self._sight, self._ids, self._moves = None, count(), []
 
     async def connect(self, link="", origin=None):
-        page = await AsyncHTTPClient().fetch(self.address + link, request_timeout=120)
+        agent = "Mobile" if self.phone else "Desktop"
+        request = HTTPRequest(self.address + link, user_agent=agent, request_timeout=120)
+        page = await AsyncHTTPClient().fetch(request)
         token = re.search(r'"token":"([^"]+)"', page.body.decode())[1]
         origin = origin or "/".join(self.address.split("/")[:3])
         url = self.address.replace("http", "ws", 1) + "/ws"
@@ -73,6 +76,13 @@ class SocketViewer:
         change = {"attr": "active" if value is True else "value", "new": value}
         event = {"kind": "ModelChanged", "model": {"id": self.controls[label]}, **change}
         self._write("PATCH-DOC", {"events": [event]})
+
+    def press(self, label):
+        """The latest button whose label begins so."""
+        button = next(
+            id_ for text, id_ in reversed(self.controls.items()) if text.startswith(label)
+        )
+        self._event("button_click", [["model", {"id": button}]])
 
     async def until(self, condition, seconds=240):
         async with asyncio.timeout(seconds):
@@ -123,6 +133,7 @@ class SocketViewer:
                 self.problems.append(text[:200])
             if query := re.search(r'\["query","([^"]+)"', text):
                 self._answered(query[1])
+            self.hears(text)
             if frames:
                 self.frame = int(frames[-1])
                 if self.answers:
@@ -132,8 +143,10 @@ class SocketViewer:
     def _note(self, part):
         attributes = part.get("attributes", {})
         self.plots += part.get("name") == "Plot"
-        if part.get("name", "").endswith(("Slider", "Select", "Toggle")):
-            self.controls[attributes.get("title") or attributes.get("label")] = part["id"]
+        if part.get("name", "").endswith(("Slider", "Select", "Toggle", "Button")):
+            label = attributes.get("title") or attributes.get("label", "")
+            self.controls.pop(label, None)
+            self.controls[label] = part["id"]
         if part.get("name", "").endswith("FileDropper"):
             self._dropper = part["id"]
         if attributes.get("class_name") == "Sight":

@@ -1,7 +1,7 @@
 """`python -m tests.benchmarks.study_classroom`: a room of viewers against one server on loopback.
 
 Thirty viewers arrive within a minute, run simulations and move sliders;
-then five rounds of thirty come and go.
+then five rounds of thirty come and go; then sixty follow a lecturer.
 """
 
 import argparse
@@ -20,6 +20,7 @@ import psutil
 from playwright.async_api import async_playwright
 
 from marketscope_app.scenario import Scenario
+from tests.benchmarks.live_class import live_class
 from tests.browser.driver import QUIET, chromium_path, serving
 from tests.browser.probes import FIGURES, MODELS
 from tests.socket_viewer import SocketViewer, holds
@@ -246,18 +247,28 @@ def main():
         parser.add_argument(f"--{name}", type=int, default=default)
     parser.add_argument("--greedy", type=int, default=0, help="further viewers at the limits, to 3")
     parser.add_argument("--upload", action="store_true", help="one more reads the largest file")
+    parser.add_argument("--followers", type=int, default=60, help="of the live class")
+    parser.add_argument("--laptops", type=int, default=10, help="followers who aren't on phones")
     options = parser.parse_args()
     with tempfile.NamedTemporaryFile("w") as log:
         for part, *sizes in (
-            (lecture, options.browsers, options.greedy, options.upload, options.seconds),
-            (coming_and_going, options.rounds),
+            (
+                lecture,
+                options.viewers,
+                options.browsers,
+                options.greedy,
+                options.upload,
+                options.seconds,
+            ),
+            (coming_and_going, options.viewers, options.rounds),
+            (live_class, options.followers, options.laptops, min(options.seconds, 60)),
         ):
-            if sizes[-1]:
+            if sizes[0] and sizes[-1]:
                 with serving(log=log) as (address, process):
                     server = psutil.Process(process.pid)
                     stand_back(server)
                     asyncio.run(warm(address, server))
-                    asyncio.run(part(address, server, options.viewers, *sizes))
+                    asyncio.run(part(address, server, *sizes))
         print(f"tracebacks in the server's log: {Path(log.name).read_text().count('Traceback')}")
 
 

@@ -1,5 +1,6 @@
 """Long computations, run a step at a time so that they can be shared, watched and stopped."""
 
+import asyncio
 import logging
 import threading
 import time
@@ -19,6 +20,7 @@ CACHE_BYTES = 48_000_000
 _SLICE = 0.005  # seconds that a job keeps its turn at least
 _HEAD_START = 0.1  # seconds that a quick job may run before it takes turns
 _LONG_STEP = 0.3  # seconds; a job that takes such steps is a hog
+_LOOK_EVERY = 0.2  # seconds
 UNEXPECTED = "Something went wrong inside Marketscope; the server's log has the details."
 
 log = logging.getLogger("marketscope")
@@ -162,6 +164,23 @@ class Scheduler:
                 del self._running[job.progress.key]
                 if not job.busy:
                     job.abandon()
+
+    async def result(self, wanted: Job, tell: Callable[[float], None] = lambda done: None) -> Any:
+        """Its value, or its error as a `ValueError`. `tell` hears how far it is, and may raise."""
+
+        def watcher() -> None:
+            """Of this call alone."""
+
+        job = self.watch(wanted, watcher)
+        try:
+            while job.progress.state == "running":
+                tell(job.progress.fraction)
+                await asyncio.sleep(_LOOK_EVERY)
+        finally:
+            self.leave(job, watcher)
+        if job.progress.error:
+            raise ValueError(job.progress.error)
+        return job.progress.value
 
     def _work(self) -> None:
         while True:

@@ -14,12 +14,11 @@ import panel as pn
 
 from marketscope_app.compute.jobs import explain
 from marketscope_app.export import PICTURE_FORMATS, card_file
-from marketscope_app.export.animation import animation
 from marketscope_app.plots.cards import Button, Card, Note, Plot, Prompt, Table
 from marketscope_app.screen.live_plot import LivePlot
 from marketscope_app.screen.markup import legend_html, note_html, table_html
 from marketscope_app.screen.pointer import Pointer
-from marketscope_app.screen.recorder import SECONDS, Recorder
+from marketscope_app.screen.recorder import SECONDS, Recorder, as_gif
 from marketscope_app.screen.rendering import structure
 from marketscope_app.screen.sidebar import action_button
 from marketscope_app.session.feed import Feed
@@ -215,9 +214,7 @@ class PlotView(CardView):
             shots = await self._recorder.record(self._as_seen(self.card))
             self._say("Making the GIF…")
             _, origin = await self._feed.call(self._feed.seat.to_save, self.card.key)
-            return await asyncio.wrap_future(
-                room().exports.submit(animation, shots, origin.lines())
-            )
+            return await as_gif(shots, origin.lines())
         finally:
             self._say("")
 

@@ -2,12 +2,18 @@
 
 import asyncio
 import time
+from dataclasses import replace
+from functools import partial
 from itertools import pairwise
+from typing import Any
 
 from marketscope.errors import InputError
-from marketscope_app.export.animation import FRAMES, SECONDS_PER_FRAME, Shot
+from marketscope_app.compute.apart import apart
+from marketscope_app.compute.jobs import Job
+from marketscope_app.export.animation import FRAMES, SECONDS_PER_FRAME, Shot, animation
 from marketscope_app.plots.cards import Plot
 from marketscope_app.session.feed import Feed
+from marketscope_app.session.room import room
 from marketscope_app.session.session import Session
 
 SECONDS = FRAMES * SECONDS_PER_FRAME
@@ -40,3 +46,11 @@ class Recorder:
         return [
             Shot(plot, clock, each) for (_, plot, clock), each in zip(taken, lengths, strict=True)
         ]
+
+
+async def as_gif(shots: list[Shot], about: list[str]) -> bytes:
+    """In another process, as seconds of drawing would hold up everybody's frames."""
+    plain: dict[str, Any] = {"whole": dict, "job": None, "basis": None}
+    sent = [shot._replace(plot=replace(shot.plot, **plain)) for shot in shots]
+    work = partial(apart, partial(animation, sent, about))
+    return await room().scheduler.result(Job(object(), work, shared=False))

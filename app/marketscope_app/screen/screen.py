@@ -62,7 +62,8 @@ class Screen:
             if not shown or type(shown.card) is not type(card):
                 shown = PlotView(feed, card) if isinstance(card, Plot) else CardView(feed, card)
             shown.draw(card, self._in_view.get(card.key, cells < _FIRST_SCREEN))
-            self._cards[card.key], cells = shown, cells + card.width * max(card.rows, 1)
+            self._cards[card.key] = shown
+            cells += 12 if feed.phone else card.width * max(card.rows, 1)
         if feed.sent % 2 == 0 or not self._answers:  # each answer costs the server a millisecond
             self._sight.frame = feed.sent
 

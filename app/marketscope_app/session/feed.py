@@ -33,6 +33,7 @@ class Feed:
         self.prompted = False  # whether the latest frame answers a request
         self.complete = False  # whether the screen has every plot that is in view
         self.dark, self.type_scale, self.touch = False, 1.0, False
+        self.phone = False  # a guess, until the browser says which cards are in view
         self._requests: dict[Hashable, Callable[[], object]] = {}
         self._lock, self._signal = threading.Lock(), asyncio.Event()
         self._stale, self._visible = False, True

@@ -51,7 +51,7 @@ def dashboard() -> Any:
 class Shell:
     def __init__(self, seat: ClassSeat, link: str) -> None:
         feed, self._seat = Feed(seat, link), seat
-        self._feed = feed
+        self._feed, feed.phone = feed, "Mobi" in pn.state.headers.get("User-Agent", "")
         browser, dialogs = self._browser, self._dialogs = Browser(margin=0), Dialogs(feed)
         self._keys: dict[str, Callable[[], object]] = {
             **{

@@ -8,6 +8,7 @@ from markupsafe import Markup
 
 from marketscope import __version__
 from marketscope.steps import Steps
+from marketscope_app.compute.bench import Bench
 from marketscope_app.lessons.lesson import Lesson, Step
 from marketscope_app.pages.learning.steps import Answers, lettered, outcome
 from marketscope_app.resources import ASSETS
@@ -19,13 +20,14 @@ from marketscope_app.widgets.look import sheet
 
 def lesson_html_steps(lesson: Lesson) -> Steps[bytes | None]:
     """A step for each state that is worked out. Only the last has a result."""
-    plans = [plan(lesson, step) for step in lesson.steps]
+    bench, plans = Bench(), [plan(lesson, step) for step in lesson.steps]
     total, done, parts = sum(len(each.settings) for each in plans) + 1, 0, []
     for step, planned in zip(lesson.steps, plans, strict=True):
         states = []
-        for state in settle(step, planned):
+        for state in settle(step, planned, bench):
             states.append(state)
             yield (done := done + 1) / total, None
+        bench.tidy()  # keeps what this step used, which the next often needs too
         parts.append(_part(step, planned, states))
     yield 1.0, _page(lesson, parts).encode()
 

@@ -44,14 +44,12 @@ def plan(lesson: Lesson, step: Step) -> Plan:
     return Plan(label, [*along, *tries], len(along), start)
 
 
-def settle(step: Step, planned: Plan) -> Iterator[State]:
-    bench = Bench()
+def settle(step: Step, planned: Plan, bench: Bench) -> Iterator[State]:
     for _, scenario in planned.settings:
         try:
             view = played(step, scenario, bench)
         except ValueError as error:
             view = View(str(error), [])
-        bench.tidy()
         result = step.number.result(view.facts) if step.number else None
         summary = " ".join(filter(None, [view.clock and f"{view.clock}.", view.headline]))
         yield State(picked_cards(step, view), summary, result)
