@@ -22,13 +22,14 @@ class Room:
 
     async def seen(self, what, act, sign, viewers=None):
         """Notes how long each viewer waits after `act()` for a message that matches `sign`."""
-        waiting, pattern = set(viewers or self.followers), re.compile(sign)
+        waiting, pattern = set(viewers or [self.lecturer, *self.followers]), re.compile(sign)
 
         def listen(viewer):
             def hears(text):
                 if viewer in waiting and pattern.search(text):
                     waiting.remove(viewer)
-                    self.waits[what].append(time.perf_counter() - start)
+                    where = ", on the projector" * (viewer is self.lecturer)
+                    self.waits[what + where].append(time.perf_counter() - start)
 
             viewer.hears = hears
 
@@ -51,21 +52,21 @@ class Room:
         for theta in chance.sample(range(201, 500, 2), 140):
             await asyncio.sleep(chance.uniform(0.5, 2.5))
             slide = partial(self.lecturer.choose, THETA, theta / 1000)
-            await self.seen("a slider's move", slide, f"{theta / 1000}, 0.35")
+            await self.seen("a slider's move", slide, f"{theta / 1000}, ?0.35")
             if time.perf_counter() > end:
                 break
 
     async def question(self, arrive):
         """Everybody votes within three seconds."""
         lecturer, chance, count = self.lecturer, random.Random(2), len(self.followers)
-        await self.seen("a new question", arrive, "stays hidden until")
+        await self.seen("a new question", arrive, "stays hidden until|0 of ")
         await asyncio.sleep(1)
         *early, last = self.followers
         for follower in early:
             follower.press(chance.choice("AB") + "\u2003")
             await asyncio.sleep(3 / count)
         vote = partial(last.press, "A\u2003")
-        await self.seen("the last vote, on the projector", vote, f"{count} of {count}", [lecturer])
+        await self.seen("the last vote", vote, f"{count} of {count}", [lecturer])
         await asyncio.sleep(1)
         await self.seen("a tally", partial(lecturer.press, "Reveal"), r"\d \(\d+%\)")
         await asyncio.sleep(1)
@@ -75,7 +76,7 @@ class Room:
 
     async def game(self):
         lecturer = self.lecturer
-        await self.seen("another page", partial(lecturer.press, "Market game"), PLOT)
+        await self.seen("the game's page", partial(lecturer.press, "Market game"), PLOT)
         await asyncio.sleep(3)
         for number, follower in enumerate(self.followers):
             follower.choose("Your team", f"{number % 4}")
@@ -111,7 +112,7 @@ async def live_class(address, server, followers, laptops, seconds):
     server.cpu_percent()
     await room.playing("Markets", room.sliding(seconds))
     cores = server.cpu_percent() / 100
-    await room.seen("another page", partial(lecturer.press, "Learn"), PLOT)
+    await room.seen("the Learn page", partial(lecturer.press, "Learn"), PLOT)
     await asyncio.sleep(3)
     for arrival in "Start lesson 2", "Next step":
         await room.question(partial(lecturer.press, arrival))

@@ -51,6 +51,7 @@ class Card:
     rows: int = 1  # two rows fill a screen; 0 is as tall as a table or note needs
     stretch: float = 1.0  # makes its row taller or shorter
     buttons: Sequence[Button | Prompt] = ()
+    leads_on: bool = False  # is there only for its buttons, and so not for a class's followers
     job: Progress[Any] | None = None  # shows its progress, its error, and Stop or Compute
     basis: Progress[Any] | None = None  # the job whose `latest` it shows
 

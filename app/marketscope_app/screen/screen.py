@@ -17,7 +17,7 @@ from marketscope_app.session.feed import Feed
 from marketscope_app.session.session import Frame, Session
 from marketscope_app.widgets.look import button, change, html, styled
 
-_WORDS_EVERY = 5, 0.8  # frames or seconds, whichever is sooner, while a run plays
+_WORDS_EVERY = 5, 0.5  # frames or seconds, whichever is sooner, while a run plays
 _FIRST_SCREEN = 24  # cells of the grid
 
 
@@ -72,7 +72,8 @@ class Screen:
             return
         feed, view = self._feed, frame.view
         now, (due_frame, due_time) = time.monotonic(), self._words_due
-        words = not frame.moving or feed.sent >= due_frame or now >= due_time
+        due = feed.sent >= due_frame or now >= due_time
+        words = due or not frame.moving
         for shown in self._cards.values():
             shown.lay_out(words)
         # New cards join together, as each change would lay out and paint every plot again.

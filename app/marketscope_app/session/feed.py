@@ -120,20 +120,25 @@ class Feed:
                 await self._until_wanted(due)
                 now, interval = time.perf_counter(), self._room.frame_interval(self.seat.role)
                 due = max(min(due, now) + interval, now + interval / 2)
-                work = self._room.make_frame(self._make_frame)
-                self.frame, shown = await asyncio.wrap_future(work), asyncio.Event()
-                if self._document:  # which may only be changed under its lock
-                    # Bokeh keeps a spent callback until a full collection, so it gets no frame.
-                    self._document.add_next_tick_callback(partial(self._show, shown))
-                    await shown.wait()
-                else:
-                    self._show(shown)
+                async with self._room.turn(self.seat.role):
+                    work = self._room.make_frame(self._make_frame)
+                    self.frame = await asyncio.wrap_future(work)
+                    await self._send()
                 self._room.note_frame(time.perf_counter() - now)
         finally:
             self._room.present.discard(self)
             self._room.note_busy(self, None)
             self.views.clear()
             work.add_done_callback(lambda _: self.seat.close())
+
+    async def _send(self) -> None:
+        shown = asyncio.Event()
+        if self._document:  # which may only be changed under its lock
+            # Bokeh keeps a spent callback until a full collection, so it gets no frame.
+            self._document.add_next_tick_callback(partial(self._show, shown))
+            await shown.wait()
+        else:
+            self._show(shown)
 
     def _make_frame(self) -> Frame:
         # Requests are taken only now, so that one which came while the frame queued is in it.

@@ -1,10 +1,12 @@
 """What the viewers of one server share: threads, results and a fair part of the time."""
 
+import asyncio
 import gc
 import os
 import threading
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import asynccontextmanager
 from functools import cache
 from typing import Any, Literal
 
@@ -23,6 +25,7 @@ SIMULATING = 0.2  # the share of the machine for all runs together, when there a
 LONGEST_WAIT = 0.12  # seconds for which a frame and a job may keep each other waiting
 FOLLOWER_COST = 0.5  # of a frame that has to be drawn as well as sent
 FOLLOWER_FRAMES_PER_SECOND = 12
+LONGEST_TURN = 0.02  # seconds
 LEADER_HASTE = 3  # a projector gets this many frames for each one of the others
 
 Role = Literal["alone", "leading", "following"]
@@ -44,6 +47,8 @@ class Room(Pace):
         self._unfinished: set[Future[Any]] = set()
         self._calm = threading.Event()
         self._calm.set()
+        self._last_turn = asyncio.Event()
+        self._last_turn.set()
         self.charts = ThreadPoolExecutor(1, thread_name_prefix="charts")
         self.exports = ThreadPoolExecutor(1, thread_name_prefix="exports")
         self.scheduler = Scheduler(max(2, CORES - 1), self)
@@ -61,6 +66,24 @@ class Room(Pace):
         self._unfinished.discard(frame)
         if len(self._unfinished) <= 1:
             self._calm.set()
+
+    @asynccontextmanager
+    async def turn(self, role: Role) -> AsyncIterator[None]:
+        """For sending a frame. Followers go one by one, or their new pages would all come first.
+
+        One who is held up, as by a full socket, loses the turn.
+        """
+        if role != "following":
+            yield
+            return
+        before, own = self._last_turn, asyncio.Event()
+        self._last_turn = own
+        try:
+            await before.wait()
+            asyncio.get_running_loop().call_later(LONGEST_TURN, own.set)
+            yield
+        finally:
+            own.set()
 
     def note_frame(self, seconds: float) -> None:
         """When frames queue up, all get fewer, so that a slider is still answered promptly."""

@@ -81,6 +81,7 @@ def lesson_cards(catalog: LessonCatalog) -> list[Card]:
             title=f"{number}. {lesson.title}",
             text=lesson.teaser,
             buttons=[Button(f"Start lesson {number}", "learn lesson", lesson.name, primary=True)],
+            leads_on=True,
             width=3,
             rows=0,
         )
