@@ -4,7 +4,7 @@ async function show(step, state) {
   step.state = state
   for (const part of step.querySelectorAll("[data-states]")) part.hidden = !part.dataset.states.split(" ").includes(state)
   for (const button of step.querySelectorAll(".controls button")) button.ariaPressed = button.value === state
-  for (const plot of step.querySelectorAll(".plot:not([hidden])")) {
+  for (const plot of step.querySelectorAll(".stage:not([hidden])")) {
     plot.views ??= Bokeh.embed.embed_item(JSON.parse(plot.firstChild.text), plot)
     const figure = (await plot.views).roots[0].model
     if (step.state !== state) return

@@ -57,22 +57,21 @@ class Room:
                 break
 
     async def question(self, arrive):
-        """Everybody votes within three seconds."""
+        """Everybody votes within two seconds."""
         lecturer, chance, count = self.lecturer, random.Random(2), len(self.followers)
         await self.seen("a new question", arrive, "stays hidden until|0 of ")
         await asyncio.sleep(1)
         *early, last = self.followers
         for follower in early:
             follower.press(chance.choice("AB") + "\u2003")
-            await asyncio.sleep(3 / count)
+            await asyncio.sleep(2 / count)
         vote = partial(last.press, "A\u2003")
         await self.seen("the last vote", vote, f"{count} of {count}", [lecturer])
         await asyncio.sleep(1)
         await self.seen("a tally", partial(lecturer.press, "Reveal"), r"\d \(\d+%\)")
         await asyncio.sleep(1)
         await self.seen("a step's first plot", partial(lecturer.press, "Run the model"), PLOT)
-        await asyncio.sleep(3)
-        await self.playing("a lesson", asyncio.sleep(5))
+        await asyncio.sleep(1)
 
     async def game(self):
         lecturer = self.lecturer
@@ -106,16 +105,28 @@ async def live_class(address, server, followers, laptops, seconds):
         await (await viewer.connect(f"?class={codes[0]}")).moving()
         return viewer, time.perf_counter() - start
 
+    async def come_and_go():
+        while True:
+            viewer, _ = await arrive(0)
+            viewer.close()
+            await asyncio.sleep(15)
+
     viewers, opened = zip(*await asyncio.gather(*map(arrive, range(followers))), strict=True)
     room = Room(lecturer, viewers)
     room.waits["arriving"] = opened
     server.cpu_percent()
+    passing = asyncio.create_task(come_and_go())
     await room.playing("Markets", room.sliding(seconds))
+    passing.cancel()
     cores = server.cpu_percent() / 100
     await room.seen("the Learn page", partial(lecturer.press, "Learn"), PLOT)
     await asyncio.sleep(3)
-    for arrival in "Start lesson 2", "Next step":
-        await room.question(partial(lecturer.press, arrival))
+    for lesson in 2, 3, 4:
+        for arrival in f"Start lesson {lesson}", "Next step", "Next step":
+            await room.question(partial(lecturer.press, arrival))
+        await room.seen("a lesson's end", partial(lecturer.press, "Finish"), PLOT)
+        await asyncio.sleep(2)
+        print(f"after lesson {lesson}: {server.memory_info().rss / 1e6:.0f} MB", flush=True)
     await room.game()
 
     print(f"{followers} followers, {laptops} of them on laptops and the rest on phones")

@@ -38,9 +38,9 @@ QUIET = [
 
 
 def chromium_path():
-    return next(
-        filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
-    )
+    """The shell is Chromium without its windows, and opens a page with a quarter less work."""
+    names = "chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"
+    return next(filter(None, map(shutil.which, names)), None)
 
 
 def free_port():

@@ -40,7 +40,7 @@ class Scene:
 
 
 class Stage:
-    """`prepare` is called before each frame, and `announce` after each that nobody expects."""
+    """`prepare` is called before each frame, and `announce` after each but those of a run in play."""
 
     def __init__(
         self, session: LiveSession, prepare: Callable[[Session], None], announce: Callable[[], None]
@@ -77,8 +77,9 @@ class Stage:
         if self._lock.acquire(blocking=leading):
             try:
                 if not self._closed and self._due(leading):
-                    expected, self.scene = self.scene.lecturers.moving, self._next_scene(budget)
-                    if not expected:
+                    before, self.scene = self.scene.lecturers, self._next_scene(budget)
+                    now = self.scene.lecturers
+                    if not (before.moving and now.moving and before.page is now.page):
                         self._announce()
             finally:
                 self._lock.release()

@@ -21,7 +21,10 @@ _PRIVATE = banner(
 
 
 def watched(frame: Frame, private: bool) -> Frame:
-    cards = [*[_PRIVATE] * private, *(_inert(card) for card in frame.view.cards if not card.leads_on)]
+    cards = [
+        *[_PRIVATE] * private,
+        *(_inert(card) for card in frame.view.cards if not card.leads_on),
+    ]
     settings = Readout(list(_settings(frame.scenario, frame.groups)))
     return replace(
         frame,

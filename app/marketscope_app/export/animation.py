@@ -4,6 +4,7 @@ import io
 import pickle
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -28,10 +29,13 @@ class Shot(NamedTuple):
 def animation(shots: Sequence[Shot], about: Sequence[str] = ()) -> bytes:
     """The file's comment holds `about`."""
     last = shots[-1].plot
-    if len({pickle.dumps(shot.plot.data) for shot in shots}) == 1:
+    shots = _without_repeats(shots)
+    if len(shots) == 1:
         raise InputError(f"“{last.title}” did not change while the run went on, so it has no GIF.")
-    limits: dict[str, Any] = {f"{along}lim": _steady(shots, along) for along in "xy"}
-    plots = [replace(shot.plot, **{k: v for k, v in limits.items() if v}) for shot in shots]
+    plots = [shot.plot for shot in shots]
+    if not last.yticks:  # the height holds still, unless ticks were chosen to suit it
+        low, high = np.transpose([plot.limits("y") for plot in plots])
+        plots = [replace(plot, ylim=(low.min(), high.max())) for plot in plots]
     frames = []
     with quietly():
         # The last frame has every series, and so sets the legend and the layout for all.
@@ -58,12 +62,10 @@ def animation(shots: Sequence[Shot], about: Sequence[str] = ()) -> bytes:
     return _gif(frames, [*(shot.seconds for shot in shots[:-1]), _LAST_FRAME], about)
 
 
-def _steady(shots: Sequence[Shot], along: str) -> tuple[float, float] | None:
-    """Limits that hold every frame, unless the axis scrolls."""
-    low, high = np.transpose([shot.plot.limits(along) for shot in shots])
-    scrolls = along == "x" and np.ptp(low) > 0
-    ticked = getattr(shots[-1].plot, f"{along}ticks")
-    return None if scrolls or ticked else (low.min(), high.max())
+def _without_repeats(shots: Sequence[Shot]) -> list[Shot]:
+    """A picture that stays the same is drawn once, and lasts longer."""
+    runs = (list(run) for _, run in groupby(shots, lambda shot: pickle.dumps(shot.plot.data)))
+    return [run[0]._replace(seconds=sum(shot.seconds for shot in run)) for run in runs]
 
 
 def _gif(frames: list[Image.Image], seconds: Sequence[float], about: Sequence[str]) -> bytes:

@@ -9,7 +9,7 @@ from marketscope_app.plots.cards import Limits, Plot
 from marketscope_app.plots.columns import Series
 from marketscope_app.plots.figure import FONT_PIXELS
 from marketscope_app.plots.palette import FAINT, GRID, MUTED, shade
-from marketscope_app.screen.rendering import copied, rendering, structure
+from marketscope_app.screen.rendering import rendering, structure
 from marketscope_app.screen.sources import Source
 from marketscope_app.widgets.look import styled
 
@@ -20,7 +20,7 @@ class LivePlot:
     def __init__(self, plot: Plot, seen_before: Mapping[str, Series]) -> None:
         master, copies = rendering(plot, {**seen_before, **plot.data}), dict[Any, Any]()
         self.structure, self.blanks, self.legend = structure(plot), master.blanks, master.legend
-        self.figure = copied(master.figure, copies)
+        self.figure = master.copied(master.figure, copies)
         self.sources = [
             Source(copies[renderer], options, self.blanks[name], plot)
             for name, options, renderer in master.parts

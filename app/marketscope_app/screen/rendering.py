@@ -55,6 +55,21 @@ class Rendering:
             figure = overlay(plot, drawn, responsive=True, active_tools=[], **bare)
             self.figure = hv.renderer("bokeh").get_plot(figure, doc=Document()).state
         self._set_up(plot)
+        self._properties = {
+            model: model.properties_with_values(include_defaults=False)
+            for model in self.figure.references()
+        }
+
+    def copied(self, value: Any, copies: dict[Model, Model]) -> Any:
+        """One of its Bokeh models with all that it refers to, each of which `copies` then lists."""
+        if isinstance(value, Model) and value not in copies:
+            kind = models.Plot if isinstance(value, models.Plot) else type(value)
+            copies[value] = kind(**self.copied(self._properties[value], copies))
+        if isinstance(value, dict):
+            return {key: self.copied(each, copies) for key, each in value.items()}
+        if isinstance(value, list):
+            return [self.copied(each, copies) for each in value]
+        return copies[value] if isinstance(value, Model) else value
 
     def _found(self, rendered: Any, element: Any) -> None:
         self.parts.append((element.label, options_of(element), rendered.handles["glyph_renderer"]))
@@ -93,18 +108,6 @@ class Rendering:
 @cached(LRUCache(200), lambda plot, data: (structure(plot), frozenset(data)))
 def rendering(plot: Plot, data: Mapping[str, Series]) -> Rendering:
     return Rendering(plot, data)
-
-
-def copied(value: Any, copies: dict[Model, Model]) -> Any:
-    """A Bokeh model with all that it refers to, each of which `copies` then lists."""
-    if isinstance(value, Model) and value not in copies:
-        kind = models.Plot if isinstance(value, models.Plot) else type(value)
-        copies[value] = kind(**copied(value.properties_with_values(include_defaults=False), copies))
-    if isinstance(value, dict):
-        return {key: copied(each, copies) for key, each in value.items()}
-    if isinstance(value, list):
-        return [copied(each, copies) for each in value]
-    return copies[value] if isinstance(value, Model) else value
 
 
 def _blank(series: Series) -> Series:

@@ -15,6 +15,7 @@ from threadpoolctl import threadpool_limits
 from marketscope.threads import CORES
 from marketscope_app.compute.compiler import Compiler
 from marketscope_app.compute.jobs import Pace, Scheduler
+from marketscope_app.session.sweeper import Sweeper
 
 FRAMES_PER_SECOND = 22  # for one viewer
 ROOM_FRAMES_PER_SECOND = 170  # for all together, at most
@@ -52,7 +53,7 @@ class Room(Pace):
         self.charts = ThreadPoolExecutor(1, thread_name_prefix="charts")
         self.exports = ThreadPoolExecutor(1, thread_name_prefix="exports")
         self.scheduler = Scheduler(max(2, CORES - 1), self)
-        self.compiler = Compiler()
+        self.compiler, self.sweeper = Compiler(), Sweeper()
 
     def make_frame(self, make: Callable[[], Any]) -> Future[Any]:
         frame = self._framers.submit(make)

@@ -105,6 +105,7 @@ class Shell:
 
     def _beat(self) -> None:
         self._browser.beat += 1
+        room().sweeper.look(len(room().present))
 
     def _on_load(self) -> None:
         self._loaded = True

@@ -12,13 +12,16 @@ _FORM = re.compile(r"[\w-]{43}", re.ASCII)
 
 
 def identifying(handler: Any) -> Any:
-    """Bokeh's handler of the page, with the cookie in place from the very first visit."""
+    """A handler of Bokeh's, with the cookie in place from the very first visit."""
 
     class Identifying(handler):
-        async def get(self, *args: Any, **kwargs: Any) -> None:
+        async def prepare(self) -> None:
+            # Whoever chose a session's name could join it, and so act as whoever opened the link.
+            for name in "bokeh-session-id", "bokeh-token":
+                self.request.arguments.pop(name, None)
             secret = self.request.cookies[COOKIE] = _sound(self.get_cookie(COOKIE))
             self.set_cookie(COOKIE, secret, expires_days=_DAYS, httponly=True, samesite="Lax")
-            await super().get(*args, **kwargs)
+            await super().prepare()
 
     return Identifying
 

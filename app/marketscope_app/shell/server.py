@@ -17,9 +17,7 @@ from marketscope_app.shell.identity import identifying
 @cache  # Bokeh runs app_hooks.py twice
 def prepare() -> None:
     room().compiler.run_ahead(every_warm_up())
-    (path, page, *_), *others = per_app_patterns
-    routes = [(path, identifying(page)), *others]
-    per_app_patterns[:] = [(route[0], guarded(route[1])) for route in routes]
+    per_app_patterns[:] = [(route[0], guarded(identifying(route[1]))) for route in per_app_patterns]
     # Panel's own redirect would drop a link's query.
     toplevel_patterns.insert(0, (r"/", RedirectHandler, {"url": "app", "permanent": False}))
     logging.getLogger("asyncio").addFilter(_is_news)

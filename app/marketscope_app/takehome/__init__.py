@@ -47,6 +47,7 @@ def _part(step: Step, planned: Plan, states: list[State]) -> dict[str, Any]:
 
 def _page(lesson: Lesson, parts: list[dict[str, Any]]) -> str:
     environment = Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    environment.policies["json.dumps_kwargs"] = {}  # Bokeh needs its keys in its own order
     environment.filters["markdown"] = lambda text: Markup(markdown_html(text))
     template, styles, script = (
         (ASSETS / "takehome" / f"lesson.{suffix}").read_text("utf-8")
@@ -58,5 +59,5 @@ def _page(lesson: Lesson, parts: list[dict[str, Any]]) -> str:
         version=__version__,
         styles=sheet("theme") + styles,
         script=script,
-        bokeh=Resources("inline", components=["bokeh"]).render_js(),
+        bokeh=Resources("inline", components=["bokeh"]).js_raw,
     )
