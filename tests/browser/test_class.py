@@ -87,7 +87,8 @@ def test_a_class_plays_a_whole_lesson(browser, tmp_path):
         third = phone(browser, f"{address}?page=learn&learn.lesson=quiz&v=1")
         assert third.start() != link
         third.reads("question", "0 of 0 answered").press("End class")
-        assert "not been saved" not in third.text(".sheet")
+        third.says("The code stops working", ".sheet")
+        assert not third.page.get_by_text("not been saved").is_visible()
         third.press("End the class").until(lambda: "class=" not in third.page.url)
 
         lecturer.press("Run the model")
@@ -106,11 +107,11 @@ def test_a_class_plays_a_whole_lesson(browser, tmp_path):
         for student, guess in (first, "3"), (second, "12,5"), (third, "21"):
             student.type("A number from 0 to 20", guess)
         third.until(lambda: "from 0 to 20" in third.notice)
-        lecturer.reads("question", "2 of 3 answered").press("Reveal", "Run the model")
+        lecturer.reads("question", "2 of 3 answered").press("Reveal")
+        lecturer.reads("guesses", "The median of 2 is 7.75").press("Run the model")
         second.reads("lesson", "You guessed 12.5")
         result = second.until(lambda: second.values("guesses", "Result", "x").tolist())[0]
         assert f"The result is {result:g}." in lecturer.reads("lesson", "result").words("lesson")
-        assert "The median of 2 is 7.75" in lecturer.words("guesses")
 
         lecturer.press("Finish", "Nicknames", "rude")
         second.says("Following as Student 2")
@@ -124,7 +125,8 @@ def test_a_class_plays_a_whole_lesson(browser, tmp_path):
         lecturer.press("Show my files")
         first.until(lambda: first.headline.startswith("mine.csv"))
 
-        sheet = lecturer.press("End class").says("not been saved", ".sheet").page.locator(".sheet")
+        sheet = lecturer.press("End class").page.locator(".sheet")
+        sheet.get_by_text("not been saved").wait_for()
         _, content = lecturer.download(sheet.get_by_role("button", name="Save answers").click)
         table = pd.read_csv(io.BytesIO(content), keep_default_na=False)
         assert table["nickname"].tolist() == [f"'{SCRIPT}", ""] * 2

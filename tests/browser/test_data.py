@@ -54,7 +54,7 @@ def test_a_viewers_files_and_choice_are_kept(visitor):
 
     visitor.turn_to("Memory").box("Presets").select_option("No feedback: a Gaussian random walk")
     visitor.until(lambda: visitor.box("Feedback B").input_value() == "0")
-    assert visitor.turn_to("Data").headline.startswith("prices.csv (2)")
+    visitor.turn_to("Data").until(lambda: visitor.headline.startswith("prices.csv (2)"))
 
     visitor.upload("words.csv", b"no prices\nin here")
     visitor.reads("refusal", "words.csv")

@@ -5,7 +5,7 @@ import secrets
 import threading
 import time
 from collections import deque
-from functools import cache
+from functools import cache, partial
 
 from marketscope.errors import InputError
 from marketscope_app.classroom.live_class import LiveClass
@@ -25,13 +25,13 @@ class Directory:
 
     def start(self, lecturer: str, session: LiveSession) -> LiveClass:
         with self._lock:
-            self._classes = {each.code: each for each in self._running()}
             if len(self._classes) >= MAX_CLASSES:
                 raise InputError(f"This server has {MAX_CLASSES} classes, and takes no more.")
             code = ""
             while not code or code in self._classes:
                 code = "".join(secrets.choice(LETTERS) for _ in range(CODE_LENGTH))
-            started = self._classes[code] = LiveClass(code, lecturer, session)
+            forget = partial(self._classes.__delitem__, code)
+            started = self._classes[code] = LiveClass(code, lecturer, session, forget)
         return started
 
     def led_by(self, browser: str) -> LiveClass | None:
@@ -44,7 +44,7 @@ class Directory:
         """After too many wrong codes a right one is refused too, or guessing could go on."""
         code, now = re.sub(r"[\W_]", "", typed).upper(), time.monotonic()
         with self._lock:
-            found = next((each for each in self._running() if each.code == code), None)
+            found = self._classes.get(code)
             if found and found.knows(browser):
                 return found
             while self._misses and now - self._misses[0][0] > MINUTE:
@@ -58,7 +58,7 @@ class Directory:
         return found
 
     def _running(self) -> list[LiveClass]:
-        return [each for each in list(self._classes.values()) if not each.ended]
+        return list(self._classes.values())
 
 
 @cache

@@ -32,8 +32,8 @@ class Attendance:
 
 
 class LiveClass:
-    def __init__(self, code: str, lecturer: str, session: LiveSession) -> None:
-        self.code, self._lecturer, self.ended = code, lecturer, False
+    def __init__(self, code: str, lecturer: str, session: LiveSession, on_end: Wake) -> None:
+        self.code, self._lecturer, self.ended, self._on_end = code, lecturer, False, on_end
         self._members: dict[str, Member] = {}
         self._tabs: dict[Wake, Member | None] = {}  # None is the lecturer
         self._polls, self._lock = Polls(), threading.RLock()  # never held while a frame is made
@@ -186,6 +186,7 @@ class LiveClass:
         with self._lock:
             self.ended, self._polls = True, Polls()
             self._watch_the_clock()
+        self._on_end()
         self._wake_all()
         return session
 

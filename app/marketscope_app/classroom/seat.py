@@ -45,6 +45,7 @@ class ClassSeat(Seat):
         self._class: LiveClass | None = None
         self._member: Member | None = None
         self._role: Role = "alone"
+        self._turned_away = ""  # why the class in the tab's first link didn't take it
 
     @property
     def role(self) -> Role:
@@ -132,7 +133,8 @@ class ClassSeat(Seat):
             return super().open(link)
         try:
             self._enter(directory().find(code, self.browser, self.peer))
-        except InputError:
+        except InputError as error:
+            self._turned_away = str(error)
             super().open(link)
             raise
         if self._member and self._member.exploring and has_scenario:
@@ -140,8 +142,10 @@ class ClassSeat(Seat):
         return self.follow()
 
     def resume(self, memento: Mapping[str, Any], reconnected: bool) -> None:
-        if self._role == "alone" and not self.session.notice:
+        """A class has gone on meanwhile, so there is nothing to take over from it."""
+        if self._role == "alone":
             super().resume(memento, reconnected)
+            self.notify(self._turned_away or self.session.notice)
 
     def act(self, event: Event) -> None:
         match event.action.split():
@@ -163,7 +167,7 @@ class ClassSeat(Seat):
             return super().to_save(key)
         frame = self.live_class.frame_for(self.browser, 0.0)
         origin = Provenance(frame.scenario, frame.view.clock, self.ask(Session.script))
-        return frame.view.card(key), origin
+        return frame.view.card_to_save(key), origin
 
     def frame(self, budget: float) -> Frame:
         if self._class and self._class.ended:
@@ -172,7 +176,7 @@ class ClassSeat(Seat):
         if not (live := self._class):
             self.standing = None
             if isinstance(self.session.page, GamePage):
-                self.session.page.players = {}
+                self.session.page.empty_the_seats()
             return super().frame(budget)
         own = self._role == "alone"
         frame = super().frame(budget) if own else live.frame_for(self.browser, budget)

@@ -40,7 +40,7 @@ class Scene:
 
 
 class Stage:
-    """`prepare` is called before each frame, and `announce` after each but those of a run in play."""
+    """`prepare` is called before each frame, and `announce` after each that is news."""
 
     def __init__(
         self, session: LiveSession, prepare: Callable[[Session], None], announce: Callable[[], None]

@@ -57,7 +57,7 @@ def with_team(frame: Frame, member: Member, sliders: Sequence[Sequence[Menu]]) -
     if team is None:
         return replace(frame, groups=[Group("", [menu]), *frame.groups])
     cards = [_marked(card, options[team]) for card in frame.view.cards]
-    cards.sort(key=lambda card: card.key not in ("scoreboard", f"team{team + 1}"))
+    cards.sort(key=lambda card: card.key.startswith("team") and card.key != f"team{team + 1}")
     groups = [Group("", [menu, *sliders[team]]), *frame.groups]
     return replace(frame, groups=groups, view=replace(frame.view, cards=cards))
 
@@ -66,4 +66,4 @@ def _marked(card: Card, team: str) -> Card:
     if not isinstance(card, Table):
         return card
     own = [n for n, row in enumerate(card.cells) if row[0] == team]
-    return replace(card, highlight=own, width=12, rows=0)
+    return replace(card, highlight=own)

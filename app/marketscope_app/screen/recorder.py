@@ -39,7 +39,9 @@ class Recorder:
             feed.request(Session.transport, "play")
         await asyncio.sleep(SECONDS)
         self._taken = None
-        if paused and feed.frame and feed.frame.mode == "playing":
+        if not feed.frame or feed.frame.page is not frame.page:
+            raise InputError("The page changed during the recording, so there is no GIF.")
+        if paused and feed.frame.mode == "playing":
             feed.request(Session.transport, "play")
         ends = pairwise([*(at for at, *_ in taken), time.monotonic()])
         lengths = (end - start for start, end in ends)

@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Mapping
 from dataclasses import replace
 from functools import partial
+from threading import Lock
 from typing import Any
 
 import holoviews as hv
@@ -105,7 +106,7 @@ class Rendering:
                 axis.formatter.update(power_limit_high=7, power_limit_low=-4)
 
 
-@cached(LRUCache(200), lambda plot, data: (structure(plot), frozenset(data)))
+@cached(LRUCache(200), lambda plot, data: (structure(plot), frozenset(data)), Lock())
 def rendering(plot: Plot, data: Mapping[str, Series]) -> Rendering:
     return Rendering(plot, data)
 

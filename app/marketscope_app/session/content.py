@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
+from marketscope.errors import InputError
 from marketscope_app.compute.bench import Bench
 from marketscope_app.compute.compiler import WarmUp
 from marketscope_app.compute.jobs import Progress
@@ -33,6 +34,11 @@ class View:
 
     def card(self, key: str) -> Any:
         return {card.key: card for card in self.cards}[key]
+
+    def card_to_save(self, key: str) -> Any:
+        if all(card.key != key for card in self.cards):
+            raise InputError("That card is no longer on show, so it can't be saved.")
+        return self.card(key)
 
 
 @dataclass(frozen=True)

@@ -211,7 +211,7 @@ class Session:
     def to_save(self, key: str) -> tuple[Card, Provenance]:
         """A card, and the parameters and the round that gave its numbers."""
         view, origin = self._still()
-        card = self._with_pin(view).card(key)
+        card = self._with_pin(view).card_to_save(key)
         if card.outdated:
             if key not in self._origins:
                 raise InputError(

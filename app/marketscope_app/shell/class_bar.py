@@ -11,7 +11,8 @@ from marketscope_app.classroom.seat import ClassSeat, Standing
 from marketscope_app.scenario import GAME
 from marketscope_app.session.feed import Feed
 from marketscope_app.session.session import Session
-from marketscope_app.shell.class_dialogs import ClassDialogs
+from marketscope_app.shell.class_dialogs import ANSWERS, ClassDialogs
+from marketscope_app.widgets.files import download
 from marketscope_app.widgets.look import button, change, html, styled
 
 
@@ -48,7 +49,9 @@ class ClassBar:
             self._button("Invite", dialogs.open),
             self._button("Market game", partial(self._feed.request, Session.turn_to, GAME)),
             self._button("Nicknames", partial(pn.state.execute, dialogs.nicknames)),
-            self._once("answers", partial(dialogs.answers_button, "small")),
+            self._once(
+                "answers", partial(download, *ANSWERS, dialogs.answers, self._feed.notify, "small")
+            ),
             self._button("End class", dialogs.end),
         ]
 

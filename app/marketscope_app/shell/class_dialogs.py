@@ -9,6 +9,7 @@ import panel as pn
 import segno
 
 from marketscope.errors import InputError
+from marketscope_app.classroom.directory import directory
 from marketscope_app.classroom.members import MAX_NICKNAME
 from marketscope_app.classroom.seat import ClassSeat
 from marketscope_app.scenario import CLASS_KEY
@@ -20,6 +21,7 @@ from marketscope_app.widgets.files import download
 from marketscope_app.widgets.look import button, html, styled
 from marketscope_app.widgets.prompt import prompt
 
+ANSWERS = "Save answers", "answers.csv"
 _START = "Lecturers: your class follows your page, votes in lessons and plays the market game."
 _NICKNAME = (
     f"A nickname is optional, and has at most {MAX_NICKNAME} characters. It shows on the game's "
@@ -50,7 +52,8 @@ class ClassDialogs:
                 self._invite(self._seat.live_class.code)
 
         attempt, failure = self._attempts()
-        begin = button("Start a class", lambda: None, "primary")
+        own = directory().led_by(self._seat.browser)
+        begin = button("Back to your class" if own else "Start a class", lambda: None, "primary")
         begin.on_click(start)
         code = prompt("The class's code", "Join", partial(attempt, self._seat.join))
         parts = _words("Students: type the code that your lecturer shows."), code, failure
@@ -91,24 +94,28 @@ class ClassDialogs:
         listing = pn.Row(*rows, **styled("", "choices"))
         self._dialogs.open("Nicknames", _words(words if rows else "Nobody has one."), listing)
 
-    def answers_button(self, classes: str) -> pn.widgets.FileDownload:
-        make = partial(self._feed.call, self._seat.answers)
-        return download("Save answers", "answers.csv", make, self._feed.notify, classes)
+    async def answers(self) -> bytes:
+        return await self._feed.call(self._seat.answers)
 
     def end(self) -> None:
-        def finish(seen_warning: bool) -> None:
-            if self._seat.live_class.unsaved and not seen_warning:  # a vote has come meanwhile
+        async def save() -> bytes:
+            content = await self.answers()
+            warning.visible = False
+            return content
+
+        def finish() -> None:
+            if live.unsaved and not warning.visible:  # a vote has come meanwhile
                 self.end()
             else:
                 self._finish(self._seat.end)
 
-        unsaved = self._seat.live_class.unsaved
-        warning = [_words(_UNSAVED, "failure")] * unsaved
-        ways: list[Any] = [self.answers_button("primary")] if unsaved else []
-        ways.append(button("End the class", partial(finish, unsaved), "action"))
+        live, warning = self._seat.live_class, _words(_UNSAVED, "failure")
+        warning.visible = live.unsaved
+        ways: list[Any] = [download(*ANSWERS, save, self._feed.notify, "primary")] * live.unsaved
+        ways.append(button("End the class", finish, "action"))
         ways.append(button("Keep it", self._dialogs.close, "action"))
         row = pn.Row(*ways, **styled("", "choices"))
-        self._dialogs.open("End the class?", *warning, _words(_END), row)
+        self._dialogs.open("End the class?", warning, _words(_END), row)
 
     def _finish(self, work: Callable[[], None]) -> None:
         self._dialogs.close()

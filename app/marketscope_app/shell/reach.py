@@ -34,7 +34,7 @@ def reach(address: str, peer: str) -> Reach:
         return Reach([address], problem, "docker run --rm -p 5006:5006 marketscope")
     listening = _listening()
     open_ = [
-        f"http://{f'[{host}]' if ':' in host else host}:{port}{seen.path}"
+        f"{seen.scheme}://{f'[{host}]' if ':' in host else host}:{port}{seen.path}"
         for bound, port in listening
         for host in (_own_addresses() if bound in _EVERYWHERE else [bound])
         if not is_local(host)

@@ -7,9 +7,11 @@ from jinja2 import Environment
 from markupsafe import Markup
 
 from marketscope import __version__
+from marketscope.errors import InputError
 from marketscope.steps import Steps
 from marketscope_app.compute.bench import Bench
 from marketscope_app.lessons.lesson import Lesson, Step
+from marketscope_app.pages.learning.rehearsal import lesson_slips
 from marketscope_app.pages.learning.steps import Answers, lettered, outcome
 from marketscope_app.resources import ASSETS
 from marketscope_app.screen.markup import markdown_html
@@ -20,6 +22,8 @@ from marketscope_app.widgets.look import sheet
 
 def lesson_html_steps(lesson: Lesson) -> Steps[bytes | None]:
     """A step for each state that is worked out. Only the last has a result."""
+    for slip in lesson_slips(lesson):
+        raise InputError(slip)
     bench, plans = Bench(), [plan(lesson, step) for step in lesson.steps]
     total, done, parts = sum(len(each.settings) for each in plans) + 1, 0, []
     for step, planned in zip(lesson.steps, plans, strict=True):

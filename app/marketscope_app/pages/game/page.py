@@ -57,6 +57,11 @@ class GamePage(Page):
             self._match, self._setting = Match(*setting), setting
         return self._match
 
+    def empty_the_seats(self) -> None:
+        """The class has gone. A game that is over goes on showing who played it."""
+        if not (self._match and self._match.phase == "over"):
+            self.players = {}
+
     def controls(self, scenario: Scenario) -> list[Group]:
         match = self.match(scenario)
         next_round = Button(f"Start round {len(match.played) + 1}", "game round", primary=True)
@@ -64,7 +69,7 @@ class GamePage(Page):
             return [Group("The game", [next_round, *_RULES]), Group("Traders", _TRADERS, True)]
         moves = {
             "waiting": [next_round, Button("End the game", "game finish")],
-            "deciding": [Button("Trade now", "game trade", help="Stop the clock early.")],
+            "deciding": [Button("Trade now", "game trade")],
             "over": [Button("New game", "game new", help="These results go. The teams stay.")],
         }
         return [Group("The game", [*moves.get(match.phase, []), _rules(match.rules)])]
@@ -113,7 +118,7 @@ class GamePage(Page):
         board = memo(plots.scoreboard, simulation.model, match.terms, players, scores, rules.goal)
         facts = {f"total_{m}": total for m, total in enumerate(match.totals.tolist(), 1)}
         if match.phase == "over":
-            cards = [replace(board, width=12, rows=0), *self._reviews(match, searches)]
+            cards = [replace(board, width=12), *self._reviews(match, searches)]
             return View(_verdict(match), cards, facts)
         crowds = self.bench.snapshot((simulation, simulation.rounds), plots.crowds_plot, simulation)
         cards = [

@@ -17,11 +17,11 @@ from marketscope_app.session.limits import check_limits
 
 def slips(catalog: LessonCatalog) -> list[str]:
     """A message for each card that a step's page lacks, and each value past the server's limits."""
-    return [each for lesson in catalog.lessons.values() for each in _slips(lesson)]
+    return [each for lesson in catalog.lessons.values() for each in lesson_slips(lesson)]
 
 
 @lru_cache(256)
-def _slips(lesson: Lesson) -> list[str]:
+def lesson_slips(lesson: Lesson) -> list[str]:
     found = []
     for number, step in enumerate(lesson.steps, 1):
         place = f"{lesson.name}.toml: step {number}"

@@ -50,7 +50,7 @@ def crowds_plot(simulation: fr.Simulation) -> Plot:
     around = radius * np.exp(2j * np.pi * np.linspace(0, 1, 24))
     shares, names = softmax(pull, axis=1).mean(axis=0), []
     for m, (x, y) in enumerate(centres):
-        words = f"{'Team ' * (markets < 7)}{m + 1}: {shares[m]:.0%}"
+        words = f"{'Team ' * (markets < 5)}{m + 1}: {shares[m]:.0%}"
         names.append(label(words, x, y + (radius + 0.07) * (1 if y > -0.01 else -1), MARKETS[m]))
     data: dict[str, Series] = {
         "Markets": [
@@ -68,7 +68,7 @@ def crowds_plot(simulation: fr.Simulation) -> Plot:
         data=data,
         chart=_crowds_chart,
         aliases={f"Class {c + 1}": class_title(model, c) for c in range(model.classes)},
-        width=6,
+        width=5,
         rows=2,
         **diagram_axes("crowds"),
     )
@@ -107,7 +107,8 @@ def scoreboard(
             for m in np.argsort(-totals, kind="stable").tolist()
         ],
         highlight=[0] * bool(scores),
-        stretch=1.0 if len(players) < 7 else 1.15,
+        width=7,
+        rows=0,
     )
 
 
@@ -115,11 +116,12 @@ def scores_plot(scores: Sequence[Floats], teams: int, rounds: int, goal: str) ->
     totals = np.cumsum([np.zeros(teams), *scores], axis=0)
     ylim, done = from_zero(totals.max()), np.arange(len(totals))
     data: dict[str, Series] = {f"Team {m}": (done, y) for m, y in enumerate(totals.T, 1)}
-    tips = market_numbers(done[-1] + 0.025 * rounds, totals[-1], ylim, log=False, gap=0.11)
+    ends = np.where(totals[-1] == totals[-1].max(), totals[-1], np.nan) if teams > 4 else totals[-1]
+    tips = market_numbers(done[-1] + 0.025 * rounds, ends, ylim, log=False, gap=0.13)
     return Plot(
         key="scores",
         title="The race",
-        help="Each team's total after each round.",
+        help="Each team's total after each round. Of many teams, only the leader has a number.",
         data=data | {"Numbers": tips if scores else labels()},
         chart=_scores_chart,
         x=_ROUND,
@@ -127,7 +129,7 @@ def scores_plot(scores: Sequence[Floats], teams: int, rounds: int, goal: str) ->
         xlim=(0, 1.05 * rounds),
         ylim=ylim,
         xticks={n: str(n) for n in range(rounds + 1)},
-        stretch=1.0 if teams < 7 else 0.85,
+        width=7,
     )
 
 
