@@ -2,14 +2,13 @@
 
 import tempfile
 from functools import partial
-from pathlib import Path
 
-import holoviews as hv
 import numpy as np
+from matplotlib.animation import PillowWriter
+from matplotlib.figure import Figure
 
 from marketscope import fragmentation as fr
 from marketscope.steps import finish
-from marketscope_app import notebook
 from marketscope_app.export.animation import FRAMES, Shot, animation
 from marketscope_app.lessons.reader import read_catalog
 from marketscope_app.pages import filmed
@@ -19,10 +18,19 @@ from tests.benchmarks.auction_baselines import WithNumpy
 from tests.benchmarks.harness import Row, compare, seconds
 
 
-def with_holoviews(shots):
-    frames = hv.HoloMap({n: notebook.plot(shot.plot) for n, shot in enumerate(shots)})
-    with tempfile.TemporaryDirectory() as folder:
-        hv.save(frames, Path(folder) / "run.gif", backend="matplotlib", fps=10, dpi=130)
+def with_matplotlib(shots):
+    """The plot of shares, with its lines alone, which are made once and then given new data."""
+    figure, last = Figure(figsize=(7.2, 4), dpi=130), shots[-1].plot
+    axes = figure.add_subplot(xlim=last.xlim, ylim=last.ylim, xlabel=last.x[1], ylabel=last.y[1])
+    lines = {name: axes.plot([], [], label=name)[0] for name in last.data if "Market" in name}
+    axes.legend(loc="upper right")
+    writer = PillowWriter(fps=10)
+    with tempfile.TemporaryDirectory() as folder, writer.saving(figure, f"{folder}/a.gif", 130):
+        for shot in shots:
+            for name, line in lines.items():
+                line.set_data(*shot.plot.data[name])
+            axes.set_title(shot.clock)
+            writer.grab_frame()
 
 
 def measure():
@@ -42,12 +50,11 @@ def measure():
             target=2,
         )
     views = filmed(Scenario(), FRAMES, 2000)[1:]
-    for key in "class1", "shares":
+    for key, baseline in ("shares", with_matplotlib), ("class1", None):
         shots = [Shot(view.card(key), view.clock) for view in views]
-        ours, theirs = partial(animation, shots), partial(with_holoviews, shots)
-        yield compare(
-            "GIF", f"{key}, {len(shots)} frames", ours, "hv.save", theirs, repeats=1, target=2
-        )
+        theirs = ("matplotlib, lines only", partial(baseline, shots)) if baseline else ()
+        size, target = f"{key}, {len(shots)} frames", baseline and 2
+        yield compare("GIF", size, partial(animation, shots), *theirs, repeats=1, target=target)
     for lesson in read_catalog().lessons.values():
         yield Row(
             "Offline lesson",
