@@ -108,7 +108,9 @@ def test_a_class_plays_a_whole_lesson(browser, tmp_path):
             student.type("A number from 0 to 20", guess)
         third.until(lambda: "from 0 to 20" in third.notice)
         lecturer.reads("question", "2 of 3 answered").press("Reveal")
-        lecturer.reads("guesses", "The median of 2 is 7.75").press("Run the model")
+        lecturer.reads("guesses", "The median of 2 is 7.75")
+        lecturer.page.wait_for_timeout(600)  # or it would be a double click
+        lecturer.press("Run the model")
         second.reads("lesson", "You guessed 12.5")
         result = second.until(lambda: second.values("guesses", "Result", "x").tolist())[0]
         assert f"The result is {result:g}." in lecturer.reads("lesson", "result").words("lesson")
