@@ -197,3 +197,16 @@ def test_a_round_with_one_side_only(p_buy):
     student.page.advance(student.scenario, 5)
     assert "no price" in student.view.card("round").caption
     assert np.isfinite(student.view.card("payoff")["Buyer"]["y"]).all()
+
+
+def test_a_number_is_guessed_and_a_link_keeps_the_guess():
+    student = Student()
+    student.session.open("?page=learn&learn.lesson=6-herding&learn.step=4&sample.days=5000&v=1")
+    with pytest.raises(InputError, match="from 0 to 10"):
+        student.session.act(Event("learn guess", (None, "eleven")))
+    student.session.act(Event("learn guess", (None, "3,25")))
+    reloaded = Student()
+    reloaded.session.open(student.scenario.link())
+    view = reloaded.view
+    assert "You guessed 3.25" in view.card("lesson").text
+    assert view.card("guesses")["Result"]["x"][0] == view.facts["hill_returns"]

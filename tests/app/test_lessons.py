@@ -12,6 +12,7 @@ from marketscope import fragmentation as fr
 from marketscope_app.compute.bench import Bench
 from marketscope_app.lessons.reader import FOLDER_VARIABLE, read_catalog, read_lesson
 from marketscope_app.pages import show
+from marketscope_app.pages.herding import page as herding_page
 from marketscope_app.pages.learning.rehearsal import rehearse
 from marketscope_app.pages.learning.steps import embedded_type
 from marketscope_app.resources import ASSETS
@@ -30,7 +31,8 @@ def folder(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
-def test_what_a_lesson_says_does_happen(path):
+def test_what_a_lesson_says_does_happen(path, monkeypatch):
+    monkeypatch.setattr(herding_page, "_runs", lambda sample: 2)  # no fact depends on them
     assert rehearse(path) == []
 
 
@@ -166,3 +168,23 @@ def test_no_value_crashes_the_reader(tmp_path_factory, field, value):
     )
     with suppress(InputError):
         assert read_lesson(path).title == "Two markets"
+
+
+@pytest.mark.parametrize(
+    ("number", "message"),
+    [
+        ('{ fact = "share_1", label = "Share", range = [1, 0] }', "step 1, number: range must be"),
+        ('{ fact = "share_1", range = [0, 1] }', "step 1, number: label is missing"),
+        ("3", "step 1, number: this must be a table"),
+        ("{}\nanswer = 1", "give either number, or choices and answer"),
+        ('{ fact = "shar_1", label = "Share", range = [0, 1] }', "did you mean 'share_1'"),
+    ],
+)
+def test_a_slip_in_a_question_for_a_number_is_named(tmp_path, number, message):
+    text = re.sub(r"choices = .*\nanswer = .*", f"number = {number}", EXAMPLE)
+    (path := tmp_path / "mine.toml").write_text(text.replace("after = 2000", "after = 1"), "utf-8")
+    try:
+        found = rehearse(path)
+    except InputError as error:
+        found = error
+    assert message in str(found)

@@ -121,7 +121,7 @@ async def live_class(address, server, followers, laptops, seconds):
     cores = server.cpu_percent() / 100
     await room.seen("the Learn page", partial(lecturer.press, "Learn"), PLOT)
     await asyncio.sleep(3)
-    for lesson in 2, 3, 4:
+    for lesson in 2, 3:
         for arrival in f"Start lesson {lesson}", "Next step", "Next step":
             await room.question(partial(lecturer.press, arrival))
         await room.seen("a lesson's end", partial(lecturer.press, "Finish"), PLOT)

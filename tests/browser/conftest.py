@@ -3,6 +3,7 @@ import re
 
 import pytest
 
+from marketscope_app.lessons.reader import FOLDER_VARIABLE
 from tests.browser.driver import Visitor, browsing, chromium_path, serving
 
 # Bokeh trips over its own assertion if a tab closes while its last message waits to be handled.
@@ -21,9 +22,22 @@ def browser():
 
 
 @pytest.fixture(scope="session")
-def server(browser, tmp_path_factory):
-    log = tmp_path_factory.mktemp("server") / "log"
-    with log.open("w") as file, serving(log=file) as (address, _):
+def lesson_folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("lessons")
+
+
+@pytest.fixture
+def own_lessons(lesson_folder):
+    """The folder from which the server takes a lecturer's lessons."""
+    yield lesson_folder
+    for file in lesson_folder.iterdir():
+        file.unlink()
+
+
+@pytest.fixture(scope="session")
+def server(browser, lesson_folder, tmp_path_factory):
+    log, env = tmp_path_factory.mktemp("server") / "log", {FOLDER_VARIABLE: str(lesson_folder)}
+    with log.open("w") as file, serving(log=file, env=env) as (address, _):
         yield address
     assert "Traceback" not in CLOSED_MID_MESSAGE.sub("", log.read_text())
 

@@ -2,7 +2,6 @@
 
 import io
 import re
-from urllib.parse import urlsplit
 
 import pandas as pd
 import pytest
@@ -11,10 +10,8 @@ from bokeh.util.token import get_session_id
 from PIL import Image
 
 from marketscope_app.classroom.directory import MISSES_BY_ADDRESS
-from marketscope_app.lessons.reader import FOLDER_VARIABLE
 from tests.app.classroom.test_voting import LESSON
-from tests.browser.conftest import CLOSED_MID_MESSAGE
-from tests.browser.driver import SMALL, Visitor, serving
+from tests.browser.driver import SMALL, Visitor
 from tests.browser.test_data import SPLIT
 from tests.browser.test_network import Proxy
 
@@ -51,105 +48,8 @@ def phone(browser, link):
     )
 
 
-def test_a_class_plays_a_whole_lesson(browser, tmp_path):
-    (tmp_path / "quiz.toml").write_text(LESSON, "utf-8")
-    log = (tmp_path / "log").open("w")
-    with log, serving(env={FOLDER_VARIABLE: str(tmp_path)}, log=log) as (address, _):
-        lecturer = Attendee(browser, address).open("?page=learn&learn.lesson=quiz&v=1")
-        link = lecturer.start()
-        code = link.removeprefix(f"{address}?class=")
-        assert all(words in lecturer.invitation for words in (link, "--address 0.0.0.0 --port"))
-        lecturer.until(lambda: code in lecturer.page.url)
-        (secret,) = (each["value"] for each in lecturer.context.cookies())
-        assert secret not in lecturer.page.url + link
-
-        planted = lecturer.page.request.get(f"{link}&bokeh-session-id=known").text()
-        assert get_session_id(re.search(r'"token":"([^"]+)"', planted)[1]) != "known"
-
-        # One comes by the link, and one by the address on the projector.
-        first, second = phone(browser, link), phone(browser, lecturer.page.url)
-        first.rename(SCRIPT)
-        first.says(f"Following as {SCRIPT}").press("This").reads("question", "You answered A")
-        first.press("That").reads("question", "You answered B").page.reload()
-        first.reads("question", "You answered B")
-        second.rename("rude")
-        second.press("This")
-        lecturer.reads("question", "2 of 2 answered").page.reload()
-        lecturer.reads("question", "2 of 2 answered").says("2 following")
-        assert "%" not in lecturer.words("question")
-        assert not any(
-            each.page.get_by_role("button", name="Reveal").count() for each in (first, second)
-        )
-        lecturer.press("Reveal").reads("question", "1 (50%)")
-        second.reads("question", "1 (50%)")
-
-        # Another class on the same server stays apart.
-        third = phone(browser, f"{address}?page=learn&learn.lesson=quiz&v=1")
-        assert third.start() != link
-        third.reads("question", "0 of 0 answered").press("End class")
-        third.says("The code stops working", ".sheet")
-        assert not third.page.get_by_text("not been saved").is_visible()
-        third.press("End the class").until(lambda: "class=" not in third.page.url)
-
-        lecturer.press("Run the model")
-        first.reads("lesson", "As you predicted")
-        second.reads("lesson", "You chose A").keys("p")  # which must not pause the class
-        second.says("On your own").until(second.button("Play or pause").is_visible)
-        lecturer.says("1 following, 1 exploring").reads("round", "find a partner").press(
-            "Next step"
-        )
-        second.says("A vote is open").press("Back to the class")
-
-        # A latecomer types the code.
-        third.dialog()
-        third.box("The class's code").fill(code.lower())
-        third.press("Join").says("Following as Student 3")
-        for student, guess in (first, "3"), (second, "12,5"), (third, "21"):
-            student.type("A number from 0 to 20", guess)
-        third.until(lambda: "from 0 to 20" in third.notice)
-        lecturer.reads("question", "2 of 3 answered").press("Reveal")
-        lecturer.reads("guesses", "The median of 2 is 7.75")
-        lecturer.page.wait_for_timeout(600)  # or it would be a double click
-        lecturer.press("Run the model")
-        second.reads("lesson", "You guessed 12.5")
-        result = second.until(lambda: second.values("guesses", "Result", "x").tolist())[0]
-        assert f"The result is {result:g}." in lecturer.reads("lesson", "result").words("lesson")
-
-        lecturer.press("Finish", "Nicknames", "rude")
-        second.says("Following as Student 2")
-        assert lecturer.button(SCRIPT).is_visible()
-        lecturer.keys(["Escape"])
-
-        lecturer.turn_to("Data").upload("mine.csv", SPLIT)
-        lecturer.until(lambda: lecturer.headline.startswith("mine.csv"))
-        first.reads("private", "own files are private").until(lambda: "S&P" in first.headline)
-        assert "mine.csv" not in first.text("main")
-        lecturer.press("Show my files")
-        first.until(lambda: first.headline.startswith("mine.csv"))
-
-        sheet = lecturer.press("End class").page.locator(".sheet")
-        sheet.get_by_text("not been saved").wait_for()
-        _, content = lecturer.download(sheet.get_by_role("button", name="Save answers").click)
-        table = pd.read_csv(io.BytesIO(content), keep_default_na=False)
-        assert table["nickname"].tolist() == [f"'{SCRIPT}", ""] * 2
-        assert table["answer"].tolist() == [2, 1, 3, 12.5]
-        lecturer.press("End the class")
-        first.until(lambda: "The class has ended" in first.notice)
-
-        third.says("The class has ended", ".notice").dialog()
-        third.box("The class's code").fill(code)
-        third.button("Join").evaluate(
-            f"it => {{ for (let n = 0; n <= {MISSES_BY_ADDRESS}; n++) it.click() }}"
-        )
-        third.says("Too many wrong codes", ".sheet")
-        for each in lecturer, first, second, third:
-            each.close()
-    assert "Traceback" not in CLOSED_MID_MESSAGE.sub("", (tmp_path / "log").read_text())
-
-
 def test_a_class_follows_a_run_and_plays_a_whole_game_through_a_dropped_network(browser, server):
-    proxy = Proxy()
-    proxy.target = "127.0.0.1", urlsplit(server).port
+    proxy = Proxy(server)
     rules = "game.teams=3&game.rounds=2&game.seconds=4&game.speed=200&"
     lecturer = Attendee(browser, f"http://localhost:{proxy.port}/app").open(
         SMALL.replace("?", f"?{rules}")
@@ -199,3 +99,95 @@ def test_a_class_follows_a_run_and_plays_a_whole_game_through_a_dropped_network(
         second.close()
         for each in lecturer, first:  # whose consoles tell of the drop
             each.context.close()
+
+
+def test_a_class_plays_a_whole_lesson(browser, server, own_lessons):
+    """It comes last, as its wrong codes keep newcomers from any class for a minute."""
+    (own_lessons / "quiz.toml").write_text(LESSON, "utf-8")
+    lecturer = Attendee(browser, server).open("?page=learn&learn.lesson=quiz&v=1")
+    link = lecturer.start()
+    code = link.removeprefix(f"{server}?class=")
+    assert all(words in lecturer.invitation for words in (link, "--address 0.0.0.0 --port"))
+    lecturer.until(lambda: code in lecturer.page.url)
+    (secret,) = (each["value"] for each in lecturer.context.cookies())
+    assert secret not in lecturer.page.url + link
+
+    planted = lecturer.page.request.get(f"{link}&bokeh-session-id=known").text()
+    assert get_session_id(re.search(r'"token":"([^"]+)"', planted)[1]) != "known"
+
+    # One comes by the link, and one by the address on the projector.
+    first, second = phone(browser, link), phone(browser, lecturer.page.url)
+    first.rename(SCRIPT)
+    first.says(f"Following as {SCRIPT}").press("This").reads("question", "You answered A")
+    first.press("That").reads("question", "You answered B").page.reload()
+    first.reads("question", "You answered B")
+    second.rename("rude")
+    second.press("This")
+    lecturer.reads("question", "2 of 2 answered").page.reload()
+    lecturer.reads("question", "2 of 2 answered").says("2 following")
+    assert "%" not in lecturer.words("question")
+    assert not any(
+        each.page.get_by_role("button", name="Reveal").count() for each in (first, second)
+    )
+    lecturer.press("Reveal").reads("question", "1 (50%)")
+    second.reads("question", "1 (50%)")
+
+    # Another class on the same server stays apart.
+    third = phone(browser, f"{server}?page=learn&learn.lesson=quiz&v=1")
+    assert third.start() != link
+    third.reads("question", "0 of 0 answered").press("End class")
+    third.says("The code stops working", ".sheet")
+    assert not third.page.get_by_text("not been saved").is_visible()
+    third.press("End the class").until(lambda: "class=" not in third.page.url)
+
+    lecturer.press("Run the model")
+    first.reads("lesson", "As you predicted")
+    second.reads("lesson", "You chose A").keys("p")  # which must not pause the class
+    second.says("On your own").until(second.button("Play or pause").is_visible)
+    lecturer.says("1 following, 1 exploring").reads("round", "find a partner").press("Next step")
+    second.says("A vote is open").press("Back to the class")
+
+    # A latecomer types the code.
+    third.dialog()
+    third.box("The class's code").fill(code.lower())
+    third.press("Join").says("Following as Student 3")
+    for student, guess in (first, "3"), (second, "12,5"), (third, "21"):
+        student.type("A number from 0 to 20", guess)
+    third.until(lambda: "from 0 to 20" in third.notice)
+    lecturer.reads("question", "2 of 3 answered").press("Reveal")
+    lecturer.reads("guesses", "The median of 2 is 7.75")
+    lecturer.page.wait_for_timeout(600)  # or it would be a double click
+    lecturer.press("Run the model")
+    second.reads("lesson", "You guessed 12.5")
+    result = second.until(lambda: second.values("guesses", "Result", "x").tolist())[0]
+    assert f"The result is {result:g}." in lecturer.reads("lesson", "result").words("lesson")
+
+    lecturer.press("Finish", "Nicknames", "rude")
+    second.says("Following as Student 2")
+    assert lecturer.button(SCRIPT).is_visible()
+    lecturer.keys(["Escape"])
+
+    lecturer.turn_to("Data").upload("mine.csv", SPLIT)
+    lecturer.until(lambda: lecturer.headline.startswith("mine.csv"))
+    first.reads("private", "own files are private").until(lambda: "S&P" in first.headline)
+    assert "mine.csv" not in first.text("main")
+    lecturer.press("Show my files")
+    first.until(lambda: first.headline.startswith("mine.csv"))
+
+    sheet = lecturer.press("End class").page.locator(".sheet")
+    sheet.get_by_text("not been saved").wait_for()
+    _, content = lecturer.download(sheet.get_by_role("button", name="Save answers").click)
+    table = pd.read_csv(io.BytesIO(content), keep_default_na=False)
+    assert table["nickname"].tolist() == [f"'{SCRIPT}", ""] * 2
+    assert table["answer"].tolist() == [2, 1, 3, 12.5]
+    lecturer.press("End the class")
+    first.until(lambda: "The class has ended" in first.notice)
+
+    third.says("The class has ended", ".notice").dialog()
+    third.box("The class's code").fill(code)
+    third.button("Join").evaluate(
+        f"it => {{ for (let n = 0; n <= {MISSES_BY_ADDRESS}; n++) it.click() }}"
+    )
+    third.says("Too many wrong codes", ".sheet")
+    for each in lecturer, first, second, third:
+        each.close()

@@ -3,7 +3,7 @@ import pytest
 
 from marketscope import fragmentation as fr
 from marketscope_app.resources import ASSETS
-from tests.browser.driver import Visitor, serving
+from tests.browser.driver import Visitor
 
 THETA = "Market bias θ, market 1"
 
@@ -74,24 +74,22 @@ def test_a_double_tap_on_an_answer_stays_on_its_step(browser, server):
     visitor.close()
 
 
-def test_a_lesson_that_is_being_written_shows_its_edits_and_its_slips(browser, tmp_path):
+def test_a_lesson_that_is_being_written_shows_its_edits_and_its_slips(visitor, own_lessons):
     manual = (ASSETS.parent / "docs" / "teaching.md").read_text("utf-8")
     lesson = manual.partition("```toml\n")[2].partition("```")[0]
-    (tmp_path / "mine.toml").write_text(lesson, "utf-8")
-    (tmp_path / "key.toml").write_text(lesson.replace('"shares"', '"shraes"'), "utf-8")
-    (tmp_path / "big.toml").write_text(lesson.replace("5000", "5000000"), "utf-8")
-    with serving(env={"MARKETSCOPE_LESSONS": str(tmp_path)}) as (address, _):
-        visitor = Visitor(browser, address).open("?page=learn&learn.lesson=mine&learn.answer=0&v=1")
-        box = visitor.box("One over Intensity of choice β")
-        assert box.input_value() == "0.24"
-        (tmp_path / "mine.toml").write_text(lesson.replace("T = 0.24", "T = 0.22"), "utf-8")
-        visitor.page.reload()
-        assert box.input_value() == "0.22"
+    (own_lessons / "mine.toml").write_text(lesson, "utf-8")
+    (own_lessons / "key.toml").write_text(lesson.replace('"shares"', '"shraes"'), "utf-8")
+    (own_lessons / "big.toml").write_text(lesson.replace("5000", "5000000"), "utf-8")
+    visitor.open("?page=learn&learn.lesson=mine&learn.answer=0&v=1")
+    box = visitor.box("One over Intensity of choice β")
+    assert box.input_value() == "0.24"
+    (own_lessons / "mine.toml").write_text(lesson.replace("T = 0.24", "T = 0.22"), "utf-8")
+    visitor.page.reload()
+    assert box.input_value() == "0.22"
 
-        visitor.press("All lessons")
-        for words in "key.toml", "shraes", "big.toml", "at most 1,000,000":
-            visitor.until(lambda words=words: words in visitor.text(".card.warn"))
-        visitor.close()
+    visitor.press("All lessons")
+    for words in "key.toml", "shraes", "big.toml", "at most 1,000,000":
+        visitor.until(lambda words=words: words in visitor.text(".card.warn"))
 
 
 @pytest.mark.parametrize("lesson", ["3-weak-and-strong", "6-herding", "8-long-memory"])

@@ -6,15 +6,16 @@ from contextlib import suppress
 from urllib.parse import urlsplit
 
 from marketscope import fragmentation as fr
-from tests.browser.driver import Visitor, serving
+from tests.browser.driver import Visitor
 from tests.browser.test_data import RECENT, SPLIT
 
 
 class Proxy:
     """On loopback. While it is down it swallows all, and connections of before stay dead."""
 
-    def __init__(self):
-        self.listener, self.target = socket.create_server(("127.0.0.1", 0)), None
+    def __init__(self, server):
+        self.listener = socket.create_server(("127.0.0.1", 0))
+        self.target = "127.0.0.1", urlsplit(server).port
         self.port, self.up, self._dead, self._open = self.listener.getsockname()[1], True, [], []
         threading.Thread(target=self._accept, daemon=True).start()
 
@@ -42,10 +43,9 @@ class Proxy:
                     break
 
 
-def test_a_drop_is_announced_and_the_page_comes_back_by_itself(browser):
-    proxy = Proxy()
-    with proxy.listener, serving(origins=[f"localhost:{proxy.port}"]) as (address, _):
-        proxy.target = "127.0.0.1", urlsplit(address).port
+def test_a_drop_is_announced_and_the_page_comes_back_by_itself(browser, server):
+    proxy = Proxy(server)
+    with proxy.listener:
         visitor = Visitor(browser, f"http://localhost:{proxy.port}/app")
         visitor.open(RECENT).upload("mine.csv", SPLIT)
         visitor.until(lambda: visitor.headline.startswith("mine.csv"))
