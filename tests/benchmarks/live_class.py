@@ -69,6 +69,7 @@ class Room:
         await self.seen("the last vote", vote, f"{count} of {count}", [lecturer])
         await asyncio.sleep(1)
         await self.seen("a tally", partial(lecturer.press, "Reveal"), r"\d \(\d+%\)")
+        await lecturer.until(lambda: next(reversed(lecturer.controls)) == "Ask again")
         await asyncio.sleep(1)
         await self.seen("a step's first plot", partial(lecturer.press, "Run the model"), PLOT)
         await asyncio.sleep(1)
