@@ -214,7 +214,7 @@ class ClassSeat(Seat):
 
     def _standing(self, live: LiveClass) -> Standing:
         scene, leading = live.scene, self._role == "leading"
-        news = "A vote is open." if live.open_poll() else "The game is on." * bool(scene.sliders)
+        news = "A vote is open" if live.open_poll() else "The game is on" * bool(scene.sliders)
         return Standing(
             live.code,
             self._role,

@@ -70,4 +70,4 @@ def _in_words(standing: Standing) -> str:
         return f"Class {standing.code} · {count.following} following{exploring}"
     if standing.role == "following":
         return f"Following as {standing.name}"
-    return f"On your own. {standing.news}"
+    return standing.news or "On your own"

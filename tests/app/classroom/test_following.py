@@ -159,3 +159,11 @@ def test_a_follower_has_no_control_on_any_page(lecturer, page):
     assert frame.groups[-1].controls[0].rows
     for card in frame.view.cards:
         assert not any(getattr(card, name, ()) for name in ("buttons", "listens", "drags"))
+
+
+def test_a_tab_that_comes_back_to_no_class_is_told_so(lecturer):
+    seat = Person("?page=learn").seat
+    with pytest.raises(InputError):
+        seat.open("?class=GONE22")
+    seat.resume({}, reconnected=True)
+    assert "Has it ended?" in seat.frame(0).notice
