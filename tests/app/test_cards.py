@@ -3,6 +3,7 @@
 from collections import defaultdict
 
 import holoviews as hv
+import panel as pn
 import pytest
 from bokeh.models import Plot as BokehPlot
 
@@ -13,6 +14,7 @@ from marketscope_app.pages.catalog import MODEL_PAGES
 from marketscope_app.pages.learning.one_round import RoundPage
 from marketscope_app.plots.cards import Note
 from marketscope_app.scenario import Scenario
+from marketscope_app.screen.live_plot import LivePlot
 from marketscope_app.session.content import View
 from tests.app.viewing import plots_of
 
@@ -69,3 +71,10 @@ def test_a_layout_in_a_notebook_keeps_unrelated_axes_apart_on_both_back_ends(key
     assert wanted == {title: [x.start, x.end, y.start, y.end] for title, (x, y) in ranges.items()}
     axes = hv.render(layout, backend="matplotlib").axes
     assert wanted == {each.get_title(): [*each.get_xlim(), *each.get_ylim()] for each in axes}
+
+
+def test_rendering_a_plot_makes_no_panel_component(drawn, monkeypatch):
+    """It is done on a thread, where Panel would race with the event loop for its document."""
+    monkeypatch.setattr(pn.viewable.Viewable, "__init__", None)
+    plot = plots_of(drawn[0][2])[0]
+    assert LivePlot(plot, {}).figure.name == plot.key

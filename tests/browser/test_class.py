@@ -70,14 +70,14 @@ def test_a_class_follows_a_run_and_plays_a_whole_game_through_a_dropped_network(
     for student, team in (first, "Team 1"), (second, "Team 2"):
         student.box("Your team").select_option(team)
     first.slide("Market bias θ", 0.5)
+    second.type("Profit fee φ", 0.8)
     lecturer.reads("scoreboard", SCRIPT).reads("scoreboard", "1 student")
     assert not lecturer.box("Profit fee φ").count()
     before = lecturer.values("crowds", "Class 1").tolist()
-    lecturer.press("Start round 1").until(lambda: "set your terms" in lecturer.headline)
+    lecturer.press("Start round 1").until(lambda: "round 1" in second.headline.lower())
 
     with proxy.listener:
         proxy.drop()
-        second.type("Profit fee φ", 0.8)
         second.box("Your team").select_option("Team 1")
         second.until(lambda: "can't change teams" in second.notice)
         second.until(lambda: "After round 1" in second.headline)  # the clock has run on
@@ -104,7 +104,8 @@ def test_a_class_follows_a_run_and_plays_a_whole_game_through_a_dropped_network(
 def test_a_class_plays_a_whole_lesson(browser, server, own_lessons):
     """It comes last, as its wrong codes keep newcomers from any class for a minute."""
     (own_lessons / "quiz.toml").write_text(LESSON, "utf-8")
-    lecturer = Attendee(browser, server).open("?page=learn&learn.lesson=quiz&v=1")
+    lecturer = Attendee(browser, server).open(SMALL.replace("?", "?page=learn&"))
+    lecturer.press("Start lesson 10").card("question").wait_for()
     link = lecturer.start()
     code = link.removeprefix(f"{server}?class=")
     assert all(words in lecturer.invitation for words in (link, "--address 0.0.0.0 --port"))

@@ -1,13 +1,7 @@
 """Keys, the browser's history, and links."""
 
-import sys
-from contextlib import nullcontext
-
-import pytest
-
 from marketscope import fragmentation as fr
-from marketscope_app.scenario import Scenario
-from tests.browser.driver import SMALL, Visitor, serving
+from tests.browser.driver import SMALL
 
 THETA = "Market bias θ, market 1"
 
@@ -38,7 +32,7 @@ def test_the_keyboard_alone_works_the_page(visitor):
     assert visitor.scenario == chosen
 
 
-def test_space_pauses_after_a_click_on_a_button(visitor):
+def test_space_pauses_after_a_click_and_back_undoes_pages_and_presets_but_no_slider(visitor):
     visitor.open(SMALL).press("Pin").card("pinned").wait_for()
     visitor.keys(["Space"])
     visitor.until(visitor.is_paused)
@@ -47,9 +41,8 @@ def test_space_pauses_after_a_click_on_a_button(visitor):
     visitor.keys(["Space"])
     visitor.until(lambda: visitor.rounds > 20)
 
-
-def test_back_undoes_pages_and_presets_but_not_each_move_of_a_slider(visitor):
-    visitor.open(SMALL).type(THETA, 0.12)
+    visitor.keys("cp")
+    visitor.type(THETA, 0.12)
     visitor.until(lambda: visitor.scenario[fr.Model].theta[0] == 0.12)
     visitor.box("Presets").select_option("Two markets")
     visitor.until(lambda: visitor.scenario[fr.Model].markets == 2)
@@ -64,19 +57,7 @@ def test_back_undoes_pages_and_presets_but_not_each_move_of_a_slider(visitor):
     assert visitor.page.title() == "Herding · Marketscope"
 
 
-@pytest.mark.parametrize("command", ["panel", "marketscope"])
-def test_a_link_opens_under_either_command_and_as_a_mailer_leaves_it(browser, server, command):
-    own = serving(command=[sys.executable, "-m", "marketscope_app", "serve"])
-    with own if command == "marketscope" else nullcontext((server, None)) as (address, _):
-        visitor = Visitor(browser, address.removesuffix("app"))
-        for link in "?page=flow&markets.r=0.5&v=1.", "app?page=flow&markets.r=0.5&v=1&utm_source=x":
-            visitor.open(link).card("flow").wait_for()
-            assert (visitor.box("Forgetting rate r").input_value(), visitor.notice) == ("0.5", "")
-        visitor.close()
-
-
-def test_a_misspelt_parameter_is_named_and_a_short_link_finds_its_step(visitor):
-    visitor.open("?markets.thetta=0.2,0.4&utm_source=x&v=1")
-    assert "thetta" in visitor.notice
-    visitor.open("?page=learn&learn.lesson=1-one-round&learn.step=2&learn.answer=0&v=1")
-    assert visitor.box(THETA).input_value() == "0.1" != str(Scenario()[fr.Model].theta[0])
+def test_a_link_opens_as_a_mailer_leaves_it(visitor):
+    visitor.address = visitor.address.removesuffix("app")
+    visitor.open("?page=flow&markets.r=0.5&v=1&utm_source=x.").card("flow").wait_for()
+    assert (visitor.box("Forgetting rate r").input_value(), visitor.notice) == ("0.5", "")

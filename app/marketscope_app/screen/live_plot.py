@@ -1,6 +1,7 @@
 """One viewer's figure of a plot, kept in step with it."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
 
 import panel as pn
@@ -30,7 +31,11 @@ class LivePlot:
         self._grids = list(self.figure.center)
         self._look: tuple[bool, float] | None = None
         self._limits: dict[str, Limits] = {}
-        self.pane = pn.pane.Bokeh(self.figure, autodispatch=False, **styled(""))
+
+    @cached_property
+    def pane(self) -> pn.pane.Bokeh:
+        """Made on the event loop: Panel reads the current document, which that keeps changing."""
+        return pn.pane.Bokeh(self.figure, autodispatch=False, **styled(""))
 
     def show(self, plot: Plot, dark: bool, type_scale: float, zoomed: bool) -> None:
         if (dark, type_scale) != self._look:

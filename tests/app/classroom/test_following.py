@@ -3,6 +3,7 @@
 import pickle
 import time
 
+import numpy as np
 import pytest
 
 from marketscope import InputError
@@ -14,6 +15,10 @@ from marketscope_app.session.content import Event
 from marketscope_app.session.session import Session
 from tests.app.classroom.people import Person
 from tests.browser.test_data import SPLIT
+
+
+def crowd(frame):
+    return frame.view.card("class1")["% of class"]["value"]
 
 
 def rounds(frame):
@@ -28,7 +33,7 @@ def test_all_followers_see_one_run_which_goes_on_without_the_lecturer(lecturer, 
     lecturer.seat.do(Session.transport, "step")
     own = lecturer.look()
     for frame in (each.look() for each in students):
-        assert frame.view.card("class1").data is own.view.card("class1").data
+        assert np.array_equal(crowd(frame), crowd(own))
         assert (frame.view.clock, frame.mode, frame.steers) == (own.view.clock, None, False)
         assert ("Market bias θ", "0.123, 0.35, 0.7") in frame.groups[0].controls[0].rows
 
