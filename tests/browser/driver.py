@@ -18,6 +18,7 @@ from marketscope_app.scenario import Scenario
 from tests.browser.probes import (
     CROWDED_TICKS,
     FIGURES,
+    LEAVING,
     MODELS,
     OUT_OF_SIGHT,
     OVERLAPPING_LABELS,
@@ -103,6 +104,7 @@ class Visitor:
         return self
 
     def close(self):
+        self.page.evaluate(LEAVING)
         self.context.close()
         assert self.problems == [], self.problems
 

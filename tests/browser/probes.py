@@ -3,6 +3,10 @@
 FIGURES = '[...Bokeh.index.all_views()].filter((view) => view.model.type === "Plot")'
 MODELS = "[...Bokeh.documents[0].all_models]"
 
+# A real tab is hidden as it closes, which stops its jobs on the server. Playwright's is not.
+LEAVING = """Object.defineProperty(document, "hidden", {value: true})
+    .dispatchEvent(new Event("visibilitychange"))"""
+
 SERIES = """figure.renderers.map(({data_source: {name, data}, glyph}) => {
     const axis = (along) => data[(glyph[along] ?? glyph[`${along}s`])?.field]
     const plain = (column) => Array.from(column ?? [], (x) => ArrayBuffer.isView(x) ? [...x] : x)
