@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from marketscope.errors import InputError
+from marketscope.prices.options import counted
 
 MAX_NICKNAME = 20
 _MOST_NAMES = 3  # of a team, on the scoreboard
@@ -44,5 +45,5 @@ def teams_in_words(members: Iterable[Member]) -> dict[int, str]:
 def _in_words(team: list[Member]) -> str:
     names = [member.nickname for member in team if member.nickname][:_MOST_NAMES]
     if not names:
-        return f"{len(team)} student{'s' * (len(team) > 1)}"
+        return counted(len(team), "student")
     return ", ".join(names) + f" +{len(team) - len(names)}" * (len(team) > len(names))

@@ -214,12 +214,14 @@ class ClassSeat(Seat):
 
     def _standing(self, live: LiveClass) -> Standing:
         scene, leading = live.scene, self._role == "leading"
-        news = "A vote is open" if live.open_poll() else "The game is on" * bool(scene.sliders)
+        news = ""
+        if self._role == "alone":
+            news = "A vote is open" if live.open_poll() else "The game is on" * bool(scene.sliders)
         return Standing(
             live.code,
             self._role,
             self._member.name if self._member else "",
             live.attendance() if leading else None,
-            news * (self._role == "alone"),
+            news,
             scene.private if leading and scene.lecturers.page.files_given else None,
         )

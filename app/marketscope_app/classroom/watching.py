@@ -53,9 +53,7 @@ def _settings(scenario: Scenario, groups: Sequence[Group]) -> Iterator[tuple[str
             if isinstance(control, Readout):
                 yield from control.rows
             if isinstance(control, Setting):
-                section, field = scenario.locate(control.path)
-                own = getattr(section, str(field.name))
-                value = own if control.value is None else control.value
+                field, value = control.shown(scenario)
             elif isinstance(control, Menu):
                 field, value = control.field, control.value
             else:

@@ -71,7 +71,8 @@ def command(
         elif not card.job or card.job.done:
             for suffix in ["csv", *(formats if isinstance(card, Plot) else [])]:
                 files[f"{card.key}.{suffix}"] = card_file(card, suffix, origin)
-    files |= _animations(scenario, steps, animated, view, origin)
+    if animated:
+        files |= _animations(scenario, steps, animated, view, origin)
     others = replace_files(out, files)
     click.echo(f"{view.headline}\nWrote {len(files)} files to {out}.")
     if others:
@@ -94,7 +95,7 @@ def _animations(
     plots = [card.key for card in view.cards if isinstance(card, Plot)]
     for key in set(keys).difference(plots):
         raise InputError(f"--gif: {unknown_name('plot', key, plots)}")
-    views, files = filmed(scenario, FRAMES, steps) if keys else [], {}
+    views, files = filmed(scenario, FRAMES, steps), {}
     for key in keys:
         shots = [Shot(each.card(key), each.clock) for each in views]
         files[f"{key}.gif"] = animation(shots, origin.lines())

@@ -47,6 +47,5 @@ def filmed(scenario: Scenario, frames: int, steps: int | None = None) -> list[Vi
 
 def run_page(scenario: Scenario, steps: int | None = None, scans: bool = False) -> Page:
     page = ALL_PAGES[scenario.page](Bench(everything=scans))
-    if playback := page.playback(scenario):
-        page.advance(scenario, playback.settled if steps is None else steps)
+    page.settle(scenario, steps)
     return page

@@ -68,6 +68,11 @@ def band(x: Numbers, low: Numbers, high: Numbers) -> list[Columns]:
     return shapes([np.vstack([lower, upper[::-1]])])
 
 
+def bars(edges: Array, heights: Array) -> list[Columns]:
+    """A histogram, as one polygon."""
+    return [{"x": edges.repeat(2), "y": np.r_[0, heights.repeat(2), 0]}]
+
+
 def joined(pieces: Iterable[Array]) -> tuple[Floats, Floats]:
     """Curves of shape (points, 2) as one curve with gaps, which draws far faster."""
     gap = np.full((1, 2), np.nan)

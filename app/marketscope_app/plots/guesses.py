@@ -6,7 +6,7 @@ import holoviews as hv
 import numpy as np
 
 from marketscope_app.plots.cards import Datasets, Elements, Plot
-from marketscope_app.plots.columns import EMPTY, Series, strokes
+from marketscope_app.plots.columns import EMPTY, Series, bars, strokes
 from marketscope_app.plots.palette import ACCENT, GOOD, PAPER
 
 KEY = "guesses"
@@ -24,9 +24,8 @@ def guesses_plot(
     """A histogram over `span`. The axis widens to hold a result that lies outside."""
     counts, edges = np.histogram(guesses, _BINS, span)
     top = max(4, int(counts.max()) + 1)
-    outline = {"x": edges.repeat(2), "y": np.r_[0, counts.repeat(2), 0]}
     data: dict[str, Series] = {
-        "Guesses": [outline] * bool(guesses),
+        "Guesses": bars(edges, counts) if guesses else [],
         "Your guess": EMPTY if own is None else ([own], [0.06 * top]),
         "Result": EMPTY if result is None else strokes([result], 0, [top]),
     }

@@ -170,7 +170,8 @@ class PlotView(CardView):
     def draw(self, card: Any, in_view: bool) -> None:
         super().draw(card, in_view)
         feed = self._feed
-        self._recorder.see(self._as_seen(card), feed.frame.view.clock if feed.frame else "")
+        if self._recorder.due and feed.frame:
+            self._recorder.see(self._as_seen(card), feed.frame.view.clock)
         if in_view and (live := self._fitting(card)):
             held = bool(self._pointer.zoom) and "zoom" not in card.listens
             live.show(card, feed.dark, feed.type_scale, held)

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 import panel as pn
+from bokeh.models import HoverTool
 
 from marketscope_app.plots.cards import Limits, Plot
 from marketscope_app.plots.columns import Series
@@ -48,6 +49,11 @@ class LivePlot:
                 self.place(along, limits)
             if (ticks := getattr(plot, f"{along}ticks")) and ticks != axis.major_label_overrides:
                 axis.ticker.ticks, axis.major_label_overrides = list(ticks), dict(ticks)
+
+    def add_tips(self) -> None:
+        """Under the pointer, for the series that have them."""
+        if tipped := [source.renderer for source in self.sources if source.tipped]:
+            self.figure.add_tools(HoverTool(renderers=tipped, tooltips="@tip", limit=1))
 
     def place(self, along: str, limits: Limits) -> None:
         self._limits[along] = limits

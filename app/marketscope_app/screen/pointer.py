@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from bokeh import events
-from bokeh.models import BoxZoomTool, HoverTool, WheelZoomTool
+from bokeh.models import BoxZoomTool, WheelZoomTool
 from bokeh.models.annotations.geometry import Span
 
 from marketscope_app.plots.cards import Plot
@@ -33,8 +33,7 @@ class Pointer:
         if self.zoom:
             live.place("x", self.zoom[:2])
             live.place("y", self.zoom[2:])
-        if tipped := [source.renderer for source in live.sources if source.tipped]:
-            figure.add_tools(HoverTool(renderers=tipped, tooltips="@tip", limit=1))
+        live.add_tips()
         box, wheel = BoxZoomTool(), WheelZoomTool(modifiers={"ctrl": True})
         figure.add_tools(box, wheel)
         # On a touch screen a drag scrolls the page.

@@ -22,23 +22,27 @@ SECONDS = FRAMES * SECONDS_PER_FRAME
 class Recorder:
     def __init__(self, feed: Feed) -> None:
         self._feed = feed
-        self._taken: list[tuple[float, Plot, str]] | None = None
+        self._taken: list[tuple[float, Plot, str]] = []  # empty unless it is recording
+
+    @property
+    def due(self) -> bool:
+        """Whether it is recording, and wants another picture."""
+        taken = self._taken
+        return bool(taken) and time.monotonic() - taken[-1][0] > 0.8 * SECONDS_PER_FRAME
 
     def see(self, plot: Plot, clock: str) -> None:
-        now, taken = time.monotonic(), self._taken
-        if taken is not None and (not taken or now - taken[-1][0] > 0.8 * SECONDS_PER_FRAME):
-            taken.append((now, plot, clock))
+        self._taken.append((time.monotonic(), plot, clock))
 
     async def record(self, first: Plot) -> list[Shot]:
         """The next seconds. A paused run plays meanwhile, so that one can be taken from round 0."""
         feed, frame = self._feed, self._feed.frame
-        if self._taken is not None or not frame:
+        if self._taken or not frame:
             raise InputError("This card is already being recorded.")
-        taken = self._taken = [(time.monotonic(), first, frame.view.clock)]
+        self.see(first, frame.view.clock)
         if paused := frame.mode == "paused":
             feed.request(Session.transport, "play")
         await asyncio.sleep(SECONDS)
-        self._taken = None
+        taken, self._taken = self._taken, []
         if not feed.frame or feed.frame.page is not frame.page:
             raise InputError("The page changed during the recording, so there is no GIF.")
         if paused and feed.frame.mode == "playing":

@@ -1,6 +1,6 @@
 """The controls of a page, each a Panel widget made from its parameter's declaration."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property, partial
 from typing import Any
 
@@ -16,7 +16,7 @@ from marketscope_app.session.controls import Control, Group, Menu, Readout, Sett
 from marketscope_app.session.feed import Feed
 from marketscope_app.session.session import Frame, Session
 from marketscope_app.widgets.files import FileDrop
-from marketscope_app.widgets.look import button, change, heading, html, icon, styled
+from marketscope_app.widgets.look import Made, button, change, heading, html, icon, styled
 from marketscope_app.widgets.prompt import prompt
 from marketscope_app.widgets.slider import FieldSlider
 
@@ -73,7 +73,7 @@ class Sidebar:
     def __init__(self, feed: Feed, page: str) -> None:
         self._feed = feed
         self._shown: object = None
-        self._made: dict[Hashable, Any] = {}
+        self._made = Made()
         self._offered = {each["title"]: n for n, each in presets().items() if each["page"] == page}
         self.layout = pn.Column(**styled("control", "aside"))
 
@@ -118,7 +118,9 @@ class Sidebar:
                 self._presets.show(value=frame.preset)
             parts.append(self._presets.layout)
         for group in frame.groups:
-            title = [self._once(group.title, partial(self._title, group))] if group.title else []
+            title = (
+                [self._made.once(group.title, partial(self._title, group))] if group.title else []
+            )
             shown = group.controls if all(each.value for each in title) else ()
             parts += [*title, *(self._control(each, frame.scenario) for each in shown)]
         change(self.layout, objects=parts)
@@ -126,11 +128,6 @@ class Sidebar:
     def _choose(self, preset: str) -> None:
         if preset:
             self._feed.request(Session.preset, preset, subject="preset")
-
-    def _once(self, key: Hashable, make: Callable[[], Any]) -> Any:
-        if key not in self._made:
-            self._made[key] = make()
-        return self._made[key]
 
     def _title(self, group: Group) -> pn.widgets.Toggle:
         look = styled("button", "group")
@@ -141,13 +138,13 @@ class Sidebar:
     def _control(self, control: Control, scenario: Scenario) -> Any:
         feed = self._feed
         if isinstance(control, Button):
-            return self._once(control, partial(action_button, feed, control))
+            return self._made.once(control, partial(action_button, feed, control))
         if isinstance(control, Readout):
-            pane = self._once(Readout, partial(html, "readout"))
+            pane = self._made.once(Readout, partial(html, "readout"))
             change(pane, object=readout_html(control.rows))
             return pane
         if isinstance(control, Upload):
-            return self._once(control, partial(self._upload, control))
+            return self._made.once(control, partial(self._upload, control))
         spec = Setting(control) if isinstance(control, str) else control
         more: dict[str, Any] = {}
         if isinstance(spec, Menu):
@@ -156,15 +153,15 @@ class Sidebar:
             def send(new: Any) -> None:
                 feed.act(Event(subject, new), subject)
         else:
-            (section, field), subject = scenario.locate(spec.path), spec.path
-            value = getattr(section, str(field.name)) if spec.value is None else spec.value
+            (field, value), subject = spec.shown(scenario), spec.path
             slider = {"entry": spec.entry, "badge": "restarts" * spec.restarts}
             send = partial(feed.request, Session.set, subject, subject=subject)
             if isinstance(field, Bounded) and not spec.options:
                 more = {"marks": list(spec.marks), "note": spec.note}
+                section = scenario.locate(subject)[0]
                 more["count"] = section.count(field.each) if isinstance(field, Reals) else 1
         more |= {"options": _by_words(spec.options)} if spec.options else {}
-        bound = self._once(
+        bound = self._made.once(
             (subject, *slider.values()),
             lambda: Bound(widget_for(field, value, spec.options, **slider), send, field),
         )

@@ -32,6 +32,11 @@ class View:
             if count > 1:
                 raise KeyError(f"{count} cards have the key {key!r}")
 
+    @property
+    def outdated(self) -> bool:
+        """Whether the headline and the facts are for earlier settings."""
+        return bool(self.basis and self.basis.outdated)
+
     def card(self, key: str) -> Any:
         return {card.key: card for card in self.cards}[key]
 
@@ -109,6 +114,11 @@ class Content:
 
     def advance(self, scenario: Scenario, steps: int) -> None:
         """Run a live page on."""
+
+    def settle(self, scenario: Scenario, steps: int | None) -> None:
+        """Run on for `steps`, or with None for as long as that takes, if the page is live."""
+        if playback := self.playback(scenario):
+            self.advance(scenario, playback.settled if steps is None else steps)
 
     def restart(self) -> None:
         """Take a live page back to its start."""

@@ -6,6 +6,7 @@ from typing import Any
 
 from marketscope.fields import Field
 from marketscope_app.plots.cards import Button
+from marketscope_app.scenario import Scenario
 from marketscope_app.widgets.slider import Mark
 
 
@@ -20,6 +21,11 @@ class Setting:
     value: Any = None  # the option in force, where the scenario's own is not on offer
     note: str = ""
     entry: int | None = None  # shows the slider of this market or class alone, from 0
+
+    def shown(self, scenario: Scenario) -> tuple[Field, Any]:
+        """Its field, and the value to show."""
+        section, field = scenario.locate(self.path)
+        return field, getattr(section, str(field.name)) if self.value is None else self.value
 
 
 @dataclass(frozen=True)

@@ -198,8 +198,7 @@ class Session:
     def pin(self) -> None:
         if not self._pins.pop(self.scenario.page, None):
             view, origin = self._still()
-            current = not (view.basis and view.basis.outdated)
-            summary = ". ".join(filter(None, [view.clock, view.headline * current]))
+            summary = ". ".join(filter(None, [view.clock, "" if view.outdated else view.headline]))
             self._pins[self.scenario.page] = Pinned(self.scenario, view.cards, summary), origin
 
     def script(self) -> str:

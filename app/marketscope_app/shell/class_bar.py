@@ -13,14 +13,14 @@ from marketscope_app.session.feed import Feed
 from marketscope_app.session.session import Session
 from marketscope_app.shell.class_dialogs import ANSWERS, ClassDialogs
 from marketscope_app.widgets.files import download
-from marketscope_app.widgets.look import button, change, html, styled
+from marketscope_app.widgets.look import Made, button, change, html, styled
 
 
 class ClassBar:
     def __init__(self, feed: Feed, seat: ClassSeat, dialogs: ClassDialogs) -> None:
         self._feed, self._seat, self._dialogs = feed, seat, dialogs
         self._shown: Standing | None = None
-        self._made: dict[str, Any] = {}
+        self._made = Made()
         self.layout = pn.Row(visible=False, **styled("class", "class-bar"))
 
     def show(self) -> None:
@@ -28,7 +28,7 @@ class ClassBar:
             return
         self._shown = standing
         if standing:
-            words = self._once("", partial(html, "standing"))
+            words = self._made.once("", partial(html, "standing"))
             change(words, object=f"<p>{escape(_in_words(standing))}</p>")
             change(self.layout, objects=[words, *self._buttons(standing)])
         change(self.layout, visible=bool(standing))
@@ -49,19 +49,14 @@ class ClassBar:
             self._button("Invite", dialogs.open),
             self._button("Market game", partial(self._feed.request, Session.turn_to, GAME)),
             self._button("Nicknames", partial(pn.state.execute, dialogs.nicknames)),
-            self._once(
+            self._made.once(
                 "answers", partial(download, *ANSWERS, dialogs.answers, self._feed.notify, "small")
             ),
             self._button("End class", dialogs.end),
         ]
 
     def _button(self, label: str, press: Callable[[], object], classes: str = "") -> Any:
-        return self._once(label, partial(button, label, press, f"small {classes}"))
-
-    def _once(self, key: str, make: Callable[[], Any]) -> Any:
-        if key not in self._made:
-            self._made[key] = make()
-        return self._made[key]
+        return self._made.once(label, partial(button, label, press, f"small {classes}"))
 
 
 def _in_words(standing: Standing) -> str:

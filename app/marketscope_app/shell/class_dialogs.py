@@ -65,8 +65,8 @@ class ClassDialogs:
             self._address = typed if "://" in typed or not typed else f"http://{typed}"
             self._invite(code)
 
-        found = reach(self._browser.address, self._seat.peer)
-        found = Reach([self._address]) if self._address else found
+        typed = self._address
+        found = Reach([typed]) if typed else reach(self._browser.address, self._seat.peer)
         address, *others = found.addresses
         parts = [_words(found.problem, "failure")] if found.problem else []
         parts += [html("command", f"<p>{escape(found.command)}</p>")] if found.command else []
@@ -111,7 +111,9 @@ class ClassDialogs:
 
         live, warning = self._seat.live_class, _words(_UNSAVED, "failure")
         warning.visible = live.unsaved
-        ways: list[Any] = [download(*ANSWERS, save, self._feed.notify, "primary")] * live.unsaved
+        ways: list[Any] = []
+        if warning.visible:
+            ways.append(download(*ANSWERS, save, self._feed.notify, "primary"))
         ways.append(button("End the class", finish, "action"))
         ways.append(button("Keep it", self._dialogs.close, "action"))
         row = pn.Row(*ways, **styled("", "choices"))

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 from bokeh.embed import json_item
-from bokeh.models import HoverTool
 from markupsafe import Markup
 
 from marketscope_app.plots.cards import Card, Note, Plot, Table
@@ -36,8 +35,7 @@ class Reel:
             live.show(plot, dark=False, type_scale=1, zoomed=False)
             shown[state] = _snapshot(live, plot)
             self.bodies[state] = Markup(legend_html(live.legend, plot))
-        if tipped := [source.renderer for source in live.sources if source.tipped]:
-            live.figure.add_tools(HoverTool(renderers=tipped, tooltips="@tip", limit=1))
+        live.add_tips()
         live.figure.tags = shown
         states = " ".join(map(str, plots))
         return {"item": json_item(live.figure), "states": states, "diagram": first.diagram}

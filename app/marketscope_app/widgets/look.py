@@ -1,7 +1,7 @@
 """Style sheets, and the plain widgets and panes that wear them."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import cache
 from html import escape
 from typing import Any
@@ -85,6 +85,15 @@ def heading(title: str, help: str, tag: str = "span", extra: str = "") -> str:
     line = f"<{tag} class='title'>{words}</{tag}>{extra}"
     why = f"<span class='why' title='Explain'>?</span></summary><p class='help'>{escape(help)}</p>"
     return f"<details><summary>{line}{why}</details>" if help else f"<header>{line}</header>"
+
+
+class Made(dict[Hashable, Any]):
+    """Components that are kept, since making one costs far more than showing it again."""
+
+    def once(self, key: Hashable, make: Callable[[], Any]) -> Any:
+        if key not in self:
+            self[key] = make()
+        return self[key]
 
 
 def change(component: Any, **params: Any) -> None:

@@ -11,10 +11,9 @@ from marketscope_app.widgets.look import styled
 _DEBOUNCE = 0.08  # seconds; Panel holds typed text back for 50 ms, but not a click
 
 
-def prompt(label: str, submit: str, send: Callable[[str], Any], text: str = "") -> pn.Row:
+def prompt(label: str, submit: str, send: Callable[[str], Any]) -> pn.Row:
     """Enter sends it too. `send` may be a coroutine function."""
-    texts = {"label": label, "placeholder": label, "value": text, "value_input": text}
-    box = pn.widgets.TextInput(max_length=200, **texts, **styled("input"))
+    box = pn.widgets.TextInput(label=label, placeholder=label, max_length=200, **styled("input"))
 
     async def pressed(event: Any) -> None:
         await asyncio.sleep(_DEBOUNCE)

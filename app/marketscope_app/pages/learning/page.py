@@ -123,8 +123,7 @@ class LearnPage(Page):
 
     def _answered(self, place: Place, learn: Learn, view: View) -> View:
         step, memo = place.step, self.bench.memo
-        current = not (view.basis and view.basis.outdated)
-        result = step.number.result(view.facts) if step.number and current else None
+        result = step.number.result(view.facts) if step.number and not view.outdated else None
         own = learn.guess if step.number else learn.answer
         answers = Answers(None if learn.answer == SKIPPED else own)
         cards = steps.picked_cards(step, view)

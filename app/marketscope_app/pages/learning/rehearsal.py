@@ -52,8 +52,7 @@ def rehearse(path: str | Path) -> list[str]:
 def played(step: Step, scenario: Scenario, bench: Bench) -> View:
     """The step's page, once it has run for as long as the step says."""
     page = embedded_type(step)(bench)
-    if playback := page.playback(scenario):
-        page.advance(scenario, playback.settled if step.after is None else step.after)
+    page.settle(scenario, step.after)
     return page.draw(scenario)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from marketscope import fragmentation as fr
 from marketscope.arrays import Array, Floats
 from marketscope_app.plots.cards import Datasets, Elements, Plot
-from marketscope_app.plots.columns import EMPTY, Series, contours, grid
+from marketscope_app.plots.columns import EMPTY, Series, bars, contours, grid
 from marketscope_app.plots.figure import QUIET
 from marketscope_app.plots.markets import plane
 from marketscope_app.plots.markets.plane import FIXED_POINTS, Frame, difference
@@ -47,8 +47,7 @@ def population_plot(
         reading = "The deeper the colour, the more traders hold these attractions."
     else:
         y, ylim = ("percent_of_class", "Percent of class"), (0, tallest)
-        edges = np.repeat(np.linspace(*frame.span, BINS + 1), 2)
-        crowd = {"Traders": [{"x": edges, "y": np.r_[0, np.repeat(percent, 2), 0]}]}
+        crowd = {"Traders": bars(np.linspace(*frame.span, BINS + 1), percent)}
         reading = "The taller a bar, the more traders hold this difference of attractions."
     names = plane.zone_labels(frame, loyalty, tallest)
     return Plot(
