@@ -48,8 +48,8 @@ class ClassDialogs:
 
     def _start_or_join(self) -> None:
         async def start(event: Any) -> None:
-            if await attempt(self._seat.start):
-                self._invite(self._seat.live_class.code)
+            # The dialog stays open: the browser's word that it had closed could come too late.
+            await attempt(self._seat.start, then=lambda: self._invite(self._seat.live_class.code))
 
         attempt, failure = self._attempts()
         own = directory().led_by(self._seat.browser)
@@ -124,17 +124,18 @@ class ClassDialogs:
         self._feed.queue(work)
 
     def _attempts(self) -> tuple[Callable[..., Any], pn.pane.HTML]:
-        """A way to try something that closes the dialog, or else says in a pane what was wrong."""
+        """A way to try something and `then` go on, or else to say in a pane what was wrong."""
         failure = html("words")
 
-        async def attempt(work: Callable[..., None], *args: Any) -> bool:
+        async def attempt(
+            work: Callable[..., None], *args: Any, then: Callable[[], None] = self._dialogs.close
+        ) -> None:
             try:
                 await self._feed.call(work, *args)
             except InputError as error:
                 failure.object = f"<p class='failure' role='alert'>{escape(str(error))}</p>"
-                return False
-            self._dialogs.close()
-            return True
+            else:
+                then()
 
         return attempt, failure
 
