@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from marketscope.arrays import Floats
+from marketscope.arrays import Array, Floats
 from marketscope.fields import Real, Shared, Vector
 from marketscope.parameters import Parameters
 
@@ -14,6 +14,7 @@ CLASSES = (1, 6)
 BY_CLASS = ("beta", "r", "sizes")
 FEES = ("profit_fee", "trade_fee")
 TERMS = ("theta", *FEES)  # what a market decides
+FAST = 1.0  # the r of traders who remember one round, and whom the theory takes to no limit
 
 
 def market_index(market: Any, markets: int) -> int:
@@ -85,7 +86,8 @@ class Model(Parameters):
         softbounds=(1e-3, 1),
         log=True,
         label="Forgetting rate r",
-        doc="The weight of the latest score in an attraction. Traders remember about 1/r rounds.",
+        doc="The weight of the latest score in an attraction. Traders remember about 1/r rounds. "
+        "A class with r = 1 is fast, and stays so in the theory of long memory.",
     )
     p_buy = Vector(
         (0.8, 0.2),
@@ -157,6 +159,15 @@ class Model(Parameters):
     @property
     def classes(self) -> int:
         return len(self.p_buy)
+
+    @property
+    def fast(self) -> Array:
+        """(classes,): whether each has r = 1."""
+        return np.full(self.classes, self.r) == FAST
+
+    def with_slow_r(self, r: float = 0.01) -> Self:
+        """A copy in which all but the fast classes have this r, on which no limit r → 0 depends."""
+        return self.replace(r=np.where(np.equal(self.r, FAST), FAST, r) if self.fast.any() else r)
 
     def check(self) -> None:
         for names, count, where in (

@@ -5,11 +5,26 @@ from typing import NamedTuple
 
 import numpy as np
 
-from marketscope.arrays import Floats
+from marketscope.arrays import Array, Floats
 from marketscope.fragmentation.model import ModelArrays
-from marketscope.jit import kernel
+from marketscope.jit import inline, kernel
 
 _Order = tuple[float, float, float]
+
+# A bid or an ask at one market. With X ~ N(z, 1) it is valid if X > 0, and if it is then matched it
+# scores spread × X − fee.
+ORDER = np.dtype(
+    [
+        ("z", "f8"),
+        ("spread", "f8"),
+        ("fee", "f8"),
+        ("valid", "f8"),  # Φ(z)
+        ("density", "f8"),  # φ(z)
+        ("mean", "f8"),  # of the score, if every valid order trades
+        ("square", "f8"),  # likewise
+        ("fill", "f8"),  # the chance that a visit brings this order, and a partner if it is valid
+    ]
+)
 
 
 class Takings(NamedTuple):
@@ -20,12 +35,21 @@ class Takings(NamedTuple):
     revenue: Floats
 
 
+@inline
+def normal_cdf(z: float) -> float:
+    return 0.5 * math.erfc(-z / math.sqrt(2))
+
+
+@inline
+def normal_pdf(z: float) -> float:
+    return math.exp(-0.5 * z * z) / math.sqrt(2 * math.pi)
+
+
 @kernel
 def _valid_order(z: float, sigma: float) -> _Order:
     """For orders that beat the price by z standard deviations on average: the chance that one is
     valid, and the mean score and mean squared score if every valid one trades."""
-    valid = 0.5 * math.erfc(-z / math.sqrt(2))
-    density = math.exp(-0.5 * z * z) / math.sqrt(2 * math.pi)
+    valid, density = normal_cdf(z), normal_pdf(z)
     return valid, sigma * (z * valid + density), sigma**2 * ((1 + z * z) * valid + z * density)
 
 
@@ -81,12 +105,40 @@ def takings(model: ModelArrays, shares: Floats, ratios: Floats) -> Takings:
     return Takings(shares, trades, revenue)
 
 
+@inline
+def fills(p_buy: float, valid_ratio: float) -> tuple[float, float]:
+    """The `fill` of a bid and of an ask, at `valid_ratio` valid bids per valid ask.
+
+    The law of a score depends on the ratios through these alone, and is linear in them.
+    """
+    buys = p_buy * (1 / valid_ratio if valid_ratio > 1 else 1.0)
+    return buys, (1 - p_buy) * min(valid_ratio, 1.0)
+
+
+@kernel
+def class_orders(model: ModelArrays, trader_class: int, ratios: Floats) -> Array:
+    """A class's `ORDER`s, (markets, 2): the bid and the ask."""
+    table, orders = order_table(model), np.empty((len(ratios), 2), ORDER)
+    for market in range(len(ratios)):
+        filled = fills(model.p_buy[trader_class], ratios[market] * table[market, 0])
+        for side in range(2):
+            order, theta = orders[market, side], model.theta[market]
+            sigma = model.sigma_ask if side else model.sigma_bid
+            order.z = (theta if side else 1 - theta) * model.delta / sigma
+            order.spread, order.fee = (
+                (1 - model.profit_fee[market]) * sigma,
+                model.trade_fee[market],
+            )
+            order.valid, order.density = normal_cdf(order.z), normal_pdf(order.z)
+            order.mean, order.square = table[market, 1 + 2 * side], table[market, 2 + 2 * side]
+            order.fill = filled[side]
+    return orders
+
+
 @kernel
 def moments(table: Floats, market: int, p_buy: float, ratio: float) -> tuple[float, float]:
     """P and Q, the mean score and mean squared score, at `ratio` buyers per seller (0 to inf)."""
-    valid_ratio = ratio * table[market, 0]
-    buys = p_buy * (1 / valid_ratio if valid_ratio > 1 else 1.0)
-    sells = (1 - p_buy) * min(valid_ratio, 1.0)
+    buys, sells = fills(p_buy, ratio * table[market, 0])
     return (
         buys * table[market, 1] + sells * table[market, 3],
         buys * table[market, 2] + sells * table[market, 4],

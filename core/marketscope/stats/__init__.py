@@ -19,6 +19,7 @@ from marketscope.stats.intervals import (
     ensemble_range,
     mean_duration,
 )
+from marketscope.stats.lifetimes import Survival, survival
 from marketscope.stats.series import (
     NoExponentError,
     Pool,
@@ -47,6 +48,7 @@ __all__ = [
     "Pool",
     "ReturnAcfs",
     "Sample",
+    "Survival",
     "TailDistribution",
     "TailFit",
     "acf",
@@ -70,6 +72,7 @@ __all__ = [
     "robust_null_band",
     "shuffled",
     "size_ratio",
+    "survival",
     "tail_distribution",
     "tail_probability",
     "thin",

@@ -8,7 +8,6 @@ from marketscope import fragmentation as fr
 from marketscope.fragmentation.theory.action import action_terms
 from marketscope.fragmentation.theory.escapes import find_peaks, tree_rule
 from marketscope.fragmentation.theory.polyline import normals_of
-from marketscope.fragmentation.theory.trader import make_trader
 from tests.fragmentation.theory import literal
 from tests.fragmentation.theory.strategies import models, random_model
 
@@ -132,9 +131,10 @@ def test_curved_paths_have_their_action_and_scipy_finds_no_cheaper(theta):
         assert 0.998 < trader.action(*path.nodes[[0, -1]]) / path.action < 1.03
 
 
-def test_gradient_and_hessian_of_the_action():
-    rng, land = np.random.default_rng(3), uneven(fr.Model(theta=(0.5, 0.6, 0.4, 0.3)))
-    trader = make_trader(land.mean_scores, land.mean_squares, land.beta)
+@pytest.mark.parametrize("kind", ["gaussian", "exact"])
+def test_gradient_and_hessian_of_the_action(kind):
+    rng = np.random.default_rng(3)
+    trader = uneven(fr.Model(theta=(0.5, 0.6, 0.4, 0.3)), action=kind).trader
     nodes = np.linspace((0.3, 0.2, 0.1), (-0.1, 0.1, 0.2), 33) + rng.normal(0, 0.001, (33, 3))
     normals, move = normals_of(nodes), rng.normal(0, 1e-6, (33, 2))
     low, (action, _, gradient, bands), high = (
@@ -147,12 +147,18 @@ def test_gradient_and_hessian_of_the_action():
     assert high[0] + low[0] - 2 * action == pytest.approx(curvature, rel=1e-3)
 
 
-def test_slopes_of_the_depths():
-    land = uneven(fr.Model(theta=(0.5, 0.65, 0.4), beta=1 / 0.14))
-    moments = np.array([land.mean_scores, land.mean_squares])
-    change = 1e-3 * np.array([[1, -2, 0.5], [-1, 3, 2]])
-    low, here, high = (find_peaks(*moments + s * change, land.beta, 128) for s in (-1, 0, 1))
-    assert_allclose((high.depths - low.depths) / 2, (here.slopes * change).sum((1, 2)), rtol=5e-3)
+@pytest.mark.parametrize("action", ["gaussian", "exact"])
+def test_slopes_of_the_depths(action):
+    model = fr.Model(theta=(0.5, 0.65, 0.4), beta=1 / 0.14, trade_fee=(0, 0.02, 0))
+    traders = [
+        fr.Landscape(
+            model, np.add((0.9, 1.2, 1.1), side * np.array([1e-3, -2e-3, 5e-4])), action=action
+        ).trader
+        for side in (-1, 0, 1)
+    ]
+    low, here, high = (find_peaks(trader, 128) for trader in traders)
+    change = (traders[2].orders["fill"] - traders[0].orders["fill"]).T
+    assert_allclose(high.depths - low.depths, (here.slopes * change).sum((1, 2)), rtol=5e-3)
 
 
 @pytest.mark.parametrize("seed", range(12))

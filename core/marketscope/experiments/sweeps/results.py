@@ -14,6 +14,7 @@ from marketscope.errors import unknown_name
 from marketscope.experiments.sweeps import summary
 from marketscope.experiments.sweeps.store import Store
 from marketscope.experiments.sweeps.table import PARQUET
+from marketscope.stats.lifetimes import Survival, survival
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -71,7 +72,7 @@ class SweepResults:
         values, table = self.runs(quantity), self._read(["point", *self.sweep.vary])
         points = table.iloc[:: self.sweep.replicates].set_index("point")
         stem = quantity.rstrip("_0123456789")
-        parts = [quantity.replace(stem, f"{stem}_{part}", 1) for part in ("total", "ends")]
+        parts = _parts(quantity)
         if values.dtype.kind != "f" and not values.dropna().map(np.isreal).all():
             found = summary.of_words(values, table["point"])
         elif set(parts) <= set(self.quantities):
@@ -83,6 +84,21 @@ class SweepResults:
             return points.assign(**found, stable=True)
         unstable = self._grid(self.runs("stable").eq(False)).any(axis=1)
         return points.assign(**found, stable=~unstable)
+
+    def has_survival(self, quantity: str) -> bool:
+        """Whether each run gives one spell of this duration, and says if it ended."""
+        ends = _parts(quantity)[1]
+        return ends in self.quantities and {*map(type, self.runs(ends).dropna().tolist())} == {bool}
+
+    def survival(self, quantity: str) -> list[Survival | None]:
+        """For each point, the share of runs that outlast each time; None if all of them failed."""
+        if not self.has_survival(quantity):
+            raise ValueError(f"{quantity} has no survival curves: those need a study like lifetime")
+        points = zip(*(self._grid(self.runs(part)) for part in _parts(quantity)), strict=True)
+        return [
+            survival(times[known], ended[known]) if (known := np.isfinite(times)).any() else None
+            for times, ended in points
+        ]
 
     def runs(self, quantity: str) -> "pd.Series":
         """One result of every run, or nothing where the run failed or did not converge."""
@@ -105,3 +121,9 @@ class SweepResults:
         import pandas as pd
 
         return pd.read_parquet(self.folder / PARQUET, columns=columns)
+
+
+def _parts(duration: str) -> list[str]:
+    """The names of its time observed, and of its ends."""
+    stem = duration.rstrip("_0123456789")
+    return [duration.replace(stem, f"{stem}_{part}", 1) for part in ("total", "ends")]

@@ -44,6 +44,7 @@ def study(name: str, headline: str) -> Callable[[Callable[..., Results]], Callab
     It returns numbers, words or arrays by name; an array becomes a column for each entry. A field
     called `seed` gets a different value in every run. A mean duration `x` can come with `x_total`,
     the time observed, and `x_ends`, the spells that ended in it; runs are then pooled by those.
+    Where a run has one spell, `x_ends` is True or False, and `x` also has survival curves.
     """
 
     def register(measure: Callable[..., Results]) -> Callable[..., Results]:
@@ -87,6 +88,36 @@ def _simulation(model: fr.Model, run: fr.Run, duration: Duration) -> Results:
         "loyalty_time": (stays := sim.loyalty_times()).mean,
         "loyalty_time_total": stays.time_loyal,
         "loyalty_time_ends": stays.departures,
+    }
+
+
+class Ending(Parameters):
+    longest = Real(
+        2000.0,
+        bounds=(1, 1e8),
+        label="Longest watch",
+        doc="The time t = rounds × r after which a run is left unfinished.",
+    )
+    imbalance = Real(
+        0.5,
+        bounds=(0.01, 1),
+        label="Imbalance that ends it",
+        doc="0 stands for equal shares of the traders, and 1 for a monopoly.",
+    )
+
+
+@study("lifetime", headline="lifetime")
+def _lifetime(model: fr.Model, run: fr.Run, ending: Ending) -> Results:
+    """How long the markets share the traders, before one of them takes over."""
+    sim, slowest = fr.Simulation(model, run.traders, run.seed), float(np.min(model.r))
+    ended = sim.advance_until(
+        lambda sim: sim.imbalance >= ending.imbalance, round(ending.longest / slowest)
+    )
+    return {
+        "lifetime": sim.rounds * slowest if ended else np.inf,
+        "lifetime_total": sim.rounds * slowest,
+        "lifetime_ends": ended,
+        "share": sim.history.recent_shares(round(1 / slowest)),
     }
 
 

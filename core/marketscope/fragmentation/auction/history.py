@@ -27,6 +27,12 @@ class Trend(NamedTuple):
     terms: Floats  # (bins, 3, markets): θ and both fees in the last round; NaN where closed
 
 
+def imbalance_of(shares: Floats) -> Floats:
+    """Along the last axis."""
+    markets = shares.shape[-1]
+    return np.sqrt(np.square(shares - 1 / markets).sum(axis=-1) * markets / (markets - 1))
+
+
 class History:
     """The markets round by round, as read-only views with a row for each recorded round.
 
@@ -87,6 +93,14 @@ class History:
         return self._section(self._rows(), _SHARES)
 
     @property
+    def imbalance(self) -> Floats:
+        """The order parameter: 0 if all markets have equal shares, and 1 for a monopoly.
+
+        It is the shares' distance from equality, and for two markets simply their difference.
+        """
+        return imbalance_of(self.shares)
+
+    @property
     def revenue(self) -> Floats:
         """The fees that each market took, divided by the number of all traders."""
         return self._section(self._rows(), _REVENUE)
@@ -132,6 +146,13 @@ class History:
         shares = orders / orders.sum(axis=1, keepdims=True)
         revenue /= np.diff(rounds, prepend=0)[:, None]
         return Trend(rounds, ends[:, 1], shares, ratios, revenue, self._terms.at(rounds))
+
+    def recent_shares(self, rounds: int) -> Floats:
+        """Each market's share of the last `rounds` rounds' orders, back to a recorded round."""
+        rows, start = self._rows(), (int(self._exchange["rounds"]) - rounds) // self.stride
+        change = rows[-1:] - (rows[start - 1] if start > 0 else 0)
+        (orders,) = self._section(change, _BUYERS_EVER) + self._section(change, _SELLERS_EVER)
+        return orders / orders.sum()
 
     def note_terms(self, terms: Floats) -> None:
         """For the simulation: what the markets offer from the next round on."""

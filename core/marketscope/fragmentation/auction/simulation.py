@@ -1,6 +1,6 @@
 """The double-auction model, trader by trader (Nicole, Alorić and Sollich 2021, section 3)."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -11,7 +11,7 @@ from marketscope.fields import Whole
 from marketscope.fragmentation.auction import state
 from marketscope.fragmentation.auction.attractions import read_attractions, write_attractions
 from marketscope.fragmentation.auction.histogram import Histogram, count_differences
-from marketscope.fragmentation.auction.history import History
+from marketscope.fragmentation.auction.history import History, imbalance_of
 from marketscope.fragmentation.auction.loyalty import count_favourites, loyalty_margin
 from marketscope.fragmentation.auction.management import Management
 from marketscope.fragmentation.auction.policies import Policy
@@ -152,6 +152,14 @@ class Simulation:
         return float(self.history.times[-1]) if self.rounds else 0.0
 
     @property
+    def imbalance(self) -> float:
+        """As `history.imbalance`, but of the rounds that the slowest traders remember.
+
+        A single round's is raised by chance, by about 1/√traders. Before the first round it is 0.
+        """
+        return float(imbalance_of(self.history.recent_shares(self._memory))) if self.rounds else 0.0
+
+    @property
     def class_sizes(self) -> Ints:
         """The number of traders in each class."""
         return self._sizes.copy()
@@ -166,6 +174,21 @@ class Simulation:
         for _ in self.advance_steps(rounds):
             pass
         return self
+
+    def advance_until(
+        self, condition: Callable[[Self], Any], rounds: int, every: int | None = None
+    ) -> bool:
+        """Play until `condition(simulation)` holds, for `rounds` at most, and say whether it does.
+
+        It is asked at the start, at the end, and whenever `self.rounds` is a multiple of `every`,
+        by default the 1/r rounds that the slowest traders remember.
+        """
+        end = self.rounds + _whole("rounds", rounds, 0, MOST_ROUNDS)
+        self._adopt_model()
+        every = _whole("every", self._memory if every is None else every, 1, MOST_ROUNDS)
+        while not (holds := bool(condition(self))) and self.rounds < end:
+            self.advance(min(every - self.rounds % every, end - self.rounds))
+        return holds
 
     def advance_steps(self, rounds: int) -> Steps[Self]:
         """`advance`, in steps of some hundredths of a second, or of one round if that is longer."""
@@ -275,6 +298,7 @@ class Simulation:
         self._check_fit(self.model)
         model, exchange = self.model.arrays(), self._exchange
         self._management.adopt(self.model.terms())
+        self._memory = round(1 / model.r.min())
         self._usual_review = max(_SHORTEST_REVIEW, round(_MEMORIES_PER_REVIEW / model.r.min()))
         for name in ("delta", "sigma_bid", "sigma_ask"):
             exchange[name] = getattr(model, name)

@@ -99,7 +99,7 @@ class Game(Responses):
     """The markets of one population with long memory."""
 
     def __init__(self, model: Model) -> None:
-        self._model = model.reset("r")  # which has no bearing on the limit
+        self._model = model.with_slow_r()
         self._arrays = self._model.arrays()
         self._known: dict[bytes, Takings | None] = {}
 

@@ -5,7 +5,7 @@ from collections import deque
 import numpy as np
 
 from marketscope.arrays import Floats
-from marketscope.fragmentation.model import Model, ModelArrays
+from marketscope.fragmentation.model import FAST, Model, ModelArrays
 from marketscope.fragmentation.payoffs import Takings, class_moments, takings
 from marketscope.fragmentation.population.continuation import CLOSE_STOPS, WEAK_GAIN, Branch
 from marketscope.fragmentation.population.long_memory import LongMemoryState
@@ -36,7 +36,7 @@ def takings_under(terms: Floats, model: Model, arrays: ModelArrays) -> Takings |
 
 @kernel
 def lone_peak_state(model: ModelArrays) -> tuple[Floats, Floats, bool]:
-    """The homogeneous shares and ratios, and whether each class has only one peak there."""
+    """The homogeneous shares and ratios, and whether each class is slow and has one peak."""
     classes, markets = len(model.r), len(model.theta)
     _, ratios, alone = settle(model, np.zeros((classes, markets)))
     shares = np.zeros(markets)
@@ -44,7 +44,7 @@ def lone_peak_state(model: ModelArrays) -> tuple[Floats, Floats, bool]:
         scores = class_moments(model, c, ratios)[0]
         # A literal 0 would have numba compile the search a second time.
         choices = find_fixed_points(scores, model.beta[c], min(0, markets))[1]
-        alone = alone and len(choices) == 1
+        alone = alone and len(choices) == 1 and model.r[c] != FAST
         for m in range(markets if alone else 0):
             shares[m] += model.shares[c] * choices[0, m]
             alone = alone and model.beta[c] * scores[m] < _MOST_GAIN and 0 < ratios[m] < np.inf

@@ -1,14 +1,24 @@
 """A single trader in markets so large that their own orders change nothing."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from marketscope.arrays import Floats
-from marketscope.fragmentation.model import Model, ModelArrays
+from marketscope.fragmentation.model import MARKETS, TERMS, Model, ModelArrays
 from marketscope.fragmentation.payoffs import order_table
 from marketscope.fragmentation.theory.peaks import differences
 from marketscope.fragmentation.theory.trader import logit
-from marketscope.jit import kernel
+from marketscope.jit import inline, kernel
+
+# All that a lone trader's rounds depend on. numba counts no references to a record, as it would to
+# each array of a tuple in every round.
+Rules = Any
+_RULES = np.dtype(
+    [(name, "f8") for name in ("p_buy", "beta", "r", "delta", "sigma_bid", "sigma_ask")]
+    + [(name, "f8", MARKETS[1]) for name in (*TERMS, "valid_ratios")]
+)
 
 
 class LoneTrader:
@@ -28,40 +38,54 @@ class LoneTrader:
             raise ValueError(f"trader_class must be from 0 to {model.classes - 1}")
         arrays, path = model.arrays(), np.empty((rounds, model.markets))
         draws = self._uniform.random((rounds, 3)), self._normal.standard_normal(rounds)
-        valid_ratios = ratios * order_table(arrays)[:, 0]
-        _trade(arrays, trader_class, valid_ratios, *draws, self._attractions, path)
+        _trade(rules_of(arrays, trader_class, ratios), *draws, self._attractions, path)
         return differences(path)
+
+
+def rules_of(model: ModelArrays, trader_class: int, ratios: Floats) -> Rules:
+    rules, markets = np.zeros((), _RULES), len(ratios)
+    for name in ("p_buy", "beta", "r"):
+        rules[name] = getattr(model, name)[trader_class]
+    for name in ("delta", "sigma_bid", "sigma_ask"):
+        rules[name] = getattr(model, name)
+    for name in TERMS:
+        rules[name][:markets] = getattr(model, name)
+    rules["valid_ratios"][:markets] = ratios * order_table(model)[:, 0]
+    return rules[()]
+
+
+@inline
+def play_round(
+    rules: Rules, draws: tuple[float, float, float, float], attractions: Floats, p: Floats
+) -> None:
+    """Change the attractions by one round, given three uniform `draws` and a normal one."""
+    for_market, for_side, for_partner, normal = draws
+    for market in range(len(p)):
+        p[market] = attractions[market]
+        attractions[market] *= 1 - rules.r
+    logit(rules.beta, p)
+    chosen, left = 0, for_market - p[0]
+    while left > 0 and chosen < len(p) - 1:
+        chosen += 1
+        left -= p[chosen]
+    price = rules.theta[chosen] * rules.delta
+    if for_side < rules.p_buy:
+        surplus = rules.delta + rules.sigma_bid * normal - price
+        matched = for_partner * rules.valid_ratios[chosen] < 1
+    else:
+        surplus = price - rules.sigma_ask * normal
+        matched = for_partner < rules.valid_ratios[chosen]
+    score = (1 - rules.profit_fee[chosen]) * surplus - rules.trade_fee[chosen]
+    attractions[chosen] += rules.r * score * (matched & (surplus >= 0))
 
 
 @kernel
 def _trade(
-    model: ModelArrays,
-    trader_class: int,
-    valid_ratios: Floats,
-    uniform: Floats,
-    normal: Floats,
-    attractions: Floats,
-    path: Floats,
+    rules: Rules, uniform: Floats, normal: Floats, attractions: Floats, path: Floats
 ) -> None:
-    p, r = attractions.copy(), model.r[trader_class]
+    p = attractions.copy()
     for now in range(len(path)):
-        for market in range(len(p)):
-            p[market] = attractions[market]
-            attractions[market] *= 1 - r
-        logit(model.beta[trader_class], p)
-        chosen, left = 0, uniform[now, 0] - p[0]
-        while left > 0 and chosen < len(p) - 1:
-            chosen += 1
-            left -= p[chosen]
-        price = model.theta[chosen] * model.delta
-        if uniform[now, 1] < model.p_buy[trader_class]:
-            surplus = model.delta + model.sigma_bid * normal[now] - price
-            matched = uniform[now, 2] * valid_ratios[chosen] < 1
-        else:
-            surplus = price - model.sigma_ask * normal[now]
-            matched = uniform[now, 2] < valid_ratios[chosen]
-        if matched and surplus >= 0:
-            score = (1 - model.profit_fee[chosen]) * surplus - model.trade_fee[chosen]
-            attractions[chosen] += r * score
+        draws = uniform[now, 0], uniform[now, 1], uniform[now, 2], normal[now]
+        play_round(rules, draws, attractions, p)
         for market in range(len(p)):
             path[now, market] = attractions[market]

@@ -1,6 +1,6 @@
 """Runs this package's kernels once, so that they are compiled or loaded."""
 
-from marketscope.fragmentation.flow import FlowPlane, LoneTrader
+from marketscope.fragmentation.flow import FlowPlane, LoneTrader, arrhenius
 from marketscope.fragmentation.model import Model
 from marketscope.fragmentation.theory import Landscape
 
@@ -11,3 +11,7 @@ def warm_up() -> None:
     plane.streamlines(2)
     plane.basins(0)
     LoneTrader((0, 0)).advance(model, ratios, 0, 1)
+
+
+def warm_up_stays() -> None:
+    arrhenius(Model(theta=(0.5, 0.5), beta=5), (1, 1), r=[0.1], runs=3)

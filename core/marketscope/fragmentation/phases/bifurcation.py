@@ -6,15 +6,16 @@ from typing import NamedTuple
 import numpy as np
 
 from marketscope.arrays import Array, Floats
-from marketscope.fragmentation.model import Model
+from marketscope.fragmentation.model import FAST, Model, ModelArrays
 from marketscope.fragmentation.payoffs import class_moments
 from marketscope.fragmentation.phases.plane import with_inverse_beta
 from marketscope.fragmentation.phases.thresholds import Thresholds, thresholds_steps
-from marketscope.fragmentation.theory.escapes import find_peaks
+from marketscope.fragmentation.theory.escapes import class_peaks
 from marketscope.fragmentation.theory.fixed_points import find_fixed_points
 from marketscope.fragmentation.theory.homogeneous import settle
 from marketscope.fragmentation.theory.minimiser import SEGMENTS
 from marketscope.fragmentation.theory.peaks import differences, peaks_from
+from marketscope.fragmentation.theory.trader import Action, is_exact
 from marketscope.steps import Steps, finish
 
 _CELLS = 80
@@ -55,15 +56,17 @@ class Bifurcations:
         )
 
 
-def bifurcations(model: Model, span: tuple[float, float] | None = None) -> Bifurcations:
-    """Follow each class's fixed points over the `span` of 1/β, which is as for `thresholds`."""
-    return finish(bifurcations_steps(model, span))
+def bifurcations(
+    model: Model, span: tuple[float, float] | None = None, *, action: Action = "gaussian"
+) -> Bifurcations:
+    """Follow each class's fixed points over a `span` of 1/β. Options are as for `thresholds`."""
+    return finish(bifurcations_steps(model, span, action=action))
 
 
 def bifurcations_steps(
-    model: Model, span: tuple[float, float] | None = None
+    model: Model, span: tuple[float, float] | None = None, *, action: Action = "gaussian"
 ) -> Steps[Bifurcations]:
-    for done, found in thresholds_steps(model, span):
+    for done, found in thresholds_steps(model, span, action=action):
         yield 0.4 * done, Bifurcations([], found, False)
     pending = Bifurcations([], found, False)
     unit, grid = with_inverse_beta(model, 1.0).arrays(), _grid(found)
@@ -75,8 +78,8 @@ def bifurcations_steps(
         _, ratios, settled = settle(arrays, np.zeros((model.classes, model.markets)))
         previous, ends = ends, {}
         for c in range(model.classes):
-            scores, squares = class_moments(arrays, c, ratios)
-            points = _points(c, scores, squares, arrays.beta[c]) if settled else {}
+            scores = class_moments(arrays, c, ratios)[0]
+            points = _points(arrays, c, ratios, scores, is_exact(action)) if settled else {}
             converged = converged and bool(points)
             for kind, rows in points.items():
                 earlier = previous.get(kind, [])
@@ -103,15 +106,18 @@ def _grid(found: Thresholds) -> list[float]:
     return grid[(low <= grid) & (grid <= high)][::-1].tolist()
 
 
-def _points(c: int, scores: Floats, squares: Floats, beta: float) -> dict[BranchKind, list[Floats]]:
+def _points(
+    model: ModelArrays, c: int, ratios: Floats, scores: Floats, exact: bool
+) -> dict[BranchKind, list[Floats]]:
     """Rows of depth, indecision and position for each kind of fixed point; none if unresolved."""
-    arrays = find_peaks(scores, squares, beta, SEGMENTS)
+    arrays = class_peaks(model, c, ratios, SEGMENTS, exact)
     points: dict[BranchKind, list[Floats]] = {}
     if arrays.converged:
         for peak in peaks_from(arrays):
             kind = BranchKind(c, 0, peak.market, peak.large)
             points.setdefault(kind, []).append(np.r_[peak.depth, peak.undecided, peak.position])
-        attractions, _, unstable = find_fixed_points(scores, beta, _MOST_UNSTABLE)
+    if arrays.converged and model.r[c] != FAST:
+        attractions, _, unstable = find_fixed_points(scores, model.beta[c], _MOST_UNSTABLE)
         for position, directions in zip(differences(attractions), unstable.tolist(), strict=True):
             if directions:
                 points.setdefault(BranchKind(c, directions), []).append(np.r_[np.nan, 0, position])

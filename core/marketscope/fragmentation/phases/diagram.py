@@ -68,7 +68,8 @@ class PhaseDiagram:
         if not (region := self.region_at(x, inverse_beta)):
             return None
         if self.beyond_method(region):
-            return structure_in(long_memory_state(self.plane.model_at(self.model, x, inverse_beta)))
+            model = self.plane.model_at(self.model, x, inverse_beta)
+            return structure_in(long_memory_state(model, action=self.plane.action))
         # The nearest sample also tells which peaks are undecided here.
         column = self.columns[int(np.abs(np.subtract(self.xs, x)).argmin())]
         near = column.sampled[int(np.abs(column.inverse_betas - inverse_beta).argmin())]
@@ -171,7 +172,7 @@ def _phases(plane: Plane, column: Column) -> list[Hashable]:
 
 
 def _scan(model: Model, plane: Plane, x: float) -> Generator[float, None, Column]:
-    probe = PROBES[plane.method](plane.model_at(model, x, 1.0))
+    probe = PROBES[plane.method](plane.model_at(model, x, 1.0), plane.action)
     grid = np.linspace(plane.top, plane.bottom, plane.resolution + 1)
     return scan_column(probe, grid, _tolerance(plane), partial(_phase, plane))
 

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from marketscope.arrays import Floats
+from marketscope.arrays import Array, Floats
 from marketscope.fields import Choice, Real, Whole
 from marketscope.fragmentation.model import CLASSES, FEES, MARKETS, Model
+from marketscope.fragmentation.theory.trader import action_field
 from marketscope.parameters import Parameters
 
 INVERSE_BETA = (0.001, 100.0)
@@ -18,6 +19,7 @@ AXES = {
     **{f"p_buy_{c + 1}": f"p_B of class {c + 1}" for c in range(CLASSES[1])},
     "p_buy_pair": "Mirrored p_B, 1 − p_B",
     **{f"share_{c + 1}": f"Share of class {c + 1}" for c in range(CLASSES[1])},
+    "share_fast": "Share of fast traders",
     **{
         f"{fee}_{entry}": f"{Model.fields()[fee].label}{words}"
         for fee in FEES
@@ -36,6 +38,7 @@ def axes_of(model: Model) -> dict[str, str]:
     names |= {f"{fee}_{entry}" for fee in FEES for entry in (*range(1, model.markets + 1), "all")}
     names |= {f"p_buy_{c + 1}" for c in range(model.classes)}
     names |= {"p_buy_pair", *(f"share_{c + 1}" for c in range(model.classes))} if several else set()
+    names |= {"share_fast"} if model.fast.any() and not model.fast.all() else set()
     return {name: label for name, label in AXES.items() if name in names}
 
 
@@ -60,7 +63,8 @@ class Plane(Parameters):
         options=AXES,
         label="Parameter",
         doc="What varies from left to right; the rest keep their present values. In a mirrored "
-        "pair the first market or class takes the value, and the last takes 1 minus it.",
+        "pair the first market or class takes the value, and the last takes 1 minus it. "
+        "The share of fast traders is on offer once some classes, but not all, have r = 1.",
     )
     method = Choice(
         "paper",
@@ -69,6 +73,7 @@ class Plane(Parameters):
         doc="The paper takes the markets' ratios from a homogeneous population, and so stops where "
         "fragmentation turns strong. The self-consistent state goes on from there, more slowly.",
     )
+    action = action_field()
     left = Real(0.0, bounds=(0, 1), step=0.01, label="Left edge", doc="The lowest value shown.")
     right = Real(1.0, bounds=(0, 1), step=0.01, label="Right edge", doc="The highest value shown.")
     bottom = Real(
@@ -107,19 +112,21 @@ class Plane(Parameters):
     def value_of(self, model: Model) -> float | None:
         """Where the model lies along the parameter; None if it lacks the parameter's symmetry."""
         name, entry = self._target(model)
-        values = getattr(model.arrays(), "shares" if name == "share" else name)
+        if name == "share":
+            return float(model.arrays().shares[_members(model, entry)].sum())
+        values = getattr(model.arrays(), name)
         x = float(values[entry if isinstance(entry, int) else 0])
         return x if np.allclose(_with_value(values, entry, x), values, rtol=0, atol=1e-9) else None
 
     def model_at(self, model: Model, x: float, inverse_beta: float) -> Model:
         """The model at a point of the plane. Other classes share out what a class leaves."""
         name, entry = self._target(model)
-        if name == "share" and isinstance(entry, int):
+        if name == "share":
             share = min(max(x, _LEAST_SHARE), 1 - _LEAST_SHARE)
             name, values = "sizes", np.full(model.classes, model.sizes)
-            values[entry] = 0
-            values *= (1 - share) / values.sum()
-            values[entry] = share
+            members = _members(model, entry)
+            values[members] *= share / values[members].sum()
+            values[~members] *= (1 - share) / values[~members].sum()
             values = np.maximum(np.round(values, 12), _LEAST_SHARE)
         else:
             values = _with_value(getattr(model.arrays(), name), entry, x)
@@ -127,6 +134,8 @@ class Plane(Parameters):
 
     def _target(self, model: Model) -> tuple[str, int | str]:
         if self.along not in axes_of(model):
+            if self.along == "share_fast":
+                raise ValueError("share_fast needs a class with r = 1, and one with a smaller r")
             raise ValueError(
                 f"with {model.markets} markets and {model.classes} "
                 f"class{'es' * (model.classes > 1)} there is no {self.along} to vary; "
@@ -134,6 +143,11 @@ class Plane(Parameters):
             )
         name, _, entry = self.along.rpartition("_")
         return name, int(entry) - 1 if entry.isdigit() else entry
+
+
+def _members(model: Model, entry: int | str) -> Array:
+    """The classes whose share varies: one of them, or the "fast" ones."""
+    return model.fast if entry == "fast" else np.arange(model.classes) == entry
 
 
 def _with_value(values: Floats, entry: int | str, x: float) -> Floats:

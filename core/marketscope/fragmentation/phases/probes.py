@@ -14,11 +14,13 @@ from marketscope.fragmentation.phases.plane import with_inverse_beta
 from marketscope.fragmentation.phases.structure import UNRESOLVED, PeakKind, Structure, structure_of
 from marketscope.fragmentation.population.continuation import Branch
 from marketscope.fragmentation.population.long_memory import LongMemoryState
-from marketscope.fragmentation.theory.classification import class_peaks
+from marketscope.fragmentation.theory.classification import occupied_peak
 from marketscope.fragmentation.theory.dynamics import follow, is_stable_rest
+from marketscope.fragmentation.theory.escapes import class_peaks
 from marketscope.fragmentation.theory.minimiser import SEGMENTS
 from marketscope.fragmentation.theory.peaks import favourite, is_undecided
 from marketscope.fragmentation.theory.symmetry import orbits
+from marketscope.fragmentation.theory.trader import Action, is_exact
 from marketscope.jit import kernel
 
 _SORTS = list(product((False, True), repeat=2))  # whether a peak is large, and whether undecided
@@ -37,7 +39,7 @@ class Probe(Protocol):
 
 @kernel
 def _classify_many(
-    model: ModelArrays, relative: Floats, inverse_betas: Floats, segments: int
+    model: ModelArrays, relative: Floats, inverse_betas: Floats, segments: int, exact: bool
 ) -> tuple[Array, Floats, Array, Floats]:
     """The paper's method at each β = `relative` / `inverse_betas`, which overwrites `model.beta`.
 
@@ -57,7 +59,8 @@ def _classify_many(
         for c in range(len(relative)):
             if not converged[k]:
                 break
-            peaks, occupied = class_peaks(model, c, attractions, ratios[0], segments)
+            peaks = class_peaks(model, c, ratios[0], segments, exact)
+            occupied = occupied_peak(peaks, attractions[c])
             converged[k], rivals = peaks.converged, 0
             for peak in range(len(peaks.large)):
                 rivals += peaks.large[peak] and peak != occupied
@@ -91,8 +94,8 @@ def _structure(tally: bytes, markets: int, stable: bool) -> Structure:
 class PaperProbe:
     """The paper's method, as in `classify`."""
 
-    def __init__(self, model: Model) -> None:
-        self._model = with_inverse_beta(model, 1.0).arrays()
+    def __init__(self, model: Model, action: Action = "gaussian") -> None:
+        self._model, self._exact = with_inverse_beta(model, 1.0).arrays(), is_exact(action)
         self._relative = self._model.beta.copy()
         ties = orbits(self._model, np.zeros((model.classes, model.markets)))
         self._symmetric = len(np.unique(ties)) < ties.size
@@ -101,7 +104,9 @@ class PaperProbe:
     def __call__(self, inverse_betas: list[float]) -> Iterator[list[Sample]]:
         for start in range(0, len(inverse_betas), self._batch):
             batch = inverse_betas[start : start + self._batch]
-            *found, rests = _classify_many(self._model, self._relative, np.array(batch), SEGMENTS)
+            *found, rests = _classify_many(
+                self._model, self._relative, np.array(batch), SEGMENTS, self._exact
+            )
             rows = zip(batch, *found, map(self._is_stable, batch, rests), strict=True)
             yield [
                 Sample(value, _structure(tally.tobytes(), len(shares), stable), shares)
@@ -121,9 +126,9 @@ class PaperProbe:
 class SelfConsistentProbe:
     """`long_memory_state`, each continued from the nearest sample at a smaller β."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, action: Action) -> None:
         self._model = with_inverse_beta(model, 1.0)
-        self._branches = {np.inf: Branch(self._model.arrays())}
+        self._branches = {np.inf: Branch(self._model.arrays(), action)}
 
     def __call__(self, inverse_betas: list[float]) -> Iterator[list[Sample]]:
         for value in inverse_betas:
@@ -143,7 +148,7 @@ def structure_in(state: LongMemoryState) -> Structure:
     return structure_of(peaks, (each == "strong" for each in state.class_regimes), state.stable)
 
 
-PROBES: dict[str, Callable[[Model], Probe]] = {
+PROBES: dict[str, Callable[[Model, Action], Probe]] = {
     "paper": PaperProbe,
     "self-consistent": SelfConsistentProbe,
 }

@@ -14,6 +14,7 @@ from marketscope.fragmentation.phases.column import Column, scan_column
 from marketscope.fragmentation.phases.plane import INVERSE_BETA, Plane
 from marketscope.fragmentation.phases.probes import PaperProbe
 from marketscope.fragmentation.phases.structure import Change, Kind, Structure, leanings
+from marketscope.fragmentation.theory.trader import Action
 from marketscope.steps import Steps, finish
 
 _CELLS = 40
@@ -94,21 +95,24 @@ class Thresholds(Sequence[Threshold]):
         return "\n".join(lines)
 
 
-def thresholds(model: Model, span: tuple[float, float] | None = None) -> Thresholds:
+def thresholds(
+    model: Model, span: tuple[float, float] | None = None, *, action: Action = "gaussian"
+) -> Thresholds:
     """Where peaks appear and vanish, and where fragmentation turns strong, as 1/β falls.
 
     The model's own β doesn't matter, save that classes with a β of their own keep their
     proportions. By default `span` starts where no trader can have a second peak, and ends at a
-    tenth of that.
+    tenth of that. The `action`, "gaussian" or "exact", moves only the changes in a peak's size.
     """
-    return finish(thresholds_steps(model, span))
+    return finish(thresholds_steps(model, span, action=action))
 
 
-def thresholds_steps(model: Model, span: tuple[float, float] | None = None) -> Steps[Thresholds]:
+def thresholds_steps(
+    model: Model, span: tuple[float, float] | None = None, *, action: Action = "gaussian"
+) -> Steps[Thresholds]:
     span = checked_span(model, span)
-    scan = scan_column(
-        PaperProbe(model), np.linspace(*span, _CELLS + 1)[::-1], _TOLERANCE * span[1], _phase
-    )
+    grid = np.linspace(*span, _CELLS + 1)[::-1]
+    scan = scan_column(PaperProbe(model, action), grid, _TOLERANCE * span[1], _phase)
     unknown = Thresholds((), span, (), (span,))
     while True:
         try:

@@ -1,4 +1,4 @@
-"""Ratios and peak weights that fit each other, with the peaks' response taken as linear in P and Q.
+"""Ratios and peak weights that fit each other, with the peaks' response to the scores linearised.
 
 The unknowns are z = (u, y), where u = log f. A group with y > 0 is large, with a weight in
 proportion to y; one with y < 0 is small, and that deep. They relax as
@@ -17,7 +17,7 @@ import numpy as np
 
 from marketscope.arrays import Floats
 from marketscope.fragmentation.model import ModelArrays
-from marketscope.fragmentation.payoffs import moments, order_table
+from marketscope.fragmentation.payoffs import fills
 from marketscope.fragmentation.population.groups import Groups, choice_slopes
 from marketscope.fragmentation.population.ratios import sides
 from marketscope.fragmentation.population.relaxation import (
@@ -28,6 +28,7 @@ from marketscope.fragmentation.population.relaxation import (
     misfit,
     next_duration,
 )
+from marketscope.fragmentation.theory.fast import reward, reward_table
 from marketscope.fragmentation.theory.trader import logit
 from marketscope.jit import kernel
 
@@ -51,13 +52,15 @@ def _respond(problem: Balance, table: Floats, slopes: Floats, z: Floats, rates: 
     """Fill `rates` with z′, and return ∂u′/∂y, (markets, groups), as if every group were large."""
     model, groups = problem.model, problem.groups
     count, markets = groups.choices.shape
-    shifts, totals = np.empty(groups.moments.shape), np.zeros(len(model.p_buy))
+    totals = np.zeros(len(model.p_buy))
+    shifts = np.empty((len(totals), 3, markets))  # of both fills, and of the reward
     for m in range(markets):
         ratio = math.exp(z[m])
         for c in range(len(totals)):
-            mean, square = moments(table, m, model.p_buy[c], ratio)
-            shifts[c, 0, m] = mean - groups.moments[c, 0, m]
-            shifts[c, 1, m] = square - groups.moments[c, 1, m]
+            buys, sells = fills(model.p_buy[c], ratio * table[c, m, 0])
+            shifts[c, 0, m] = buys - groups.fills[c, 0, m]
+            shifts[c, 1, m] = sells - groups.fills[c, 1, m]
+            shifts[c, 2, m] = reward(model, table, c, m, ratio) - groups.rewards[c, m]
     for group in range(count):
         totals[groups.classes[group]] += max(z[markets + group], 0.0)
     choices, visits = np.empty((count, markets)), np.zeros((len(totals), markets))
@@ -68,7 +71,7 @@ def _respond(problem: Balance, table: Floats, slopes: Floats, z: Floats, rates: 
             depth += groups.slopes[group, 1, m] * shifts[c, 1, m]
             choices[group, m] = math.log(groups.choices[group, m] + 1e-300)
             for n in range(markets):
-                choices[group, m] += slopes[group, m, n] * shifts[c, 0, n]
+                choices[group, m] += slopes[group, m, n] * shifts[c, 2, n]
         logit(1.0, choices[group])
         for m in range(markets):
             visits[c, m] += max(y, 0.0) / totals[c] * choices[group, m]
@@ -105,7 +108,7 @@ def _residual(problem: Balance, table: Floats, slopes: Floats, z: Floats) -> Flo
 @kernel
 def jacobian_at(problem: Balance, table: Floats, slopes: Floats, z: Floats) -> Floats:
     """∂z′/∂z among the symmetric states; any other direction simply decays."""
-    classes, size, markets = problem.groups.classes, len(z), len(table)
+    classes, size, markets = problem.groups.classes, len(z), len(problem.anchor)
     columns, rates, nudged = np.zeros((size, size)), np.empty(size), z.copy()
     pulls = _respond(problem, table, slopes, z, rates)
     for m in range(markets):
@@ -142,7 +145,7 @@ def balance(problem: Balance, start: Floats, follow_flow: bool) -> tuple[Floats,
     Without `follow_flow` this is Newton's method with a line search, which finds unstable states
     as readily as stable ones, but fails more often.
     """
-    table, slopes = order_table(problem.model), choice_slopes(problem.model, problem.groups)
+    table, slopes = reward_table(problem.model), choice_slopes(problem.model, problem.groups)
     z = project(problem.projection, start)
     residual, trial = _residual(problem, table, slopes, z), z.copy()
     jacobian, duration, fraction = jacobian_at(problem, table, slopes, z), LONGEST, 1.0

@@ -7,8 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from marketscope.arrays import Floats, Ints
-from marketscope.fragmentation.model import ModelArrays
-from marketscope.fragmentation.payoffs import class_moments
+from marketscope.fragmentation.model import FAST, ModelArrays
 from marketscope.fragmentation.population.balance import Balance, balance
 from marketscope.fragmentation.population.groups import (
     Groups,
@@ -22,9 +21,11 @@ from marketscope.fragmentation.population.ratios import (
     symmetric_part,
 )
 from marketscope.fragmentation.population.relaxation import largest
-from marketscope.fragmentation.theory.escapes import PeakArrays, find_peaks
+from marketscope.fragmentation.theory.escapes import PeakArrays, class_peaks
+from marketscope.fragmentation.theory.fast import rewards_at
 from marketscope.fragmentation.theory.minimiser import SEGMENTS
 from marketscope.fragmentation.theory.symmetry import orbits
+from marketscope.fragmentation.theory.trader import Action, is_exact
 from marketscope.jit import kernel
 
 _TOLERANCE = 1e-7  # in log f
@@ -47,8 +48,8 @@ class Symmetry(NamedTuple):
 
     @staticmethod
     def of(model: ModelArrays) -> "Symmetry":
-        # How fast a class learns has no bearing on the limit.
-        model = model._replace(r=np.ones(len(model.r)))
+        # A slow class's r has no bearing on the limit.
+        model = model._replace(r=np.floor(model.r))
         start = np.zeros((len(model.r), len(model.theta)))
         return Symmetry(symmetric_part(model), orbits(model, start))
 
@@ -65,32 +66,29 @@ class Point(NamedTuple):
     peaks: list[PeakArrays]  # for each class
     groups: Groups
     weights: Floats  # (groups,), summing to 1 over each class
-    settled: bool
+    action: Action  # by which the depths were found
+    settled: bool = False
     out_of_range: bool = False  # β P was above MAX_GAIN, and this is an earlier point
 
 
-def survey(model: ModelArrays, logs: Floats, segments: int) -> Point:
+def survey(model: ModelArrays, logs: Floats, segments: int, action: Action) -> Point:
     """The peaks at these ratios, with each class spread evenly over its deepest."""
-    ratios = np.exp(logs)
-    moments = np.array([class_moments(model, c, ratios) for c in range(len(model.r))])
-    peaks = [
-        find_peaks(mean, square, beta, segments)
-        for (mean, square), beta in zip(moments, model.beta, strict=True)
-    ]
+    ratios, exact = np.exp(logs), is_exact(action)
+    peaks = [class_peaks(model, c, ratios, segments, exact) for c in range(len(model.r))]
     groups = Groups(
         np.repeat(np.arange(len(peaks)), [len(each.depths) for each in peaks]),
         np.concatenate([each.probabilities for each in peaks]),
         np.concatenate([each.depths for each in peaks]),
         np.concatenate([each.slopes for each in peaks]),
-        moments,
+        *rewards_at(model, ratios),
     )
     weights = np.concatenate([each.large / max(each.large.sum(), 1) for each in peaks])
-    return Point(logs, peaks, groups, weights, False)
+    return Point(logs, peaks, groups, weights, action)
 
 
-def placed(model: ModelArrays, logs: Floats, loyalty: Floats) -> Point:
+def placed(model: ModelArrays, logs: Floats, loyalty: Floats, action: Action) -> Point:
     """The peaks at these ratios, weighted as nearly as they can be to give this loyalty."""
-    point = survey(model, logs, SEGMENTS)
+    point = survey(model, logs, SEGMENTS, action)
     classes, choices = point.groups.classes, point.groups.choices
     weights = np.zeros(len(classes))
     for (trader_class, market), share in np.ndenumerate(loyalty):
@@ -98,10 +96,10 @@ def placed(model: ModelArrays, logs: Floats, loyalty: Floats) -> Point:
     return point._replace(weights=weights)
 
 
-def at_home(model: ModelArrays, homes: Sequence[int]) -> Point:
+def at_home(model: ModelArrays, homes: Sequence[int], action: Action) -> Point:
     """Each class loyal to one market."""
     logs = bounded_logs(ratios_at_home(model, homes))
-    return placed(model, logs, np.eye(len(model.theta))[list(homes)])
+    return placed(model, logs, np.eye(len(model.theta))[list(homes)], action)
 
 
 @kernel
@@ -144,14 +142,15 @@ def solve(
     rough: bool = False,
     follow_flow: bool = True,
 ) -> Iterator[Point]:
-    """Iterates from the ratios `logs` and the weights of `before`. The last may be `settled`.
+    """Iterates from the ratios `logs` with the weights and the action of `before`.
 
     Each finds the peaks, balances their linear response, and moves the ratios there. Peaks come
-    and go on the way, so the moves are kept short enough not to swing back and forth.
+    and go on the way, so the moves are kept short enough not to swing back and forth. The last
+    may be `settled`.
     """
     radius, last_step = _WIDEST, np.zeros(len(logs))
     for _ in range(_MAX_SURVEYS if follow_flow else _MAX_SURVEYS // 5):
-        point = survey(model, logs, _ROUGH_SEGMENTS if rough else SEGMENTS)
+        point = survey(model, logs, _ROUGH_SEGMENTS if rough else SEGMENTS, before.action)
         groups = point.groups
         if not (np.isfinite(groups.depths).all() and all(len(p.depths) for p in point.peaks)):
             yield point
@@ -182,19 +181,20 @@ def solve(
 class Branch:
     """The state of a model whose β are all scaled by one factor, followed up from weak learning."""
 
-    def __init__(self, model: ModelArrays) -> None:
+    def __init__(self, model: ModelArrays, action: Action = "gaussian") -> None:
         self._model, self._symmetry = model, Symmetry.of(model)
         logs = log_ratios(model, np.ones((len(model.r), len(model.theta))))
         self._logs = self._symmetry.of_ratios @ logs
-        self._point = survey(model._replace(beta=0 * model.beta), self._logs, SEGMENTS)
-        self._gain = self._point.groups.moments[:, 0].max(axis=1) * model.beta
-        self.gain = float(self._gain.max())  # the highest β P at the full β
+        self._point = survey(model._replace(beta=0 * model.beta), self._logs, SEGMENTS, action)
+        self._gain = self._point.groups.rewards.max(axis=1) * model.beta * (model.r != FAST)
+        self.gain = float(self._gain.max())  # the highest β P of a slow class, at the full β
         self.scale, self._trend = 0.0, np.zeros(len(logs))
 
     def leap(self, scale: float, logs: Floats) -> None:
         """Go on from ratios at which each class is known to have one peak."""
         self.scale, self._logs = scale, self._symmetry.of_ratios @ logs
-        self._point = survey(self._model._replace(beta=scale * self._model.beta), logs, SEGMENTS)
+        model = self._model._replace(beta=scale * self._model.beta)
+        self._point = survey(model, logs, SEGMENTS, self._point.action)
 
     def follow(self, scale: float) -> Iterator[Point]:
         """Iterates on the way up to `scale`, the last of which is the state there."""
@@ -212,7 +212,7 @@ class Branch:
         """Iterates at the model's own β, from each class at its home instead."""
         if self.gain > MAX_GAIN:
             return self.follow(1.0)
-        start = at_home(self._model, homes)
+        start = at_home(self._model, homes, self._point.action)
         return solve(self._model, Symmetry.none(self._model), start.logs, start)
 
     def _next_stop(self) -> float:

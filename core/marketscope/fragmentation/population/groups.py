@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from marketscope.arrays import Floats, Ints
-from marketscope.fragmentation.model import ModelArrays
+from marketscope.fragmentation.model import FAST, ModelArrays
 from marketscope.fragmentation.population.relaxation import implicit_step
 from marketscope.jit import kernel
 
@@ -17,23 +17,29 @@ class Groups(NamedTuple):
     classes: Ints  # (groups,)
     choices: Floats  # (groups, markets), the choice probabilities
     depths: Floats  # (groups,)
-    slopes: Floats  # (groups, 2, markets), of the depths in P and in Q
-    moments: Floats  # (classes, 2, markets), the P and Q at which all this holds
+    slopes: Floats  # (groups, 2, markets), of the depths in the fills
+    rewards: Floats  # (classes, markets), at which all this holds; P for a slow class
+    fills: Floats  # (classes, 2, markets), likewise
 
 
 @kernel
 def choice_slopes(model: ModelArrays, groups: Groups) -> Floats:
-    """∂ log p_m / ∂ P_n of each group, (groups, m, n), as its peak A = P p moves with P."""
+    """∂ log p_m / ∂ R_n of each group, (groups, m, n), as its peak moves with the rewards R.
+
+    A slow class's peak is A = R p, and a fast one's A = R.
+    """
     count, markets = groups.choices.shape
     slopes = np.empty((count, markets, markets))
     feedback, push = np.empty((markets, markets)), np.zeros(markets)
     for group in range(count):
         p, c = groups.choices[group], groups.classes[group]
+        slow = model.r[c] != FAST
         for m in range(markets):
+            gain = model.beta[c] * groups.rewards[c, m] if slow else 0.0
             for n in range(markets):
-                feedback[m, n] = model.beta[c] * groups.moments[c, 0, m] * p[m] * ((m == n) - p[n])
+                feedback[m, n] = gain * p[m] * ((m == n) - p[n])
         for n in range(markets):
-            push[n] = p[n]
+            push[n] = p[n] if slow else 1.0
             shift, mean = implicit_step(feedback, push, 1.0)[0], 0.0
             push[n] = 0.0
             for m in range(markets):

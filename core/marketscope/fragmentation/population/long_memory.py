@@ -9,13 +9,15 @@ import numpy as np
 
 from marketscope.arrays import Floats
 from marketscope.fragmentation.model import Model
-from marketscope.fragmentation.payoffs import takings
+from marketscope.fragmentation.payoffs import class_moments, takings
 from marketscope.fragmentation.population.continuation import MAX_GAIN, Branch, Point
 from marketscope.fragmentation.population.ratios import ratios_of, why_no_ratios
 from marketscope.fragmentation.population.stability import is_stable
 from marketscope.fragmentation.theory.classification import Fragmentation, Regime
 from marketscope.fragmentation.theory.counting import GroupCount, count_groups
+from marketscope.fragmentation.theory.fast import fast_loyalty
 from marketscope.fragmentation.theory.peaks import Peak, peaks_from
+from marketscope.fragmentation.theory.trader import Action
 from marketscope.steps import Steps, finish
 
 
@@ -103,8 +105,9 @@ class LongMemoryState(Fragmentation):
     @property
     def scores(self) -> Floats:
         """(classes,): the mean score per round."""
-        groups = self._point.groups
-        return (self._class_means(groups.choices) * groups.moments[:, 0]).sum(axis=1)
+        arrays, ratios = self.model.arrays(), np.exp(self._point.logs)
+        means = [class_moments(arrays, c, ratios)[0] for c in range(self.model.classes)]
+        return (self._class_means(self._point.groups.choices) * means).sum(axis=1)
 
     @property
     def concentration(self) -> float:
@@ -131,9 +134,15 @@ class LongMemoryState(Fragmentation):
         return self.converged and is_stable(self.model, self._point)
 
     def _favourites(self) -> Floats:
+        """(groups, markets): the share of each group whose highest attraction is each market's."""
+        groups, ratios = self._point.groups, np.exp(self._point.logs)
         attractions = np.concatenate([peaks.attractions for peaks in self._point.peaks])
         best = attractions > attractions.max(axis=1, keepdims=True) - 1e-9
-        return best / best.sum(axis=1, keepdims=True)
+        favourites = best / best.sum(axis=1, keepdims=True)
+        for group in np.flatnonzero(self.model.fast[groups.classes]):
+            c, choices = groups.classes[group], groups.choices[group]
+            favourites[group] = fast_loyalty(self.model.arrays(), c, ratios, choices)
+        return favourites
 
     def _class_means(self, values: Floats) -> Floats:
         members = self._point.groups.classes == np.arange(self.model.classes)[:, None]
@@ -146,30 +155,37 @@ class LongMemoryState(Fragmentation):
         )
 
 
-def long_memory_state(model: Model, *, homes: Sequence[int] | None = None) -> LongMemoryState:
+def long_memory_state(
+    model: Model, *, homes: Sequence[int] | None = None, action: Action = "gaussian"
+) -> LongMemoryState:
     """The r → 0 state that is reached by raising β slowly from 0.
 
     It keeps the model's symmetries, even where that makes it unstable. If its branch ends on the
     way, it goes on from the state to which the population then relaxes. With `homes` it is
     instead the state to which a population relaxes whose classes are loyal to those markets.
+
+    Depths come from the paper's "gaussian" `action`, or from the "exact" one. A fast class keeps
+    its r = 1, and has one peak, with the class's choice probabilities.
     """
-    return finish(long_memory_state_steps(model, homes=homes))
+    return finish(long_memory_state_steps(model, homes=homes, action=action))
 
 
 def long_memory_state_steps(
-    model: Model, *, homes: Sequence[int] | None = None
+    model: Model, *, homes: Sequence[int] | None = None, action: Action = "gaussian"
 ) -> Steps[LongMemoryState]:
     """`long_memory_state` in short steps. Results before the last are not `converged`."""
     model = model.replace()
-    branch = Branch(model.arrays())
+    branch = Branch(model.arrays(), action)
     for point in branch.follow(1.0) if homes is None else branch.jump(homes):
         yield 0.95 * branch.scale, LongMemoryState(model, point._replace(settled=False))
     yield 1.0, LongMemoryState(model, point)
 
 
-def long_memory_column(model: Model, betas: Iterable[float]) -> Iterator[LongMemoryState]:
+def long_memory_column(
+    model: Model, betas: Iterable[float], *, action: Action = "gaussian"
+) -> Iterator[LongMemoryState]:
     """`long_memory_state` at each of the rising `betas`, each continued from the one before."""
-    branch = Branch(model.replace(beta=1.0).arrays())
+    branch = Branch(model.replace(beta=1.0).arrays(), action)
     for beta in betas:
         here = model.replace(beta=beta)
         if beta < branch.scale:

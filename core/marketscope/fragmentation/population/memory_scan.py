@@ -76,7 +76,7 @@ def scan_memory(
     predicted_r: Sequence[float] = PREDICTED_R,
     simulated_r: Sequence[float] = SIMULATED_R,
 ) -> MemoryScan:
-    """Market shares with every class's r set to each value in turn.
+    """Market shares with r set to each value in turn. Fast classes stay fast, unless all are.
 
     A population with long memory can stand still far from its steady state. So a simulation counts
     as `settled` only if it agrees with a second one, which comes down from the larger r, and if its
@@ -95,13 +95,14 @@ def scan_memory_steps(
     simulated_r: Sequence[float] = SIMULATED_R,
 ) -> Steps[MemoryScan]:
     """`scan_memory` in short steps."""
+    model = model.reset("r") if model.fast.all() else model
     solved, played = (
-        [model.replace(r=r) for r in sorted(rates, reverse=True)]
+        [model.with_slow_r(r) for r in sorted(rates, reverse=True)]
         for rates in (predicted_r, simulated_r)
     )
     rows = ((len(solved),), (len(played),), ())
     blank = Shares(*(np.full((*count, model.markets), np.nan) for count in rows))
-    rates = (np.array([each.r for each in models]) for models in (solved, played))
+    rates = (np.array([np.min(each.r) for each in models]) for models in (solved, played))
     settled, stable = np.zeros(len(played), bool), np.zeros(len(solved), bool)
     scan = MemoryScan(next(rates), next(rates), settled, stable, False, blank, blank)
     cooled, sizes = Simulation(model, traders, seed ^ 1), model.arrays().shares

@@ -19,35 +19,40 @@ from marketscope.fragmentation.population.long_memory import (
     long_memory_state_steps,
 )
 from marketscope.fragmentation.population.ratios import log_ratios
+from marketscope.fragmentation.theory.trader import Action
 from marketscope.steps import Steps, finish
 
 MAX_STARTS = 100_000
 _SAME_STATE = 1e-4  # in log f
 
 
-def long_memory_states(model: Model, starts: int = 200) -> list[LongMemoryState]:
+def long_memory_states(
+    model: Model, starts: int = 200, *, action: Action = "gaussian"
+) -> list[LongMemoryState]:
     """The r → 0 states found from `starts` starts, stable or not. Each says if it is `stable`.
 
     The one continued from weak learning comes first, if it converged. States are told apart by
     their ratios, so where identical markets allow a range of weights, one is given.
     No search of this kind can prove that it has missed none.
     """
-    return finish(long_memory_states_steps(model, starts))
+    return finish(long_memory_states_steps(model, starts, action=action))
 
 
-def long_memory_states_steps(model: Model, starts: int = 200) -> Steps[list[LongMemoryState]]:
+def long_memory_states_steps(
+    model: Model, starts: int = 200, *, action: Action = "gaussian"
+) -> Steps[list[LongMemoryState]]:
     """`long_memory_states` in short steps."""
     if not isinstance(starts, int | np.integer) or not 0 <= starts <= MAX_STARTS:
         raise ValueError(f"starts must be a whole number from 0 to {MAX_STARTS:,}, not {starts!r}")
     model = model.replace()
-    for _, default in long_memory_state_steps(model):  # noqa: B007
+    for _, default in long_memory_state_steps(model, action=action):  # noqa: B007
         yield 0.0, []
     if default.out_of_range:
         raise ConvergenceError(default.reason)
     states = [default] if default.converged else []
     arrays = model.arrays()
     symmetry = Symmetry.none(arrays)
-    for done, (start, follow_flow) in enumerate(islice(_starts(arrays, states), starts)):
+    for done, (start, follow_flow) in enumerate(islice(_starts(arrays, states, action), starts)):
         for point in solve(arrays, symmetry, start.logs, start, follow_flow=follow_flow):  # noqa: B007
             yield done / starts, list(states)
         state = LongMemoryState(model, point)
@@ -58,14 +63,16 @@ def long_memory_states_steps(model: Model, starts: int = 200) -> Steps[list[Long
     yield 1.0, states
 
 
-def _starts(model: ModelArrays, known: list[LongMemoryState]) -> Iterator[tuple[Point, bool]]:
+def _starts(
+    model: ModelArrays, known: list[LongMemoryState], action: Action
+) -> Iterator[tuple[Point, bool]]:
     """Places to start from, each with whether to follow the flow from there or to use Newton."""
     classes, markets = len(model.r), len(model.theta)
     random = np.random.default_rng(0)
     together = ((market,) * classes for market in range(markets))
     apart = islice(product(range(markets), repeat=classes), 2 * markets**2)
     for homes in dict.fromkeys([*together, *apart]):
-        yield at_home(model, homes), True
+        yield at_home(model, homes, action), True
     while True:
         loyalty = random.dirichlet(np.full(markets, 0.5), classes)
         if len(known) > 1 and random.random() < 0.6:
@@ -76,4 +83,4 @@ def _starts(model: ModelArrays, known: list[LongMemoryState]) -> Iterator[tuple[
             logs = mix @ np.log([known[index].ratios for index in some])
         else:
             logs = log_ratios(model, loyalty) * random.random()
-        yield placed(model, logs, loyalty), random.random() < 0.2
+        yield placed(model, logs, loyalty, action), random.random() < 0.2

@@ -11,10 +11,10 @@ import numpy as np
 
 from marketscope.arrays import Array, Floats
 from marketscope.fragmentation.model import Model
-from marketscope.fragmentation.payoffs import order_table
 from marketscope.fragmentation.population.balance import Balance, jacobian_at
 from marketscope.fragmentation.population.continuation import Point
 from marketscope.fragmentation.population.groups import choice_slopes
+from marketscope.fragmentation.theory.fast import reward_table
 from marketscope.fragmentation.theory.landscape import Landscape
 
 _ON_KINK = 1e-7  # in log f
@@ -25,11 +25,11 @@ _NEUTRAL = 1e-5  # a change of weights that moves no ratio is undone by the cros
 def is_stable(model: Model, point: Point) -> bool:
     """A state on a kink of the payoffs counts as stable if it is so on each side."""
     arrays, groups, markets = model.arrays(), point.groups, model.markets
-    table, slopes = order_table(arrays), choice_slopes(arrays, groups)
+    table, slopes = reward_table(arrays), choice_slopes(arrays, groups)
     problem = Balance(arrays, groups, np.eye(markets + len(point.weights)), point.logs, 0.0)
     large = np.flatnonzero(point.weights > 0)
     crossing, slowest = _crossing_rates(model, point)
-    kinked = np.abs(point.logs + np.log(table[:, 0])) < _ON_KINK
+    kinked = np.abs(point.logs + np.log(table[0, :, 0])) < _ON_KINK
     for side in product(*[(-2 * _ON_KINK, 2 * _ON_KINK) if on else (0.0,) for on in kinked]):
         z = np.concatenate([point.logs + side, point.weights])
         jacobian = jacobian_at(problem, table, slopes, z)
@@ -52,7 +52,7 @@ def _crossing_rates(model: Model, point: Point) -> tuple[Floats, float]:
         if large[members].sum() > 1 and large.sum() == model.classes + 1:
             barriers[members] = 0.0  # the only crossing has no other to be faster than
         elif large[members].sum() > 1:
-            landscape = Landscape(model, np.exp(point.logs), trader_class)
+            landscape = Landscape(model, np.exp(point.logs), trader_class, action=point.action)
             barriers[members] = _barriers(landscape, large[members])
     barriers, classes = barriers[large], classes[large]
     lower = barriers[:, None] > barriers * (1 + 1e-3)

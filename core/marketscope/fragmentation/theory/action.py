@@ -1,12 +1,13 @@
 """The geometric action of a polyline, with its first and second derivatives.
 
-The action is ∫ (|dy| |μ| − ⟨dy, μ⟩) in the metric Σ⁻¹ (Heymann and Vanden-Eijnden 2008), by the
-midpoint rule. A segment v contributes the value of q·v − h H(y, q) that is stationary in the
-momentum q and the duration h, where
+The action is ∫ max {q·dy : H(y, q) ≤ 0} (Heymann and Vanden-Eijnden 2008), by the midpoint rule. A
+segment v contributes the value of q·v − h H(y, q) that is stationary in the momentum q and the
+duration h. So the action's derivatives follow from those of H = Σ_m p_m ψ_m, where
 
-    H = q·μ + ½ qᵀΣq = Σ_m p_m φ_m − s + ½ s²,   φ_m = P_m q_m (1 − s) + ½ Q_m q_m²,
+    ψ_m = G_m(k) exp(−s) − 1                     for the exact action (see `jumps`),
+    ψ_m = P_m k (1 − s) + ½ Q_m k² − s + ½ s²    for the Gaussian one,
 
-with s = q·y and q_m = q·e_m. So the action's derivatives follow from those of H.
+with s = q·y and k = q·e_m. The second is the first up to q², and gives H = q·μ + ½ qᵀΣq.
 """
 
 import math
@@ -14,36 +15,27 @@ import math
 import numpy as np
 
 from marketscope.arrays import Floats
+from marketscope.fragmentation.theory.jumps import (
+    BY_FILL,
+    MEAN,
+    ROWS,
+    SQUARE,
+    WEIGHT,
+    exact_momentum,
+)
+from marketscope.fragmentation.theory.metric import factorise, momentum_for, whiten
 from marketscope.fragmentation.theory.trader import Trader, choose, increments
-from marketscope.jit import inline, kernel
+from marketscope.jit import kernel
 
 # Where one market takes all choices Σ is singular, so this share of its trace, over segments², is
 # added to it. That fades like the error of the midpoint rule, and is extrapolated away with it.
 _NOISE_FLOOR = 0.02
+_EXACT_FLOOR = 0.25  # the same, of the largest Q; it rounds the corners that exact paths have
+_ALIKE = 1e-10  # qᵀΣq below which the two actions differ by less than the exact one's rounding
 
-
-@inline
-def _factor(matrix: Floats, noise: float) -> None:
-    """Overwrite the lower triangle with the Cholesky factor C, its diagonal inverted."""
-    floor = 1e-100
-    for i in range(len(matrix)):
-        floor += noise * matrix[i, i]
-    for i in range(len(matrix)):
-        for j in range(i + 1):
-            rest = matrix[i, j] + (floor if i == j else 0.0)
-            for k in range(j):
-                rest -= matrix[i, k] * matrix[j, k]
-            matrix[i, j] = rest * matrix[j, j] if j < i else 1 / math.sqrt(rest)
-
-
-@inline
-def _whiten(factor: Floats, vectors: Floats, row: int) -> None:
-    """Multiply one row of `vectors` by C⁻¹, which turns the metric Σ⁻¹ into the plain one."""
-    for i in range(len(factor)):
-        rest = vectors[row, i]
-        for k in range(i):
-            rest -= factor[i, k] * vectors[row, k]
-        vectors[row, i] = rest * factor[i, i]
+# The rows of `terms`, whose columns are markets. Each is p_m times ψ_m, ∂ψ_m/∂k, −∂ψ_m/∂s or
+# −∂²ψ_m/∂k∂s. What all markets share may be left out of ψ_m and ∂ψ_m/∂s.
+_PSI, _BY_K, _BY_S, _BY_BOTH = range(4)
 
 
 @kernel
@@ -53,57 +45,72 @@ def action_terms(
     """The action along `nodes` (n + 1, d), and how it changes.
 
     Node k may move along each row of `normals[k]`, shape (n + 1, w, d); w = 0 skips that work.
-    Returns the action; its derivatives in P and Q, (2, markets); its gradient in the moves,
-    ((n + 1) w,); and two symmetric band matrices, (2, (n + 1) w, 2w) with entry [i, i − j] for
-    i ≥ j: the Hessian, and a positive part of it that serves to damp Newton's method.
+    Returns the action; its derivatives in the fills of bids and asks, (2, markets); its gradient
+    in the moves, ((n + 1) w,); and two symmetric band matrices, (2, (n + 1) w, 2w) with entry
+    [i, i − j] for i ≥ j: the Hessian, and a positive part of it that serves to damp Newton's
+    method. All are NaN if a segment's exact momentum was not found.
     """
-    scores, squares, beta, corners = trader
+    scores, squares, beta, corners, orders, exact = trader
     markets, axes = corners.shape
     width = normals.shape[1]
     slopes, gradient = np.zeros((2, markets)), np.zeros(len(nodes) * width)
     bands = np.zeros((2, len(nodes) * width, 2 * width))
 
-    y, q, drift, p = np.empty(axes), np.empty(axes), np.empty(axes), np.empty(markets)
-    factor, white = np.empty((axes, axes)), np.empty((2 + 2 * width, axes))
-    per_market, tilts = np.empty((3, markets)), np.empty((2 * width, markets))
-    per_move = np.empty((2 * width, 3))
+    vectors, white = np.zeros((5, axes)), np.empty((3 + 2 * width, axes))
+    y, v, q, last_q, drift = vectors[0], vectors[1], vectors[2], vectors[3], vectors[4]
+    p, ones, factor = np.empty(markets), np.ones(markets), np.empty((axes, axes))
+    terms, tilted = np.empty((4, markets)), np.empty((ROWS, markets))
+    tilts, per_move = np.empty((2 * width, markets)), np.empty((2 * width, 3))
     action, noise = 0.0, _NOISE_FLOOR / (len(nodes) - 1) ** 2
+    exact_floor = _EXACT_FLOOR * squares.max() / (len(nodes) - 1) ** 2
     for segment in range(len(nodes) - 1):
         for i in range(axes):
             y[i] = 0.5 * (nodes[segment + 1, i] + nodes[segment, i])
+            v[i] = nodes[segment + 1, i] - nodes[segment, i]
         choose(corners, beta, y, p)
         increments(corners, scores, squares, y, p, drift, factor)
-        _factor(factor, noise)
+        floor = 1e-100
         for i in range(axes):
-            white[0, i], white[1, i] = nodes[segment + 1, i] - nodes[segment, i], drift[i]
-        length2 = speed2 = 1e-100
-        for row in range(2):
-            _whiten(factor, white, row)
-        for i in range(axes):
-            length2 += white[0, i] ** 2
-            speed2 += white[1, i] ** 2
-        h = math.sqrt(length2 / speed2)
-        rate, s = 1 / h, 0.0
-        for i in range(axes - 1, -1, -1):
-            rest = white[0, i] * rate - white[1, i]
-            action += 0.5 * h * rest * rest
-            for k in range(i + 1, axes):
-                rest -= factor[k, i] * q[k]
-            q[i] = rest * factor[i, i]
-            s += q[i] * y[i]
+            floor += noise * factor[i, i]
+            white[0, i], white[1, i] = v[i], drift[i]
+        factorise(factor, floor)
+        length2 = whiten(factor, white, 0)
+        rate = math.sqrt(whiten(factor, white, 1) / length2)
+        effort = momentum_for(factor, white, rate, q)
 
-        mean_phi, pull = 0.0, s - 1  # pull is ∂H/∂s
-        for m in range(markets):
-            q_m = 0.0
+        if exact and effort > _ALIKE:
+            rate = exact_momentum(trader, y, v, exact_floor, last_q, tilted, factor, white)
+            increments(corners, tilted[MEAN], tilted[SQUARE], y, ones, drift, factor)
+            factorise(factor, exact_floor)
             for i in range(axes):
-                q_m += q[i] * corners[m, i]
-            per_market[0, m] = scores[m] * q_m
-            per_market[1, m] = scores[m] * q_m * (1 - s) + 0.5 * squares[m] * q_m * q_m  # φ
-            per_market[2, m] = scores[m] * (1 - s) + squares[m] * q_m  # ∂φ/∂q_m
-            mean_phi += p[m] * per_market[1, m]
-            pull -= p[m] * per_market[0, m]
-            slopes[0, m] -= h * p[m] * q_m * (1 - s)
-            slopes[1, m] -= h * p[m] * q_m * q_m * 0.5
+                q[i], white[0, i] = last_q[i], v[i]
+                action += q[i] * v[i] if rate > 0 else math.nan
+            length2, h = whiten(factor, white, 0), 1 / rate
+            mean_psi, pull = 1.0, -1.0  # pull is ∂H/∂s
+            for m in range(markets):
+                terms[_PSI, m] = terms[_BY_S, m] = tilted[WEIGHT, m]
+                terms[_BY_K, m] = terms[_BY_BOTH, m] = tilted[MEAN, m]
+                for side in range(2):
+                    slopes[side, m] -= h * tilted[BY_FILL + side, m]
+        else:
+            h, s = 1 / rate, 0.0
+            action += 0.5 * h * effort
+            for i in range(axes):
+                s += q[i] * y[i]
+                last_q[i] = q[i]
+            mean_psi, pull = 0.0, s - 1
+            for m in range(markets):
+                k = 0.0
+                for i in range(axes):
+                    k += q[i] * corners[m, i]
+                by_mean, by_square = p[m] * k * (1 - s), 0.5 * p[m] * k * k
+                terms[_PSI, m] = by_mean * scores[m] + by_square * squares[m]
+                terms[_BY_K, m] = p[m] * (scores[m] * (1 - s) + squares[m] * k)
+                terms[_BY_S, m], terms[_BY_BOTH, m] = p[m] * scores[m] * k, p[m] * scores[m]
+                mean_psi, pull = mean_psi + terms[_PSI, m], pull - terms[_BY_S, m]
+                for side in range(2):
+                    order = orders[m, side]
+                    slopes[side, m] -= h * (by_mean * order.mean + by_square * order.square)
 
         for move in range(2 * width):
             # Moving one end by u shifts the midpoint by u/2, and the segment by ∓u.
@@ -120,16 +127,16 @@ def action_terms(
                 mean_tilt += p[m] * tilt
             for m in range(markets):
                 tilts[move, m] -= mean_tilt  # the change in ln p_m
-                d_gain += p[m] * tilts[move, m] * per_market[0, m]
-                d_h += p[m] * tilts[move, m] * per_market[1, m]
+                d_gain += tilts[move, m] * terms[_BY_S, m]
+                d_h += tilts[move, m] * terms[_PSI, m]
             d_h += ds * pull
             for i in range(axes):
                 d_velocity = (ds - d_gain) * y[i] + 0.5 * pull * normals[node, normal, i]
                 for m in range(markets):
-                    weight = tilts[move, m] * per_market[2, m] - ds * scores[m]
-                    d_velocity += p[m] * weight * corners[m, i]
+                    weight = tilts[move, m] * terms[_BY_K, m] - ds * terms[_BY_BOTH, m]
+                    d_velocity += weight * corners[m, i]
                 white[2 + move, i] = sign * normals[node, normal, i] - h * d_velocity
-            _whiten(factor, white, 2 + move)
+            whiten(factor, white, 2 + move)
             stretch = h * d_h
             for i in range(axes):
                 stretch += white[0, i] * rate * white[2 + move, i]
@@ -143,8 +150,8 @@ def action_terms(
                     positive += white[2 + move, i] * white[2 + other, i] * rate
                 bend = (ds - d_gain) * per_move[other, 0] - ds * per_move[other, 1]
                 for m in range(markets):
-                    bend += p[m] * tilts[move, m] * tilts[other, m] * (per_market[1, m] - mean_phi)
-                retiming = stretch * per_move[other, 2] * rate / speed2
+                    bend += tilts[move, m] * tilts[other, m] * (terms[_PSI, m] - p[m] * mean_psi)
+                retiming = stretch * per_move[other, 2] * h / length2
                 bands[0, row, move - other] += positive - h * bend - retiming
                 bands[1, row, move - other] += positive
     return action, slopes, gradient, bands

@@ -7,13 +7,13 @@ import numpy as np
 
 from marketscope.arrays import Floats
 from marketscope.fragmentation.model import Model, ModelArrays
-from marketscope.fragmentation.payoffs import class_moments
 from marketscope.fragmentation.theory.counting import GroupCount, count_groups
 from marketscope.fragmentation.theory.dynamics import is_stable_rest
-from marketscope.fragmentation.theory.escapes import PeakArrays, find_peaks
+from marketscope.fragmentation.theory.escapes import PeakArrays, class_peaks
 from marketscope.fragmentation.theory.homogeneous import settle
 from marketscope.fragmentation.theory.minimiser import SEGMENTS
 from marketscope.fragmentation.theory.peaks import Peak, peaks_from
+from marketscope.fragmentation.theory.trader import Action, is_exact
 from marketscope.interrupts import interruptible
 from marketscope.jit import kernel
 
@@ -77,33 +77,34 @@ class Classification(Fragmentation):
 
 
 @kernel
-def class_peaks(
-    model: ModelArrays, trader_class: int, attractions: Floats, ratios: Floats, segments: int
-) -> tuple[PeakArrays, int]:
-    """A class's peaks in a homogeneous state, and which of them it occupies, or NO_PEAK."""
-    scores, squares = class_moments(model, trader_class, ratios)
-    peaks = find_peaks(scores, squares, model.beta[trader_class], segments)
+def occupied_peak(peaks: PeakArrays, attractions: Floats) -> int:
+    """The one on which a homogeneous class with these attractions sits, or NO_PEAK."""
     occupied, nearest = NO_PEAK, 1e-6
     for peak in range(len(peaks.depths)):
         gap = 0.0
-        for market in range(len(ratios)):
-            gap = max(gap, abs(peaks.attractions[peak, market] - attractions[trader_class, market]))
+        for market in range(len(attractions)):
+            gap = max(gap, abs(peaks.attractions[peak, market] - attractions[market]))
         if gap < nearest or len(peaks.depths) == 1:
             occupied, nearest = peak, gap
-    return peaks, occupied
+    return occupied
 
 
 @interruptible()
-def classify(model: Model) -> Classification:
-    """Whether, and how, traders with long memory fragment, by the method of the paper."""
-    arrays = model.arrays()
+def classify(model: Model, *, action: Action = "gaussian") -> Classification:
+    """Whether, and how, traders with long memory fragment, by the method of the paper.
+
+    Depths come from the paper's "gaussian" `action`, or from the "exact" one. A fast class has one
+    peak, which has the class's choice probabilities.
+    """
+    arrays, exact = model.arrays(), is_exact(action)
     attractions, ratios, settled = settle(arrays, np.zeros((model.classes, model.markets)))
-    found = [class_peaks(arrays, c, attractions, ratios, SEGMENTS) for c in range(model.classes)]
+    found = [class_peaks(arrays, c, ratios, SEGMENTS, exact) for c in range(model.classes)]
+    occupied = map(occupied_peak, found, attractions)
     return Classification(
         model,
         ratios,
-        [peaks_from(peaks) for peaks, _ in found],
-        [None if occupied == NO_PEAK else occupied for _, occupied in found],
-        settled and all(peaks.converged for peaks, _ in found),
+        [peaks_from(peaks) for peaks in found],
+        [None if peak == NO_PEAK else peak for peak in occupied],
+        settled and all(peaks.converged for peaks in found),
         (arrays, attractions),
     )

@@ -37,9 +37,8 @@ class GroupCount:
 
 
 def count_groups(model: Model, peaks: Iterable[Iterable[Sized]]) -> GroupCount:
-    """Count the large ones among each class's `peaks`."""
-    # How fast a class learns has no bearing on the depths of its peaks.
-    arrays = model.arrays()._replace(r=np.ones(model.classes))
+    """Count the large ones among each class's `peaks`. A fast class is one group."""
+    arrays = model.with_slow_r().arrays()
     start = np.zeros((model.classes, model.markets))
     market_twin, class_twin = twins(arrays, start)
     market_image, class_image, mirrored = mirror(arrays, start)
@@ -51,7 +50,7 @@ def count_groups(model: Model, peaks: Iterable[Iterable[Sized]]) -> GroupCount:
     # One condition brings in a whole orbit of peaks. Each class has one orbit for free, and each
     # ratio that symmetry leaves open pays for one more.
     orbits: dict[tuple[int, int], int] = {}
-    for c in range(model.classes):
+    for c in np.flatnonzero(~model.fast):
         for m in range(model.markets):
             own = (class_twin[c], market_twin[m])
             label = min(own, (class_image[c], market_image[m])) if mirrored else own
@@ -65,5 +64,5 @@ def count_groups(model: Model, peaks: Iterable[Iterable[Sized]]) -> GroupCount:
         sum(peak.large for each in peaks for peak in each),
         bound,
         ", ".join(name for name, found in present.items() if found) or None,
-        sum(orbits[label] for label in (*free, *paid)) > bound,
+        sum(orbits[label] for label in (*free, *paid)) + int(model.fast.sum()) > bound,
     )

@@ -1,5 +1,6 @@
 """The homogeneous dynamics: each class is one point that moves with its drift, and the markets'
-buyer-to-seller ratios follow from the classes' choices at every instant (Eq. 5).
+buyer-to-seller ratios follow from the classes' choices at every instant (Eq. 5). A fast class is
+the point that chooses as it does.
 
 It is stiff at large β and crawls beside a bifurcation, so the steps are linearly implicit: the
 Rosenbrock pair of Shampine and Reichelt (1997).
@@ -10,8 +11,8 @@ import math
 import numpy as np
 
 from marketscope.arrays import Floats, Ints
-from marketscope.fragmentation.model import ModelArrays
-from marketscope.fragmentation.payoffs import moments, order_table
+from marketscope.fragmentation.model import FAST, ModelArrays
+from marketscope.fragmentation.theory.fast import reward, reward_table
 from marketscope.fragmentation.theory.symmetry import orbits
 from marketscope.jit import kernel
 
@@ -72,7 +73,8 @@ def _velocity(
     fastest = 0.0
     for c in range(classes):
         for m in range(markets):
-            drift = moments(table, m, model.p_buy[c], ratios[m])[0] * p[c, m] - attractions[c, m]
+            held = 1.0 if model.r[c] == FAST else p[c, m]
+            drift = reward(model, table, c, m, ratios[m]) * held - attractions[c, m]
             velocity[slots[c, m]], fastest = model.r[c] * drift, max(fastest, abs(drift))
     return fastest
 
@@ -126,11 +128,11 @@ def follow(
     """
     classes, markets = start.shape
     slots, state, size = orbits(model, start), np.empty(start.size), 0
-    table, scale, keenest = order_table(model), 0.1 * model.sigma_bid, 10.0
+    table, scale, keenest = reward_table(model), 0.1 * model.sigma_bid, 10.0
     for c in range(classes):
         keenest = max(keenest, model.beta[c])
         for m in range(markets):
-            scale = max(scale, abs(table[m, 1]), abs(table[m, 3]))
+            scale = max(scale, abs(table[c, m, 1]), abs(table[c, m, 2]))
             tied_class, tied_market = divmod(slots[c, m], markets)
             if tied_class == c and tied_market == m:
                 slots[c, m], state[size], size = size, start[c, m], size + 1
@@ -196,7 +198,7 @@ def follow(
 def _jacobian_at_rest(model: ModelArrays, attractions: Floats) -> Floats:
     """How the change per round answers to each attraction on its own, ties and all."""
     classes, markets = attractions.shape
-    size, table = classes * markets, order_table(model)
+    size, table = classes * markets, reward_table(model)
     slots, state = np.empty((classes, markets), np.int64), np.empty(size)
     for index in range(size):
         c, m = divmod(index, markets)

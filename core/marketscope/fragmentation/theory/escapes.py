@@ -6,10 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from marketscope.arrays import Array, Floats
+from marketscope.fragmentation.model import FAST, ModelArrays
 from marketscope.fragmentation.theory.basins import join_peaks
+from marketscope.fragmentation.theory.fast import rewards_at
 from marketscope.fragmentation.theory.fixed_points import find_fixed_points
 from marketscope.fragmentation.theory.minimiser import least_action
-from marketscope.fragmentation.theory.trader import make_trader
+from marketscope.fragmentation.theory.trader import Trader, logit, make_trader
 from marketscope.jit import kernel
 
 _EQUAL_DEPTH = 1e-7  # relative to the largest action
@@ -22,7 +24,7 @@ class PeakArrays(NamedTuple):
     probabilities: Floats  # (peaks, markets)
     depths: Floats  # (peaks,)
     large: Array  # (peaks,), depth 0
-    slopes: Floats  # (peaks, 2, markets), the derivatives of the depths in P and in Q
+    slopes: Floats  # (peaks, 2, markets), of the depths, in the fills of bids and asks
     converged: bool
 
 
@@ -64,9 +66,9 @@ def tree_rule(costs: Floats) -> Floats:
 
 
 @kernel
-def find_peaks(mean_scores: Floats, mean_squares: Floats, beta: float, segments: int) -> PeakArrays:
+def find_peaks(trader: Trader, segments: int) -> PeakArrays:
     """A trader's peaks with their depths, from paths of at least `segments` segments."""
-    trader = make_trader(mean_scores, mean_squares, beta)
+    mean_scores, beta = trader.mean_scores, trader.beta
     markets, count = len(mean_scores), 0
     # Peaks and saddles. A literal 1 would have numba compile the search a second time.
     points, choices, unstable = find_fixed_points(mean_scores, beta, min(1, markets))
@@ -109,3 +111,16 @@ def find_peaks(mean_scores: Floats, mean_squares: Floats, beta: float, segments:
             attractions[i, m], probabilities[i, m] = points[peaks[i], m], choices[peaks[i], m]
             slopes[i, 0, m], slopes[i, 1, m] = totals[i, 1 + m], totals[i, 1 + markets + m]
     return PeakArrays(attractions, probabilities, depths, large, slopes, converged)
+
+
+@kernel
+def class_peaks(
+    model: ModelArrays, trader_class: int, ratios: Floats, segments: int, exact: bool
+) -> PeakArrays:
+    """Those of a slow class's trader, or the one point that stands for a fast class."""
+    if model.r[trader_class] != FAST:
+        return find_peaks(make_trader(model, trader_class, ratios, exact), segments)
+    attractions = rewards_at(model, ratios)[0][trader_class : trader_class + 1]
+    choices, slopes = attractions.copy(), np.zeros((1, 2, len(ratios)))
+    logit(model.beta[trader_class], choices[0])
+    return PeakArrays(attractions, choices, np.zeros(1), np.ones(1, np.bool_), slopes, True)

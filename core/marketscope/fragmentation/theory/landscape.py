@@ -9,13 +9,12 @@ from numpy.typing import ArrayLike
 
 from marketscope.arrays import Floats
 from marketscope.fragmentation.model import Model
-from marketscope.fragmentation.payoffs import class_moments
 from marketscope.fragmentation.theory.basins import join_peaks
 from marketscope.fragmentation.theory.escapes import PeakArrays, find_peaks
 from marketscope.fragmentation.theory.fixed_points import find_fixed_points
 from marketscope.fragmentation.theory.minimiser import MAX_SEGMENTS, SEGMENTS, least_action
 from marketscope.fragmentation.theory.peaks import Peak, differences, peaks_from
-from marketscope.fragmentation.theory.trader import make_trader, motion_at
+from marketscope.fragmentation.theory.trader import Action, is_exact, make_trader, motion_at
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,11 +52,19 @@ class Landscape:
 
     `ratios` are the buyers per seller at each market, from 0 to inf. Points are attraction
     differences x = (A₁ − A₂, A₁ − A₃, ...). Paths have at least `segments` segments, and more where
-    they need them. Each result is computed when first asked for.
+    they need them. They, and the peaks' depths, are for the paper's "gaussian" `action` or for the
+    "exact" one. The trader has long memory, whatever the class's r. Each result is computed when
+    first asked for.
     """
 
     def __init__(
-        self, model: Model, ratios: ArrayLike, trader_class: int = 0, *, segments: int = SEGMENTS
+        self,
+        model: Model,
+        ratios: ArrayLike,
+        trader_class: int = 0,
+        *,
+        segments: int = SEGMENTS,
+        action: Action = "gaussian",
     ) -> None:
         self.ratios = np.array(ratios, dtype=float)
         if self.ratios.shape != (model.markets,) or not (self.ratios >= 0).all():
@@ -67,11 +74,10 @@ class Landscape:
             )
         self.trader_class = _whole("trader_class", trader_class, 0, model.classes - 1)
         self._segments = _whole("segments", segments, 16, 4 * MAX_SEGMENTS)
-        arrays = model.arrays()
-        self.beta = float(arrays.beta[self.trader_class])
-        self.mean_scores, self.mean_squares = class_moments(arrays, self.trader_class, self.ratios)
-        self._trader = make_trader(self.mean_scores, self.mean_squares, self.beta)
-        self._to_x = differences(self._trader.corners.T)  # x = y @ this
+        self.action = action
+        self.trader = make_trader(model.arrays(), self.trader_class, self.ratios, is_exact(action))
+        self.mean_scores, self.mean_squares, self.beta = self.trader[:3]
+        self._to_x = differences(self.trader.corners.T)  # x = y @ this
 
     def __repr__(self) -> str:
         return (
@@ -129,11 +135,11 @@ class Landscape:
 
     @cached_property
     def _peak_arrays(self) -> PeakArrays:
-        return find_peaks(self.mean_scores, self.mean_squares, self.beta, self._segments)
+        return find_peaks(self.trader, self._segments)
 
     def _escape(self, peak: int, saddle: Saddle) -> EscapePath:
         start, end = self.fixed_points[peak].attractions, saddle.point.attractions
-        nodes, action, _, converged = least_action(self._trader, start, end, self._segments)
+        nodes, action, _, converged = least_action(self.trader, start, end, self._segments)
         return EscapePath(peak, saddle.point, nodes @ self._to_x, action, converged)
 
     def _motion(self, x: ArrayLike) -> list[Floats]:
@@ -143,8 +149,8 @@ class Landscape:
                 f"a point among {axes + 1} markets is {axes} finite attraction differences, "
                 f"along the last axis; got shape {points.shape}"
             )
-        y = points.reshape(-1, axes) @ -self._trader.corners[1:]
-        results = motion_at(self._trader, y)
+        y = points.reshape(-1, axes) @ -self.trader.corners[1:]
+        results = motion_at(self.trader, y)
         return [each.reshape(points.shape[:-1] + each.shape[1:]) for each in results]
 
 

@@ -2,7 +2,7 @@
 
 Nodes move across the path by damped Newton steps, whose banded systems cost time in proportion to
 the number of nodes. That number doubles until the action, extrapolated to infinitely many nodes,
-stops changing.
+stops changing. The search for an exact action starts from the Gaussian path.
 """
 
 import math
@@ -12,7 +12,7 @@ import numpy as np
 from marketscope.arrays import Floats
 from marketscope.fragmentation.theory.action import action_terms
 from marketscope.fragmentation.theory.polyline import distance, normals_of, respace
-from marketscope.fragmentation.theory.trader import Trader
+from marketscope.fragmentation.theory.trader import Trader, gaussian_at
 from marketscope.jit import kernel
 
 SEGMENTS = 32
@@ -147,21 +147,22 @@ def least_action(
 ) -> tuple[Floats, float, Floats, bool]:
     """The best path between two sets of attractions, with at least `segments` segments.
 
-    Returns its nodes in y, its action, the action's derivatives in P and Q, shape (2, markets),
+    Returns its nodes in y, its action, the action's derivatives in the fills, shape (2, markets),
     and whether it converged.
     """
-    scores, squares, beta, corners = trader
-    highest = 0.0
-    for market in range(len(scores)):
+    beta, highest = trader.beta, 0.0
+    for market in range(len(peak)):
         highest = max(highest, peak[market], 2 * saddle[market])
-    milder = Trader(scores, squares, min(beta, _SHARPEST / highest), corners)
+    milder = gaussian_at(trader, min(beta, _SHARPEST / highest))
     nodes = _first_guess(milder, peak, saddle, min(segments, _FIRST_SEGMENTS))
     # The corner of a path at large β is too sharp to guess, so it is followed from a milder one.
     while milder.beta < beta:
         nodes = _relax(milder, nodes)[0]
         if len(nodes) > SEGMENTS:
-            milder = Trader(scores, squares, min(beta, 1.5 * milder.beta), corners)
+            milder = gaussian_at(trader, min(beta, 1.5 * milder.beta))
         nodes = respace(milder, nodes, min(2 * (len(nodes) - 1), SEGMENTS))
+    if trader.exact:
+        nodes = _relax(milder, nodes)[0]
     nodes, coarse, coarse_slopes, _ = _relax(trader, nodes)
     previous = coarse
     while True:

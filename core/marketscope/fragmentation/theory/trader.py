@@ -6,12 +6,38 @@ market, so that relabelling markets changes no result by more than rounding.
 """
 
 import math
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from marketscope.arrays import Floats
+from marketscope.arrays import Array, Floats
+from marketscope.fields import Choice
+from marketscope.fragmentation.model import ModelArrays
+from marketscope.fragmentation.payoffs import class_orders
 from marketscope.jit import inline, kernel
+
+Action = Literal["gaussian", "exact"]
+
+
+def action_field() -> Choice:
+    """The declaration of which action decides how deep a peak is."""
+    return Choice(
+        "gaussian",
+        options={"gaussian": "Gaussian, as in the paper", "exact": "Exact"},
+        label="Action",
+        doc="How the cost of an escape is reckoned. The paper's Eq. 4 keeps only the mean and the "
+        "variance of a trader's step. The exact action keeps its whole law, which matters at "
+        "small 1/β.",
+    )
+
+
+_ACTION = action_field()
+_ACTION.name = "action"
+
+
+def is_exact(action: str) -> bool:
+    """A user's name for an action, checked, as kernels take it."""
+    return _ACTION.clean(action) == "exact"
 
 
 class Trader(NamedTuple):
@@ -21,18 +47,33 @@ class Trader(NamedTuple):
     mean_squares: Floats  # Q, (markets,)
     beta: float
     corners: Floats  # E, (markets, markets − 1), with orthonormal columns that sum to 0
+    orders: Array  # (markets, 2), of `payoffs.ORDER`
+    exact: bool  # whether actions count the whole law of a score, or only P and Q
 
 
 @kernel
-def make_trader(mean_scores: Floats, mean_squares: Floats, beta: float) -> Trader:
-    markets = len(mean_scores)
+def make_trader(model: ModelArrays, trader_class: int, ratios: Floats, exact: bool) -> Trader:
+    markets = len(ratios)
     corners = np.zeros((markets, markets - 1))
     for axis in range(markets - 1):
         unit = 1 / math.sqrt((axis + 1) * (axis + 2))
         for market in range(axis + 1):
             corners[market, axis] = unit
         corners[axis + 1, axis] = -(axis + 1) * unit
-    return Trader(mean_scores, mean_squares, beta, corners)
+    orders = class_orders(model, trader_class, ratios)
+    scores, squares = np.empty(markets), np.empty(markets)
+    for market in range(markets):
+        bid, ask = orders[market, 0], orders[market, 1]
+        scores[market] = bid.fill * bid.mean + ask.fill * ask.mean
+        squares[market] = bid.fill * bid.square + ask.fill * ask.square
+    return Trader(scores, squares, model.beta[trader_class], corners, orders, exact)
+
+
+@kernel
+def gaussian_at(trader: Trader, beta: float) -> Trader:
+    """The same trader at another β, and with the Gaussian action."""
+    scores, squares, _, corners, orders, _ = trader
+    return Trader(scores, squares, beta, corners, orders, False)
 
 
 @inline
@@ -85,7 +126,7 @@ def increments(
 @kernel
 def motion_at(trader: Trader, points: Floats) -> tuple[Floats, Floats, Floats]:
     """Choice probabilities (n, markets), μ (n, d) and Σ (n, d, d) at points y (n, d)."""
-    scores, squares, beta, corners = trader
+    scores, squares, beta, corners = trader[:4]
     count, axes = points.shape
     p, drift = np.empty((count, axes + 1)), np.empty((count, axes))
     diffusion = np.empty((count, axes, axes))

@@ -1,0 +1,186 @@
+"""A trader's stay at a peak against 1/r, in which its logarithm rises with the action as slope."""
+
+import math
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from marketscope.arrays import Array, Floats
+from marketscope.errors import ConvergenceError
+from marketscope.fields import Whole
+from marketscope.fragmentation.flow.exits import Exits, exits_from
+from marketscope.fragmentation.flow.lone_trader import Rules, rules_of
+from marketscope.fragmentation.flow.passage import log_passage_time
+from marketscope.fragmentation.flow.splitting import log_rate, plain_run
+from marketscope.fragmentation.model import Model
+from marketscope.fragmentation.theory.landscape import Landscape
+from marketscope.parameters import Parameters, seed_field
+from marketscope.stats.intervals import Estimate, ensemble_mean, mean_duration
+from marketscope.steps import Result, Steps, finish
+
+MOST_RATES = 100
+_STEEP, _SLOW = 6.0, 0.05  # the least action / r and the largest r at which the slope is measured
+_PLAIN_STAYS, _PLAIN_BATCH, _PLAIN_ROUNDS = 200, 20, 30_000  # the last for each stay
+
+
+class _Effort(Parameters):
+    runs = Whole(10, bounds=(3, 10_000), label="Runs", doc="Independent estimates at each r.")
+    seed = seed_field()
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Arrhenius:
+    """The natural logarithm of the mean stay, in t = rounds × r. NaN marks what isn't known.
+
+    Simulated values are (len(r), 3): the estimate, and the ends of its 95% interval.
+    """
+
+    r: Floats  # falling
+    peak: int  # an index into `Landscape.peaks`
+    gaussian_action: float  # of the easiest escape, and so the slope that Eq. 4 tends to
+    exact_action: float  # likewise, for the trader's own rules
+    equation_4: Floats  # (len(r),); NaN beyond three markets, and where the grid is too coarse
+    plain: Floats  # by plain simulation, where stays are short enough for that
+    _log_rates: Floats  # (runs, len(r)), per t
+
+    @property
+    def simulated(self) -> Floats:
+        """By splitting. The upper end is infinite if the runs disagree too much to bound it."""
+        found = np.full((len(self.r), 3), np.nan)
+        if len(self._log_rates) > 2:
+            scale = self._log_rates.max(axis=0)
+            for row in np.flatnonzero(np.isfinite(scale)):
+                mean, low, high = ensemble_mean(np.exp(self._log_rates[:, row] - scale[row]))
+                logs = [math.log(rate) if rate > 0 else -math.inf for rate in (mean, high, low)]
+                found[row] = -scale[row] - logs
+        return found
+
+    @property
+    def fitted(self) -> Array:
+        """(len(r),): whether escapes are rare enough, and steps small enough, for `slope`."""
+        return (self.exact_action / self.r >= _STEEP) & (self.r <= _SLOW)
+
+    @property
+    def slope(self) -> Estimate:
+        """Of `simulated` against 1/r, by least squares, with the jackknife's 95% interval."""
+        logs, x = self._log_rates[:, self.fitted], 1 / self.r[self.fitted]
+        runs = len(logs)
+        if runs < 3 or len(x) < 2 or np.isnan(logs).any() or np.isfinite(logs).sum(0).min() < 2:
+            return Estimate(math.nan, math.nan, math.nan)
+        sums = [np.logaddexp.reduce(np.delete(logs, run, 0)) for run in range(runs)]
+        whole, *without = -np.polyfit(x, np.transpose([np.logaddexp.reduce(logs), *sums]), 1)[0]
+        mean, low, high = ensemble_mean(runs * whole - (runs - 1) * np.array(without))
+        return Estimate(whole, whole + low - mean, whole + high - mean)
+
+    def __repr__(self) -> str:
+        return (
+            f"Arrhenius(slope={self.slope}, exact action={self.exact_action:.4g}, "
+            f"Gaussian action={self.gaussian_action:.4g})"
+        )
+
+
+def arrhenius(
+    model: Model,
+    ratios: ArrayLike,
+    trader_class: int = 0,
+    peak: int | None = None,
+    *,
+    r: Sequence[float] | None = None,
+    runs: int = 10,
+    seed: int = 1,
+) -> Arrhenius:
+    """How long one trader stays at a peak, among markets with these `ratios`, at each `r`.
+
+    `peak` is an index into `Landscape.peaks`, by default that of the deepest. A stay ends halfway
+    from a saddle to the peak beyond it. By default `r` falls until a stay lasts about exp(20), but
+    at least to 0.01 and at most to 0.001. The model's own r doesn't matter.
+    """
+    return finish(arrhenius_steps(model, ratios, trader_class, peak, r=r, runs=runs, seed=seed))
+
+
+def arrhenius_steps(
+    model: Model,
+    ratios: ArrayLike,
+    trader_class: int = 0,
+    peak: int | None = None,
+    *,
+    r: Sequence[float] | None = None,
+    runs: int = 10,
+    seed: int = 1,
+) -> Steps[Arrhenius]:
+    """`arrhenius` in short steps. The first has the two actions, and the intervals then narrow."""
+    effort, land = _Effort(runs=runs, seed=seed), Landscape(model, ratios, trader_class)
+    exact = Landscape(model, ratios, trader_class, action="exact")
+    peak = _checked_peak(land, exact, peak)
+    exits = exits_from(exact, peak)
+    rates = usual_rates(exits.action) if r is None else _checked_rates(r)
+    models = [model.replace(r=each).arrays() for each in rates]
+    rules = [rules_of(each, trader_class, land.ratios) for each in models]
+    blank, actions = np.full((len(rates), 3), np.nan), (exits_from(land, peak).action, exits.action)
+    found = Arrhenius(rates, peak, *actions, blank[:, 0], blank, np.empty((0, len(rates))))
+    times: list[float] = []
+    for each in models:
+        yield 0.1 * len(times) / len(rates), found
+        times.append(log_passage_time(each, land, exits))
+    found, random = replace(found, equation_4=np.array(times)), np.random.default_rng(effort.seed)
+    for run in range(effort.runs):
+        step, logs = (0.1 + 0.8 * run / effort.runs, found), []
+        for own in rules:
+            logs.append((yield from _pausing(log_rate(own, exits, random), step)))
+        found = replace(found, _log_rates=np.vstack([found._log_rates, logs - np.log(rates)]))
+    plain = blank.copy()
+    for row in np.flatnonzero(found.simulated[:, 0] < np.log(_PLAIN_ROUNDS * rates)):
+        rounds = yield from _pausing(_plain_stay(rules[row], exits, random), (0.9, found))
+        plain[row] = np.log(np.multiply(rounds, rates[row]))
+    yield 1.0, replace(found, plain=plain)
+
+
+def _pausing(
+    work: Generator[None, None, Result], step: tuple[float, Arrhenius]
+) -> Generator[tuple[float, Arrhenius], None, Result]:
+    """The result of `work`, with `step` at each of its pauses."""
+    while True:
+        yield step
+        try:
+            next(work)
+        except StopIteration as end:
+            return end.value
+
+
+def _plain_stay(
+    rules: Rules, exits: Exits, random: np.random.Generator
+) -> Generator[None, None, Estimate]:
+    """In rounds."""
+    batches = []
+    for _ in range(_PLAIN_STAYS // _PLAIN_BATCH):
+        ends, rounds = plain_run(rules, exits, 1.0, _PLAIN_BATCH, random)
+        batches.append((rounds, len(ends)))
+        yield
+    return mean_duration(*np.transpose(batches))
+
+
+def _checked_peak(land: Landscape, exact: Landscape, peak: int | None) -> int:
+    if not (land.converged and exact.converged):
+        raise ConvergenceError(
+            "an escape path was not resolved, so the stays have no slope to meet"
+        )
+    depths = [each.depth for each in exact.peaks]
+    if len(depths) < 2:
+        raise ValueError("there is one peak, and so nowhere to escape to; lower 1/β")
+    if peak not in (None, *range(len(depths))):
+        raise ValueError(f"peak must be from 0 to {len(depths) - 1}, not {peak!r}")
+    return int(np.argmin(depths) if peak is None else peak)
+
+
+def usual_rates(action: float) -> Floats:
+    """The default `r` for a peak with this exact action."""
+    longest = 100 * np.clip(np.ceil(0.2 / max(action, 1e-6)), 1, 10)
+    return 100 / (longest * np.array([4, 8, 12, 20, 30, 40, 60, 80, 100]))
+
+
+def _checked_rates(r: Sequence[float]) -> Floats:
+    if np.ndim(r) != 1 or not 1 <= len(r) <= MOST_RATES:
+        raise ValueError(f"r must be a list of 1 to {MOST_RATES} rates, not {repr(r)[:80]}")
+    return np.unique([Model.param.r.clean_number(each) for each in r])[::-1]
