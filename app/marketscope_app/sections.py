@@ -5,6 +5,7 @@ from marketscope.errors import unknown_name
 from marketscope.experiments.estimators import Estimators, Sample
 from marketscope.fields import Choice, Flag, Real, Text, Whole
 from marketscope.fragmentation.model import CLASSES, FEES, MARKETS
+from marketscope.fragmentation.theory.trader import action_field
 from marketscope.parameters import Parameters
 from marketscope.prices import BUILTIN, INDICES, SHARES
 from marketscope.prices.series import period
@@ -86,6 +87,13 @@ class FlowSettings(Parameters):
         label="State of the markets",
         doc="Which population sets the buyers per seller that this trader meets. The two differ "
         "only under strong fragmentation, which the paper's method can't follow.",
+    )
+    action = action_field()
+    peak = Choice(
+        "deepest",
+        options={"deepest": "The deepest peak", "shallowest": "The shallowest peak"},
+        label="Stays are timed at",
+        doc="The peak at which the plot of stays against memory has its trader start.",
     )
     basins = Flag(True, label="Basins", doc="Tint each point by the peak that it drifts to.")
     nullclines = Flag(

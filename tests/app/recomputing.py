@@ -257,6 +257,8 @@ def readings(page, view):
             ),
             "trader": drawn("A₁ − A₂", lambda n: n["path"][-1, 0]),
             "escapes": cell(0, "Action", lambda n: n["land"].escape_paths[0].action),
+            "stays": drawn("Simulated", lambda n: n["stays"].simulated[-1, 0]),
+            "stay-values": cell(1, "Eq. 4", lambda n: n["stays"].equation_4[1]),
         },
         "phases": {
             "diagram": boundary,

@@ -76,7 +76,7 @@ def test_figure_2_tells_the_fixed_points_apart(letter, counts):
 
 def test_two_markets_show_the_action_beside_its_closed_form():
     view = show(apply_preset(Scenario(), "two-markets-flow"), 10)
-    for _, _, action, closed_form in view.card("escapes").cells:
+    for _, _, action, closed_form, _ in view.card("escapes").cells:
         assert action == pytest.approx(closed_form, rel=1e-3)
     assert view.card("potential")["Unstable"]["y"] == pytest.approx([action], rel=0.01)
 
@@ -193,3 +193,35 @@ def test_every_card_accounts_for_every_market(markets):
     assert any("Eq. 4" in name for names in named for name in names) == (markets <= 3)
     flow = show(scenario.edit({"page": "flow", "flow.trader_class": 2}), 0).card("flow")
     assert sum(len(flow[kind]["x"]) for kind in ("Stable", "Metastable")) == len(state.peaks[1])
+
+
+@pytest.mark.parametrize("action", ["gaussian", "exact"])
+def test_flow_shows_both_actions_and_follows_the_switch(action):
+    changes = {"markets.theta": (0.5, 0.5), "markets.T": 0.1, "flow.action": action}
+    view = show(Scenario("flow").edit(changes), 10)
+    actions = {"gaussian": 0.39441, "exact": 0.46803}
+    assert view.card("escapes").cells[0][2::2] == pytest.approx([*actions.values()], abs=1e-5)
+    assert view.card("stays").caption == "Slopes: exact 0.468, Gaussian 0.3944."
+    other = "With the exact action" if action == "gaussian" else "With the Gaussian action"
+    for series, hilltop in (("Potential", actions.pop(action)), (other, *actions.values())):
+        curve = view.card("potential")[series]
+        assert np.interp(0, curve["x"], curve["y"]) == pytest.approx(hilltop, abs=1e-3)
+
+
+def test_flow_times_stays_at_the_chosen_peak_or_says_that_there_is_no_escape():
+    scenario = Scenario("flow").edit({"markets.theta": (0.3, 0.47, 0.7), "markets.T": 0.22})
+    deep, shallow, lone = (
+        show(scenario.edit(changes), 1).card("stays")
+        for changes in ({}, {"flow.peak": "shallowest"}, {"markets.T": 0.4})
+    )
+    assert (deep.title[:16], shallow.title[:16]) == ("Stay at market 2", "Stay at market 1")
+    assert (deep.job.state, lone.job, lone.caption) == ("idle", None, "No escape from it is known.")
+
+
+def test_fast_classes_stay_fast_on_markets_and_flow():
+    scenario = apply_preset(Scenario(), "fast-traders").edit({"run.traders": 200})
+    view = show(scenario.edit({"page": "markets", "watch.density": False}), 10)
+    assert [view.facts["limit_1_1"], view.facts["limit_3_1"]] == pytest.approx([1, 0.486], abs=1e-3)
+    assert view.headline.endswith("classes 3 and 4 each remembers only one round.")
+    flow = show(scenario.edit({"page": "flow", "flow.trader_class": 3, "markets.T": 0.2}), 10)
+    assert flow.card("flow").caption.startswith("This class is fast")

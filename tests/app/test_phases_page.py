@@ -132,3 +132,19 @@ def test_each_triangle_in_the_hatched_zone_is_the_self_consistent_one_of_its_pla
         expected += peak_names(triangle_plot(state.peaks, 3))
     assert len(middles) > 3
     assert sorted(peak_names(figure)) == sorted(expected)
+
+
+def test_with_the_exact_action_both_boundaries_and_thresholds_show(scenario):
+    window = {"left": 0.462, "right": 0.468, "bottom": 0.11, "top": 0.15, "action": "exact"}
+    exact = scenario.edit(
+        {f"phases.{k}": v for k, v in window.items()} | {"markets.theta_2": 0.465}
+    )
+    page = run_page(exact)
+    view = page.draw(exact)
+    for series, onset in (("Class 1, strong", 0.1414), ("With the Gaussian action", 0.1248)):
+        x, y = (np.asarray(view.card("diagram")[series][along]) for along in "xy")
+        assert np.interp(0.465, x[np.isfinite(x)], y[np.isfinite(x)]) == pytest.approx(
+            onset, abs=3e-4
+        )
+    assert view.card("thresholds").cells[0][:2] == pytest.approx([0.1414, 0.1248], abs=1e-4)
+    assert page.act(exact, Event("open", "flow")).values()["flow.action"] == "exact"

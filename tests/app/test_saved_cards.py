@@ -12,6 +12,7 @@ from matplotlib.collections import PathCollection
 from matplotlib.figure import Figure
 
 from marketscope import fragmentation as fr
+from marketscope.fragmentation.flow import stays
 from marketscope.volatility import calibration
 from marketscope_app.compute.bench import Bench
 from marketscope_app.export import card_file
@@ -28,6 +29,7 @@ SMALL |= {"phases.left": 0.46, "phases.right": 0.5, "phases.bottom": 0.21, "phas
 
 
 OWN = {
+    "flow": {"flow.action": "exact"},
     "competition": {"markets.profit_fee": 0.2, "markets.r": 0.25},
     "data forecasts": {"data.view": "forecasts", "data.model": "leverage", "data.start": "2012"},
     "data volumes": {"data.view": "volumes", "data.series": "ibm"},
@@ -37,7 +39,8 @@ SHOWN = list(dict.fromkeys([*MODEL_PAGES, *OWN]))
 
 
 @pytest.fixture(autouse=True)
-def few_omegas(monkeypatch):
+def short_scans(monkeypatch):
+    monkeypatch.setattr(stays, "usual_rates", lambda action: np.array([0.2, 0.1]))
     monkeypatch.setattr(calibration, "OMEGAS", (0.8, 1.5))
 
 

@@ -3,13 +3,15 @@
 Run with `python -m tests.benchmarks.study_actions`.
 """
 
+from itertools import product
+
 import numpy as np
 
 from marketscope import fragmentation as fr
 from tests.fragmentation.theory import literal
 
 
-def doubling(count, markets=3, inverse_beta=(0.05, 0.5), seed=2021):
+def doubling(count, markets=3, inverse_beta=(0.05, 0.5), action="gaussian", seed=2021):
     """The share of random points that converge, the number of paths, and the largest change of an
     action on doubling its segments, relative to the action or to 2e-4 (0.5% of which is 1e-6)."""
     rng = np.random.default_rng(seed)
@@ -19,12 +21,14 @@ def doubling(count, markets=3, inverse_beta=(0.05, 0.5), seed=2021):
         model = fr.Model(
             theta=rng.random(markets), beta=1 / rng.uniform(*inverse_beta), p_buy=p_buy
         )
-        result = fr.classify(model)
+        result = fr.classify(model, action=action)
         converged += result.converged
         for c in range(model.classes * result.converged):
-            paths = fr.Landscape(model, result.ratios, c).escape_paths
+            paths = fr.Landscape(model, result.ratios, c, action=action).escape_paths
             for segments in {len(path.nodes) - 1 for path in paths}:
-                finer = fr.Landscape(model, result.ratios, c, segments=2 * segments).escape_paths
+                finer = fr.Landscape(
+                    model, result.ratios, c, segments=2 * segments, action=action
+                ).escape_paths
                 changes += [
                     abs(a.action - b.action) / max(b.action, 2e-4)
                     for a, b in zip(paths, finer, strict=True)
@@ -34,9 +38,9 @@ def doubling(count, markets=3, inverse_beta=(0.05, 0.5), seed=2021):
 
 
 def main():
-    print("| Markets | 1/β | Points | Converged | Paths | Largest change on doubling |")
-    print("|---" * 6 + "|")
-    for count, markets, span in [
+    print("| Action | Markets | 1/β | Points | Converged | Paths | Largest change on doubling |")
+    print("|---" * 7 + "|")
+    cases = [
         (1000, 3, (0.05, 0.5)),
         (200, 3, (0.005, 0.05)),
         (50, 3, (0.0001, 0.005)),
@@ -44,9 +48,11 @@ def main():
         (100, 5, (0.05, 0.25)),
         (20, 8, (0.05, 0.2)),
         (10, 8, (0.02, 0.02)),
-    ]:
-        converged, paths, change = doubling(count, markets, span)
+    ]
+    for action, (count, markets, span) in product(("gaussian", "exact"), cases):
+        converged, paths, change = doubling(count, markets, span, action)
         cells = [
+            action,
             markets,
             "{} to {}".format(*span),
             count,

@@ -14,6 +14,7 @@ from marketscope_app.plots.cards import Datasets, Elements, Plot
 from marketscope_app.plots.columns import KEY, Label, Series, grid, label, labels
 from marketscope_app.plots.figure import BOXED, QUIET
 from marketscope_app.plots.palette import MARKETS, ramp
+from marketscope_app.plots.survival import survival_plot
 from marketscope_app.plots.sweep_points import key_chart, point_chart, point_series, summary_to_draw
 
 MOST_CURVES = 8
@@ -26,9 +27,36 @@ _VIRIDIS = ramp(["#440154", "#3b528b", "#21918c", "#5ec962", "#fde725"])
 def sweep_figures(results: SweepResults, name: str | None = None) -> list[Plot]:
     """Plots of one result, or of a family such as "share"; by default the study's main one.
 
-    Other varied parameters give a curve each, or a map if they have many values.
+    Other varied parameters give a curve each, or a map if they have many values. The survival
+    curves of a lifetime follow.
     """
-    sweep, name = results.sweep, name or results.sweep.study.headline
+    name = name or results.sweep.study.headline
+    lifetimes = [each for each in results.family(name) if results.has_survival(each)]
+    return _means(results, name) + [plot for each in lifetimes for plot in _survival(results, each)]
+
+
+def _survival(results: SweepResults, name: str) -> list[Plot]:
+    """A curve for each value of the first varied parameter, and a plot for each of the others'."""
+    sweep, curves, rows = results.sweep, results.survival(name), _row_names(results.sweep)
+    first = sweep.axes[0][0] if sweep.axes else ""
+    names = [f"{first} = {_short(value)}" for value in sweep.vary.get(first, [])] or ["All runs"]
+    plots = []
+    for row in _some(len(rows)):
+        own = {names[at]: curves[at * len(rows) + row] for at in _some(len(names))}
+        key = f"{name}-survival{f'-{row + 1}' * (len(rows) > 1)}"
+        plots.append(
+            survival_plot(key, ", ".join(filter(None, [f"{name}: survival", rows[row]])), own)
+        )
+    return plots
+
+
+def _some(count: int) -> list[int]:
+    """As many as can be told apart, from the first to the last."""
+    return np.linspace(0, count - 1, min(count, MOST_CURVES)).round().astype(int).tolist()
+
+
+def _means(results: SweepResults, name: str) -> list[Plot]:
+    sweep = results.sweep
     summaries = {quantity: summary_to_draw(results, quantity) for quantity in results.family(name)}
     rows = int(np.prod(sweep.shape[1:]))
     numeric = all(each["value"].dtype.kind == "f" for each in summaries.values())

@@ -52,6 +52,12 @@ ESCAPE = (
         r"S = \int \left( |dx| \, |\mu| - \langle dx, \mu \rangle \right)",
     ),
     (
+        "That is the Gaussian action. The exact one keeps the whole law of a score s, which "
+        "moves x along the direction u of the chosen market.",
+        r"S = \int \max_{H \le 0} q \cdot dx, \qquad"
+        r" H = \ln \sum_m p_m \, \mathrm{E} \, e^{s \, q \cdot u_m} - q \cdot x",
+    ),
+    (
         "Escapes happen at a rate of order exp(−S/r). W is the least total action of a tree of "
         "escapes that all lead to one peak; only peaks of depth 0 stay large as r → 0.",
         r"\text{depth}_i = W_i - \min_j W_j, \qquad \text{weight}_i \sim e^{-\text{depth}_i / r}",

@@ -8,6 +8,7 @@ import numpy as np
 from marketscope import fragmentation as fr
 from marketscope.arrays import Floats
 from marketscope.fragmentation.population.warm_up import warm_up as population_kernels
+from marketscope.fragmentation.theory.trader import Action
 from marketscope.fragmentation.theory.warm_up import warm_up as theory_kernels
 from marketscope.steps import Steps
 from marketscope_app.compute.bench import Bench
@@ -33,6 +34,7 @@ class Outlook:
     peaks: Sequence[Sequence[fr.Peak]]
     regime: str
     method: str
+    action: Action
     stable: bool
     reason: str  # why it is not converged
     loyalty: Floats | None = None  # the paper's method gives none
@@ -43,7 +45,7 @@ class Outlook:
         return not self.reason
 
     def landscape(self, trader_class: int) -> fr.Landscape:
-        return fr.Landscape(self.model, self.ratios, trader_class)
+        return fr.Landscape(self.model, self.ratios, trader_class, action=self.action)
 
     def one_sided(self) -> bool:
         return all(sum(peak.large for peak in peaks) == 1 for peaks in self.peaks)
@@ -67,14 +69,16 @@ class Outlook:
             )
         habits: dict[str, list[int]] = {}
         for trader_class, peaks in enumerate(self.peaks):
-            habits.setdefault(_habit(peaks), []).append(trader_class)
+            habit = "remembers only one round" if self.model.fast[trader_class] else _habit(peaks)
+            habits.setdefault(habit, []).append(trader_class)
         clauses = [
             f"{'each class' if len(who) == len(self.peaks) > 1 else _listed('class', who)} "
             + (habit if len(who) in (1, len(self.peaks)) else f"each {habit}")
             for habit, who in habits.items()
         ]
         warning = " This balance is unstable: a run can tip away from it." * (not self.stable)
-        return f"{REGIMES[self.regime]}: with long memory {'; '.join(clauses)}.{warning}"
+        memory = "" if self.model.fast.all() else "with long memory "
+        return f"{REGIMES[self.regime]}: {memory}{'; '.join(clauses)}.{warning}"
 
 
 def _listed(noun: str, indices: Sequence[int]) -> str:
@@ -96,28 +100,30 @@ def _habit(peaks: Sequence[fr.Peak]) -> str:
     return f"{'keeps to' if loyal else 'leans to'} market {homes[0] + 1}"
 
 
-def consistent_steps(model: fr.Model, homes: Sequence[int] | None) -> Steps[Outlook | None]:
+def consistent_steps(
+    model: fr.Model, homes: Sequence[int] | None, action: Action = "gaussian"
+) -> Steps[Outlook | None]:
     def outlook(state: fr.LongMemoryState) -> Outlook:
-        found = model, state.ratios, state.peaks, state.regime, "consistent"
+        found = model, state.ratios, state.peaks, state.regime, "consistent", action
         shares = (state.loyalty, state.undecided) if state.converged else ()
         return Outlook(*found, state.stable, state.reason, *shares)
 
-    return at_end(fr.long_memory_state_steps(model, homes=homes), outlook)
+    return at_end(fr.long_memory_state_steps(model, homes=homes, action=action), outlook)
 
 
-def _solve(model: fr.Model, method: str) -> Steps[Outlook | None]:
+def _solve(model: fr.Model, method: str, action: Action) -> Steps[Outlook | None]:
     if method != "homogeneous":
-        return consistent_steps(model, None)
-    state = fr.classify(model)
-    found = model, state.ratios, state.peaks, state.regime, method, state.stable
+        return consistent_steps(model, None, action)
+    state = fr.classify(model, action=action)
+    found = model, state.ratios, state.peaks, state.regime, method, action, state.stable
     return iter([(1.0, Outlook(*found, "" if state.converged else "the solver did not converge"))])
 
 
 def watch_outlook(
-    bench: Bench, model: fr.Model, method: str = "consistent"
+    bench: Bench, model: fr.Model, method: str = "consistent", action: Action = "gaussian"
 ) -> Progress[Outlook | None]:
     """It has no `latest` outlook if that would be for other numbers of markets or classes."""
-    job = bench.job(_solve, bench.ignoring(model, "r"), method, quick=True)
+    job = bench.job(_solve, bench.memo(fr.Model.with_slow_r, model), method, action, quick=True)
     old = job.latest.model if job.latest else model
     fits = (old.markets, old.classes) == (model.markets, model.classes)
     return job if fits else replace(job, latest=None)

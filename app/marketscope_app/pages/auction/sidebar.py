@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from marketscope import fragmentation as fr
 from marketscope.fragmentation.model import BY_CLASS, CLASSES, FEES, MARKETS
 from marketscope.fragmentation.phases.warm_up import warm_up as phase_kernels
+from marketscope.fragmentation.theory.trader import Action
 from marketscope.steps import Steps
 from marketscope_app.compute.bench import Bench
 from marketscope_app.compute.jobs import at_end
@@ -45,16 +46,17 @@ def model_groups(model: fr.Model, thresholds: Sequence[Mark], running: bool) -> 
     ]
 
 
-def threshold_marks(bench: Bench, model: fr.Model) -> list[Mark]:
+def threshold_marks(bench: Bench, model: fr.Model, action: Action = "gaussian") -> list[Mark]:
     """The values of β at which peaks appear, for the other parameters as they stand."""
     # With a β for each class, no one slider could carry them.
     if isinstance(model.beta, tuple) or not bench.ready(phase_kernels):
         return []
-    return bench.job(_threshold_steps, bench.ignoring(model, "beta", "r")).latest or []
+    others = bench.ignoring(bench.memo(fr.Model.with_slow_r, model), "beta")
+    return bench.job(_threshold_steps, others, action).latest or []
 
 
-def _threshold_steps(model: fr.Model) -> Steps[list[Mark] | None]:
-    return at_end(fr.thresholds_steps(model), _marks)
+def _threshold_steps(model: fr.Model, action: Action) -> Steps[list[Mark] | None]:
+    return at_end(fr.thresholds_steps(model, action=action), _marks)
 
 
 def _marks(thresholds: fr.Thresholds) -> list[Mark]:

@@ -47,7 +47,7 @@ class Rivals:
     def among(model: fr.Model, markets: tuple[int, ...]) -> "Rivals | None":
         if len(markets) < 2:
             return None
-        return Rivals(markets, model.with_terms(model.terms()[:, markets]).reset("r"))
+        return Rivals(markets, model.with_terms(model.terms()[:, markets]).with_slow_r())
 
     def own(self, policies: list[fr.Adaptive]) -> tuple[list[str], list[str]]:
         """The goals of these markets, and what each of them moves."""

@@ -1,6 +1,6 @@
 """The Flow page: the landscape in which one trader moves."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -8,7 +8,8 @@ import numpy as np
 from marketscope import fragmentation as fr
 from marketscope.arrays import Floats
 from marketscope.fragmentation.flow.warm_up import warm_up as flow_kernels
-from marketscope.steps import Steps
+from marketscope.fragmentation.flow.warm_up import warm_up_stays as stay_kernels
+from marketscope_app.compute.jobs import Progress
 from marketscope_app.pages.auction import equations
 from marketscope_app.pages.auction.outlook import (
     OUTLOOK_KERNELS,
@@ -17,13 +18,12 @@ from marketscope_app.pages.auction.outlook import (
     watch_outlook,
 )
 from marketscope_app.pages.auction.sidebar import axis_menus, model_groups, resize, threshold_marks
-from marketscope_app.pages.base import Page
+from marketscope_app.pages.base import Page, if_computed
 from marketscope_app.pages.flow.dropped import DroppedTrader
-from marketscope_app.plots.cards import Button, Card, Note, Plot, Table, based_on
+from marketscope_app.pages.flow.picture import Picture, Stay, draw_picture, time_stays
+from marketscope_app.plots.cards import Button, Card, Note, based_on
 from marketscope_app.plots.markets.dropped import track_plot, with_traders
-from marketscope_app.plots.markets.flow import flow_plot, two_market_plots
-from marketscope_app.plots.markets.flow_tables import escape_table, fixed_point_table
-from marketscope_app.plots.markets.plane import Frame, frame_for
+from marketscope_app.plots.markets.plane import frame_for
 from marketscope_app.scenario import Scenario
 from marketscope_app.sections import FlowSettings, Watch
 from marketscope_app.session.content import Event, Playback, View
@@ -34,17 +34,10 @@ _ROUNDS_PER_CALL = 50_000
 _WAITING = Note(key="flow", title="Finding the escape paths…", text="", width=7)
 
 
-@dataclass(frozen=True, eq=False)
-class Picture:
-    land: fr.Landscape
-    frame: Frame
-    plots: list[Plot]
-    tables: tuple[Table, Table]
-
-
 class FlowPage(Page):
     key = "flow"
     kernels = (*OUTLOOK_KERNELS, flow_kernels)
+    later_kernels = (stay_kernels,)
     equations = (*equations.DRIFT, *equations.ESCAPE)
 
     _traders: tuple[DroppedTrader, ...] = ()
@@ -54,12 +47,14 @@ class FlowPage(Page):
     @classmethod
     def card_keys(cls, scenario: Scenario) -> list[str]:
         potential = ["potential"] * (scenario[fr.Model].markets == 2)
-        return ["flow", "triangle", "fixed-points", "trader", "escapes", *potential]
+        stays = ["stays", "stay-values"]
+        return ["flow", "triangle", "fixed-points", "trader", "escapes", *stays, *potential]
 
     def controls(self, scenario: Scenario) -> list[Group]:
         model = scenario[fr.Model]
         classes = {c + 1: f"Class {c + 1}" for c in range(model.classes)}
-        main, *rest = model_groups(model, threshold_marks(self.bench, model), running=False)
+        marks = threshold_marks(self.bench, model, scenario[FlowSettings].action)
+        main, *rest = model_groups(model, marks, running=False)
         trader = [
             Setting("flow.trader_class", options=classes, value=_trader_class(scenario) + 1),
             *axis_menus(model, scenario[Watch]),
@@ -68,7 +63,8 @@ class FlowPage(Page):
         ]
         layers = ["flow.basins", "flow.nullclines", "flow.escapes"] * (model.markets > 2)
         view = Group("View", ["flow.ratios", *layers, "watch.speed", "run.seed"], folded=True)
-        return [main, Group("Single traders", trader), *rest, view]
+        escapes = Group("Escapes", ["flow.action", "flow.peak"])
+        return [main, Group("Single traders", trader), escapes, *rest, view]
 
     def act(self, scenario: Scenario, event: Event) -> Scenario | None:
         picture = self._picture
@@ -88,7 +84,7 @@ class FlowPage(Page):
         return Playback(scenario[Watch].speed, "run.seed", settled=20_000)
 
     def advance(self, scenario: Scenario, steps: int) -> None:
-        outlook = watch_outlook(self.bench, scenario[fr.Model], scenario[FlowSettings].ratios).value
+        outlook = self._solving(scenario).value
         if not (outlook and outlook.converged):
             return
         for trader in self._placed(scenario):
@@ -101,7 +97,7 @@ class FlowPage(Page):
 
     def draw(self, scenario: Scenario) -> View:
         model, settings = scenario[fr.Model], scenario[FlowSettings]
-        solving = watch_outlook(self.bench, model, settings.ratios)
+        solving = self._solving(scenario)
         outlook = solving.latest
         (triangle,) = based_on(solving, self.bench.memo(triangle_card, outlook, solving.error, 5))
         if not outlook:
@@ -110,7 +106,7 @@ class FlowPage(Page):
             return View(outlook.sentence(), [triangle], basis=solving, failure=outlook.reason)
         frame = self.bench.memo(frame_for, model, scenario[Watch].axes(model.markets), False)
         trader_class = _trader_class(scenario)
-        drawing = self.bench.job(_draw, outlook, trader_class, frame, settings, quick=True)
+        drawing = self.bench.job(draw_picture, outlook, trader_class, frame, settings, quick=True)
         picture = self._picture = drawing.latest
         if not picture or len(picture.land.ratios) != model.markets:
             return View(
@@ -125,6 +121,9 @@ class FlowPage(Page):
         cards: list[Card] = [replace(flow, job=drawing), triangle, *potential]
         cards += [escapes if second else points, track_plot(tracks[-1], picture.frame, path)]
         cards.append(points if second else escapes)
+        timing = self._timing(scenario, picture.stay)
+        stays, values = self.bench.memo(Stay.cards, picture.stay, timing.value if timing else None)
+        cards += based_on(basis, replace(stays, job=timing), values)
         facts = self.bench.memo(_facts, outlook, picture.land) | _visits(tracks[-1].past)
         headline = self.bench.memo(Outlook.sentence, outlook)
         return View(headline, cards, facts, f"Round {tracks[-1].rounds:,}", solving)
@@ -132,20 +131,34 @@ class FlowPage(Page):
     def script(self, scenario: Scenario) -> str:
         homogeneous = scenario[FlowSettings].ratios == "homogeneous"
         trader_class, latest = _trader_class(scenario), self._placed(scenario)[-1]
+        stay = self._picture and self._picture.stay
+        stays = ""
+        if stay and (timing := self._timing(scenario, stay)):
+            given = f"{trader_class}, peak={stay.peak}, seed={scenario[fr.Run].seed}"
+            stays = if_computed(timing, f"stays = fr.arrhenius(model, state.ratios, {given})\n")
         return f"""from marketscope import fragmentation as fr
 
-model = fr.{scenario[fr.Model]!r}
-state = fr.{"classify" if homogeneous else "long_memory_state"}(model)
-land = fr.Landscape(model, state.ratios, trader_class={trader_class})
+model, action = fr.{scenario[fr.Model]!r}, {scenario[FlowSettings].action!r}
+state = fr.{"classify" if homogeneous else "long_memory_state"}(model, action=action)
+land = fr.Landscape(model, state.ratios, trader_class={trader_class}, action=action)
 print(state.peaks, land.fixed_points, land.escape_paths, sep="\\n")
-
+{stays}
 trader = fr.LoneTrader({latest.start.tolist()}, seed={latest.seed})
 path = trader.advance(model, state.ratios, {trader_class}, rounds={latest.track.rounds})"""
 
+    def _solving(self, scenario: Scenario) -> Progress[Outlook | None]:
+        settings = scenario[FlowSettings]
+        return watch_outlook(self.bench, scenario[fr.Model], settings.ratios, settings.action)
+
+    def _timing(self, scenario: Scenario, stay: Stay) -> Progress[fr.Arrhenius] | None:
+        if np.isnan(stay.gaussian + stay.exact) or not self.bench.ready(stay_kernels):
+            return None
+        return self.bench.job(time_stays, stay, scenario[fr.Run].seed, on_click=True)
+
     def _placed(self, scenario: Scenario) -> tuple[DroppedTrader, ...]:
         """The dropped traders. After a change of parameters they start again where they fell."""
-        model, seed = scenario[fr.Model], scenario[fr.Run].seed
-        setting = (model.key(), seed, _trader_class(scenario), scenario[FlowSettings].ratios)
+        model, seed, shown = scenario[fr.Model], scenario[fr.Run].seed, scenario[FlowSettings]
+        setting = (model.key(), seed, _trader_class(scenario), shown.ratios, shown.action)
         if setting != self._setting:
             starts = [each.start for each in self._traders if len(each.start) == model.markets - 1]
             starts = starts or [np.zeros(model.markets - 1)]
@@ -156,15 +169,6 @@ path = trader.advance(model, state.ratios, {trader_class}, rounds={latest.track.
 
 def _trader_class(scenario: Scenario) -> int:
     return int(min(scenario[FlowSettings].trader_class, scenario[fr.Model].classes)) - 1
-
-
-def _draw(outlook: Outlook, trader_class: int, frame: Frame, shown: FlowSettings) -> Steps[Picture]:
-    land, peaks = outlook.landscape(trader_class), outlook.peaks[trader_class]
-    if len(frame.axes) == 1:
-        plots = two_market_plots(land, peaks, frame)
-    else:
-        plots = [flow_plot(land, peaks, frame, shown)]
-    yield 1.0, Picture(land, frame, plots, (fixed_point_table(land, peaks), escape_table(land)))
 
 
 def _facts(outlook: Outlook, land: fr.Landscape) -> dict[str, float | str]:

@@ -24,7 +24,7 @@ class Branch(NamedTuple):
 
 def outlook_for(bench: Bench, model: fr.Model, loyalty: Floats) -> Branch:
     """The state for r → 0 that a run with this loyalty is nearest to."""
-    usual, slow = watch_outlook(bench, model), bench.ignoring(model, "r")
+    usual, slow = watch_outlook(bench, model), bench.memo(fr.Model.with_slow_r, model)
     return _nearest(usual, loyalty, lambda at: bench.job(consistent_steps, slow, at, quick=True))
 
 

@@ -155,7 +155,7 @@ class MarketsPage(PopulationPage[SteeredRun]):
         return [shares, ratios]
 
     def _studies(self, scenario: Scenario) -> tuple[Progress[Table], Progress[fr.MemoryScan]]:
-        model = self.bench.ignoring(scenario[fr.Model], "r")
+        model = self.bench.memo(fr.Model.with_slow_r, scenario[fr.Model])
         search = self.bench.job(predictions.search_states, model, on_click=True)
         return search, self.bench.job(fr.scan_memory_steps, model, on_click=True)
 

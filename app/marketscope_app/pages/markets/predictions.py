@@ -15,9 +15,10 @@ from marketscope_app.plots.markets.plane import Frame
 
 
 def flow_overlays(outlook: Outlook, frame: Frame) -> list[dict[str, Series]]:
+    """A fast class has no flow to follow."""
     return [
-        population.flow_overlay(outlook.landscape(trader_class), peaks, frame)
-        for trader_class, peaks in enumerate(outlook.peaks)
+        {} if fast else population.flow_overlay(outlook.landscape(c), outlook.peaks[c], frame)
+        for c, fast in enumerate(outlook.model.fast)
     ]
 
 

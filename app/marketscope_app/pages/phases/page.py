@@ -12,6 +12,7 @@ from marketscope.fragmentation.phases.plane import (
     with_inverse_beta,
 )
 from marketscope.fragmentation.phases.warm_up import warm_up as phase_kernels
+from marketscope.fragmentation.theory.trader import Action
 from marketscope.steps import Steps
 from marketscope_app.compute.jobs import Progress, at_end
 from marketscope_app.pages.auction import equations
@@ -25,11 +26,18 @@ from marketscope_app.pages.auction.outlook import (
 )
 from marketscope_app.pages.auction.sidebar import model_groups, resize, threshold_marks
 from marketscope_app.pages.base import Page
-from marketscope_app.plots.cards import Button, Card, Note, Plot, based_on
-from marketscope_app.plots.columns import Series
+from marketscope_app.plots.cards import Button, Card, Note, Plot, Table, based_on
+from marketscope_app.plots.columns import EMPTY, Series
 from marketscope_app.plots.markets.triangle import triangle_plot
 from marketscope_app.plots.phases.bifurcation import bifurcation_plots, thresholds_table
-from marketscope_app.plots.phases.diagram import TAGS, phase_plot, phase_series, you_are_here
+from marketscope_app.plots.phases.diagram import (
+    GAUSSIAN,
+    TAGS,
+    phase_plot,
+    phase_series,
+    size_boundaries,
+    you_are_here,
+)
 from marketscope_app.plots.phases.maps import share_maps
 from marketscope_app.plots.phases.sheet import strong_spots
 from marketscope_app.scenario import Scenario
@@ -39,6 +47,7 @@ from marketscope_app.session.controls import Group, Setting
 _NARROWEST_ZOOM = 1e-4
 _EDGES = ("left", "right", "bottom", "top")
 _WAITING = "Each region of the diagram has its own pattern of loyal groups."
+_NO_THRESHOLDS = thresholds_table(None)
 _BUTTONS = (
     Button("Open in Markets", "open", "markets", "Watch a population with these parameters."),
     Button("Open in Flow", "open", "flow", "See one trader's drift with these parameters."),
@@ -59,6 +68,7 @@ class Slice:
     """What changes along 1/β for the present parameters."""
 
     thresholds: fr.Thresholds
+    table: Table
     plots: list[Plot]
 
 
@@ -82,9 +92,10 @@ class PhasesPage(Page):
         model = scenario[fr.Model]
         edges = [f"phases.{name}" for name in (*_EDGES, "resolution")]
         along = Setting("phases.along", options=axes_of(model), value=self._plane(scenario).along)
+        marks = threshold_marks(self.bench, model, scenario[fr.Plane].action)
         return [
-            Group("Diagram", [along, "phases.method"]),
-            *model_groups(model, threshold_marks(self.bench, model), running=False),
+            Group("Diagram", [along, "phases.method", "phases.action"]),
+            *model_groups(model, marks, running=False),
             Group("Range", edges, folded=True),
         ]
 
@@ -103,7 +114,7 @@ class PhasesPage(Page):
         elif event.action == "tap":
             return scenario.with_sections(plane.model_at(model, *_rounded(plane, *event.value)))
         elif event.action == "open":
-            return scenario.edit({"page": event.value})
+            return scenario.edit({"page": event.value, "flow.action": plane.action})
         elif resized := resize(scenario, event):
             return resized.with_sections(_fitted(scenario[fr.Plane], resized[fr.Model]))
         return None
@@ -111,22 +122,28 @@ class PhasesPage(Page):
     def draw(self, scenario: Scenario) -> View:
         bench, model, plane = self.bench, scenario[fr.Model], self._plane(scenario)
         here = bench.memo(you_are_here, model, plane)
-        job = bench.job(_drawings, bench.memo(_without_plane, model, plane), plane)
+        rest = bench.memo(_without_plane, model, plane)
+        job = bench.job(_drawings, rest, plane)
         # The last drawing stays until the next has a picture, unless its axis is another.
         if job.latest and job.latest.diagram.plane.along != plane.along:
             job = replace(job, latest=None)
         drawing = job.latest
         plot = bench.memo(phase_plot, plane, model.classes).plus(drawing.data if drawing else {})
+        if plane.action == "exact":
+            gaussian = bench.job(_gaussian_boundaries, rest, bench.ignoring(plane, "action"))
+            plot = plot.plus({GAUSSIAN: gaussian.value or EMPTY})
         plot = replace(plot.plus(here), job=job, basis=job, caption=_remark(model, plane))
         whole = scenario[fr.Plane]
-        along = bench.job(_slices, bench.memo(_without_beta, model), whole.bottom, whole.top)
+        along = bench.job(
+            _slices, bench.memo(_without_beta, model), whole.bottom, whole.top, plane.action
+        )
         thresholds = along.latest.thresholds if along.latest else None
-        solving = watch_outlook(bench, model)
+        solving = watch_outlook(bench, model, action=plane.action)
         outlook = solving.latest
         cards: list[Card] = [
             plot,
             self._pointed_at(job) or replace(bench.memo(_present_triangle, outlook), basis=solving),
-            replace(bench.memo(thresholds_table, thresholds), job=along, basis=along),
+            replace(along.latest.table if along.latest else _NO_THRESHOLDS, job=along, basis=along),
             *based_on(job, *(each.plus(here) for each in (drawing.maps if drawing else ()))),
             *based_on(
                 along, *(_marked(p, model) for p in (along.latest.plots if along.latest else ()))
@@ -145,8 +162,8 @@ class PhasesPage(Page):
 model = fr.{scenario[fr.Model]!r}
 diagram = fr.phase_diagram(model, {options})
 print(diagram)  # see diagram.regions, diagram.boundaries and diagram.shares()
-found = fr.bifurcations(model, span={(whole.bottom, whole.top)})
-limit = fr.long_memory_state(model)
+found = fr.bifurcations(model, span={(whole.bottom, whole.top)}, action={plane.action!r})
+limit = fr.long_memory_state(model, action={plane.action!r})
 print(found.thresholds, limit.peaks)"""
 
     def hide(self) -> None:
@@ -179,16 +196,26 @@ def _drawings(model: fr.Model, plane: fr.Plane) -> Steps[Drawing | None]:
     yield 1.0, replace(drawing, data=phase_series(diagram, solved)) if solved else drawing
 
 
-def _slices(model: fr.Model, bottom: float, top: float) -> Steps[Slice | None]:
-    return at_end(
-        fr.bifurcations_steps(model, (bottom, top)),
-        lambda found: Slice(found.thresholds, bifurcation_plots(found, model.classes)),
-    )
+def _gaussian_boundaries(model: fr.Model, plane: fr.Plane) -> Steps[Series | None]:
+    return at_end(fr.phase_diagram_steps(model, plane), size_boundaries)
+
+
+def _slices(model: fr.Model, bottom: float, top: float, action: Action) -> Steps[Slice | None]:
+    gaussian = None
+    if action == "exact":
+        for _, gaussian in fr.thresholds_steps(model, (bottom, top)):  # noqa: B007
+            yield 0.0, None
+
+    def drawn(found: fr.Bifurcations) -> Slice:
+        table = thresholds_table(found.thresholds, gaussian)
+        return Slice(found.thresholds, table, bifurcation_plots(found, model.classes))
+
+    yield from at_end(fr.bifurcations_steps(model, (bottom, top), action=action), drawn)
 
 
 def _without_beta(model: fr.Model) -> fr.Model:
     """One model for all that differ only in what the result doesn't depend on."""
-    return with_inverse_beta(model if isinstance(model.r, tuple) else model.reset("r"), 1.0)
+    return with_inverse_beta(model if isinstance(model.r, tuple) else model.with_slow_r(), 1.0)
 
 
 def _without_plane(model: fr.Model, plane: fr.Plane) -> fr.Model:

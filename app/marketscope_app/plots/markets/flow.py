@@ -18,6 +18,7 @@ from marketscope_app.plots.palette import ACCENT, FAINT, MARKETS, MUTED
 from marketscope_app.sections import FlowSettings
 
 _MOST_LABELS = 6
+_OTHER = {"gaussian": "With the Gaussian action", "exact": "With the exact action"}
 _PROJECTED = "The other markets' attractions have settled. Their own peaks lie off this plane."
 _STILL = [f"{difference(market)[1]} is still" for market in range(len(MARKETS))]
 # Two peaks may favour one market; the second gets a paler tint.
@@ -25,8 +26,13 @@ _BASINS = [color + alpha for alpha in ("33", "1a") for color in (MUTED, *MARKETS
 
 
 def flow_plot(
-    land: fr.Landscape, peaks: Sequence[fr.Peak], frame: Frame, shown: FlowSettings
+    land: fr.Landscape,
+    other: fr.Landscape,
+    peaks: Sequence[fr.Peak],
+    frame: Frame,
+    shown: FlowSettings,
 ) -> Plot:
+    """`other` is the same landscape with the other action."""
     flow = fr.FlowPlane(land, frame.axes, frame.limit)
     points = [p for p in land.fixed_points if _in_plane(p, frame) or not p.unstable_directions]
     places = flow.project([point.position for point in points] or np.empty((0, len(land.ratios))))
@@ -34,7 +40,7 @@ def flow_plot(
         **({"Basin of market": _basins(flow)} if shown.basins else {"Zones": plane.zones(frame)}),
         "Drift": plane.streamlines(flow, 22),
         **(_nullclines(flow, frame) if shown.nullclines else {}),
-        **(_escapes(land, frame) if shown.escapes else {}),
+        **(_escapes(land, other, frame) if shown.escapes else {}),
         **plane.no_fixed_points(frame) | plane.fixed_points(points, peaks, places, 12),
         "Zone names": plane.zone_labels(frame),
         **({"Other markets": plane.outsiders(peaks, frame)} if len(land.ratios) > 3 else {}),
@@ -71,16 +77,22 @@ def _chart(data: Datasets) -> Elements:
             hv.Curve(data[name]).opts(color=color, line_dash=dash, line_width=1.4)
             for (name, color), dash in zip(still, ("dashed", "dashdot"), strict=False)
         ),
+        *_other_chart(data),
         hv.Curve(data["Escape path"]).opts(color=ACCENT, line_width=2.6),
         hv.Labels(data["Actions"]).opts(text_font_style="normal", **BOXED),
     )
     return [*lines, *trader_chart(data)]
 
 
+def _other_chart(data: Datasets) -> Elements:
+    look = {"color": ACCENT, "line_width": 1.6, "line_dash": "dotted"}
+    return [hv.Curve(data[name]).opts(**look) for name in _OTHER.values()]
+
+
 def _curve_chart(data: Datasets) -> Elements:
     zero = hv.HLines(data["Zero"]).opts(color=FAINT, line_dash="solid")
     curves = (hv.Curve(data[name]).opts(**QUIET) for name in ("Drift", "Potential"))
-    return [*plane.zone_chart(data, zero, *curves), *trader_chart(data)]
+    return [*plane.zone_chart(data, zero, *_other_chart(data), *curves), *trader_chart(data)]
 
 
 def _in_plane(point: fr.FixedPoint, frame: Frame) -> bool:
@@ -105,12 +117,16 @@ def _nullclines(flow: fr.FlowPlane, frame: Frame) -> dict[str, Series]:
     }
 
 
-def _escapes(land: fr.Landscape, frame: Frame) -> dict[str, Series]:
-    paths = [
+def _paths_in(land: fr.Landscape, frame: Frame) -> list[fr.EscapePath]:
+    return [
         path
         for path in land.escape_paths
         if _in_plane(path.saddle, frame) and _in_plane(land.fixed_points[path.peak], frame)
     ]
+
+
+def _escapes(land: fr.Landscape, other: fr.Landscape, frame: Frame) -> dict[str, Series]:
+    paths = _paths_in(land, frame)
     curves = [frame.project(path.nodes) for path in paths]
     actions: list[Label] = []
     taken = [frame.project(point.position) for point in land.fixed_points]
@@ -122,7 +138,12 @@ def _escapes(land: fr.Landscape, frame: Frame) -> dict[str, Series]:
         if at is not None and not repeated and len(actions) < _MOST_LABELS:
             taken += [at + np.multiply([side, 0], frame.limit) for side in (-0.08, 0, 0.08)]
             actions.append(label(words, at[0], at[1], ACCENT))
-    return {"Escape path": joined(curves), "Actions": labels(*actions)}
+    others = joined(frame.project(path.nodes) for path in _paths_in(other, frame) if path.converged)
+    return {
+        _OTHER[other.action]: others,
+        "Escape path": joined(curves),
+        "Actions": labels(*actions),
+    }
 
 
 def _free_place(curve: Floats, taken: Sequence[Floats], limit: float) -> Floats | None:
@@ -137,13 +158,14 @@ def _free_place(curve: Floats, taken: Sequence[Floats], limit: float) -> Floats 
     return next(clear, None) if long_enough else None
 
 
-def two_market_plots(land: fr.Landscape, peaks: Sequence[fr.Peak], frame: Frame) -> list[Plot]:
+def two_market_plots(
+    land: fr.Landscape, other: fr.Landscape, peaks: Sequence[fr.Peak], frame: Frame
+) -> list[Plot]:
     """The drift and the potential."""
     x, points = np.linspace(*frame.span, 201), land.fixed_points
     fixed = np.array([point.position[0] for point in points])
-    drift, heights = land.drift(x[:, None])[:, 0], fr.potential(land, x)
-    known = heights[np.isfinite(heights)]
-    heights -= known.min() if known.size else 0
+    drift, heights = land.drift(x[:, None])[:, 0], _heights(land, x)
+    beside = {_OTHER[other.action]: (x[::2], _heights(other, x[::2]))}
     levels = np.interp(fixed, x, heights)
     highest = 1.3 * levels[np.isfinite(levels)].max(initial=0)
     top = 0.05 * 2 ** np.ceil(np.log2(max(highest / 0.05, 1)))
@@ -169,11 +191,19 @@ def two_market_plots(land: fr.Landscape, peaks: Sequence[fr.Peak], frame: Frame)
         Plot(
             key="potential",
             title="Potential",
-            help="U = ∫ −2μ/Σ dx. Traders collect in the valleys, with a density of about "
-            "exp(−U/r), and the climb from a valley to the hilltop is the action of an escape.",
-            data={"Potential": (x, heights), **marks(levels), **tints},
+            help="Traders collect in the valleys, with a density of about exp(−U/r), and the climb "
+            "from a valley to the hilltop is the action of an escape. With the Gaussian action, "
+            "U = ∫ −2μ/Σ dx.",
+            data={"Potential": (x, heights), **beside, **marks(levels), **tints},
             y=("potential", "Potential U"),
             ylim=(-0.06 * top, top),
             **both,
         ),
     ]
+
+
+def _heights(land: fr.Landscape, x: Floats) -> Floats:
+    """The potential, from its lowest point."""
+    heights = fr.potential(land, x)
+    known = heights[np.isfinite(heights)]
+    return heights - (known.min() if known.size else 0)

@@ -16,7 +16,7 @@ def _listed(values: Floats, names: Iterable[str]) -> Worded:
     return numbers(values, "{:z.3f}", names, comma)
 
 
-def _home(peak: fr.Peak) -> str:
+def home_of(peak: fr.Peak) -> str:
     return "undecided" if peak.home is None else f"market {peak.home + 1}"
 
 
@@ -26,7 +26,7 @@ def fixed_point_table(land: fr.Landscape, peaks: Sequence[fr.Peak]) -> Table:
         peak = None if point.unstable_directions else peak_at(point, peaks)
         kind = point_kind(point, peaks)
         if peak:
-            kind += f" ({_home(peak).removeprefix('market ')})"
+            kind += f" ({home_of(peak).removeprefix('market ')})"
         position = _listed(point.position, (difference(m)[1] for m in count(1)))
         rates = _listed(point.eigenvalues, map(str, count(1)))
         cells.append([kind, position, rates, peak.depth if peak else ""])
@@ -41,24 +41,29 @@ def fixed_point_table(land: fr.Landscape, peaks: Sequence[fr.Peak]) -> Table:
     )
 
 
-def escape_table(land: fr.Landscape) -> Table:
-    two_markets = len(land.ratios) == 2
+def _action(path: fr.EscapePath) -> str | float:
+    return path.action if path.converged else Worded("unresolved", {"": math.nan})
+
+
+def escape_table(land: fr.Landscape, exact: fr.Landscape) -> Table:
+    """From one landscape with the Gaussian action, and the same with the exact one."""
+    two_markets, peaks = len(land.ratios) == 2, land.peaks
     saddles = {id(saddle.point): saddle for saddle in land.saddles}
     cells: list[list[str | float]] = []
-    for path in land.escape_paths:
-        beyond = [land.peaks[peak] for peak in saddles[id(path.saddle)].peaks if peak != path.peak]
-        row: list[str | float] = [_home(land.peaks[path.peak]), " or ".join(map(_home, beyond))]
-        row.append(path.action if path.converged else Worded("unresolved", {"": math.nan}))
+    for path, exact_path in zip(land.escape_paths, exact.escape_paths, strict=True):
+        beyond = [peaks[peak] for peak in saddles[id(path.saddle)].peaks if peak != path.peak]
+        row = [home_of(peaks[path.peak]), " or ".join(map(home_of, beyond)), _action(path)]
         if two_markets:
             row.append(fr.potential(land, path.nodes[[0, -1], 0])[1])
-        cells.append(row)
+        cells.append([*row, _action(exact_path)])
     return Table(
         key="escapes",
         title="Escapes",
         help="The least action that carries a trader from a peak to a saddle. The time between "
-        "such escapes grows like exp(action/r).",
+        "such escapes grows like exp(action/r). The first action is the paper's Gaussian one, and "
+        "the exact one is what a simulated trader follows.",
         caption="" if cells else "There is one peak, and so nowhere to escape to.",
         width=5,
-        columns=["From", "To", "Action", *["Closed form"] * two_markets],
+        columns=["From", "To", "Action", *["Closed form"] * two_markets, "Exact action"],
         cells=cells,
     )

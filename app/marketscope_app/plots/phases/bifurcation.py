@@ -12,12 +12,14 @@ from marketscope import fragmentation as fr
 from marketscope.arrays import Floats
 from marketscope.fragmentation.phases.bifurcation import Branch
 from marketscope_app.plots.cards import Datasets, Elements, Plot, Table
+from marketscope_app.plots.cells import number
 from marketscope_app.plots.columns import Series, band, joined
 from marketscope_app.plots.figure import hatched
 from marketscope_app.plots.markets.plane import difference
 from marketscope_app.plots.palette import ACCENT, FAINT, INK, MARKETS, MUTED
 
 INVERSE_BETA = ("inverse_beta", "1/β")
+_NONE = number(None, "{}")
 
 
 def bifurcation_plots(found: fr.Bifurcations, classes: int) -> list[Plot]:
@@ -107,17 +109,31 @@ def _together(changes: list[fr.Threshold]) -> str:
     return "; ".join(names)
 
 
-def thresholds_table(found: fr.Thresholds | None) -> Table:
-    """Changes that come together, as symmetry makes them, share a row."""
+def _rows(found: fr.Thresholds | None) -> dict[tuple[str, int], list[fr.Threshold]]:
+    """The changes that come together, by their words and by how often those have come before."""
+    rows: dict[tuple[str, int], list[fr.Threshold]] = {}
+    for _, group in groupby(found or (), lambda each: (each.inverse_beta, each.kind)):
+        words = _together(changes := list(group))
+        rows[words, sum(known == words for known, _ in rows)] = changes
+    return rows
+
+
+def thresholds_table(found: fr.Thresholds | None, gaussian: fr.Thresholds | None = None) -> Table:
+    """Changes that come together, as symmetry makes them, share a row.
+
+    If `found` are for the exact action, the `gaussian` ones stand beside them.
+    """
+    columns = [_rows(found)] if gaussian is None else [_rows(found), _rows(gaussian)]
+    firsts = {key: changes[0] for rows in columns[::-1] for key, changes in rows.items()}
     cells: list[list[str | float]] = []
     highlight = []
-    for (at, kind), group in groupby(found or (), lambda each: (each.inverse_beta, each.kind)):
-        changes = list(group)
-        if kind == "strong":
+    for key, first in sorted(firsts.items(), key=lambda row: -row[1].inverse_beta):
+        if first.kind == "strong":
             highlight.append(len(cells))
-        cells.append([at, _together(changes) + "\N{NO-BREAK SPACE}*" * changes[0].past_onset])
+        values = (rows[key][0].inverse_beta if key in rows else _NONE for rows in columns)
+        cells.append([*values, key[0] + "\N{NO-BREAK SPACE}*" * first.past_onset])
     for low, high in found.unresolved if found is not None else ():
-        cells.append([high, f"Unresolved down to {low:.4f}"])
+        cells.append([high, *[_NONE] * (len(columns) - 1), f"Unresolved down to {low:.4f}"])
     caption = "Nothing changes in this range of 1/β." * (found is not None and not cells)
     if any(each.past_onset for each in found or ()):
         caption = "* Past the strong onset, where the paper's method no longer holds."
@@ -128,7 +144,7 @@ def thresholds_table(found: fr.Thresholds | None) -> Table:
         "as it stands.",
         caption=caption,
         width=4,
-        columns=["1/β", "What happens"],
+        columns=["1/β", *["Gaussian"] * (gaussian is not None), "What happens"],
         cells=cells,
         highlight=highlight,
     )

@@ -17,7 +17,17 @@ from marketscope_app.plots.cards import Datasets, Elements, Plot
 from marketscope_app.plots.columns import EMPTY, Columns, Label, Series, joined, labels, shapes
 from marketscope_app.plots.figure import BOXED, QUIET, hatched
 from marketscope_app.plots.markets.triangle import peak_chart, triangles
-from marketscope_app.plots.palette import ACCENT, CLASSES, FAINT, GRID, MUTED, PAPER, PHASES, WARN
+from marketscope_app.plots.palette import (
+    ACCENT,
+    CLASSES,
+    FAINT,
+    GRID,
+    MUTED,
+    PAPER,
+    PHASES,
+    SERIES,
+    WARN,
+)
 from marketscope_app.plots.phases.bifurcation import INVERSE_BETA
 from marketscope_app.plots.phases.sheet import Sheet, Spot
 
@@ -26,6 +36,7 @@ _SIGNS = {"appears": "+", "vanishes": "−"}
 _CURVES = {"appears": "", "vanishes": "", "strong": ", strong", "weakens": ", strong"}
 _HATCHED = {"strong": "Strong fragmentation", "unresolved": "Unresolved"}
 _BADGE = np.array([(-1.5, -1), (1.5, -1), (1.5, 1), (-1.5, 1)])  # around a triangle, in its radii
+GAUSSIAN = "With the Gaussian action"
 TAGS = "Below a curve “+ market 1”, the class of that curve has a further peak at market 1."
 
 
@@ -73,6 +84,7 @@ def _chart(classes: int, data: Datasets) -> Elements:
     outline = {"fill_color": PAPER, "fill_alpha": 0.9, "line_alpha": 1, **QUIET}
     return [
         *drawn,
+        hv.Curve(data[GAUSSIAN]).opts(color=SERIES[1], line_width=2.2, line_dash="dotted"),
         hv.Curve(data["Leaders"]).opts(color=MUTED, line_width=1, **QUIET),
         unstable_chart(data),
         hv.Polygons(data["Triangles"]).opts(**outline),
@@ -105,6 +117,14 @@ def phase_series(
     badges = (np.add(own.centre, own.radii * _BADGE) for own in inner + outer if not own.stable)
     data["Unstable"] = [*unstable_zone(diagram), *shapes(badges)]
     return data | triangles(inner + outer, model.markets) | {"Leaders": leaders, "Names": names}
+
+
+def size_boundaries(diagram: fr.PhaseDiagram) -> Series:
+    """Those at which peaks become large or small, and which the action thus decides."""
+    kinds = ("strong", "weakens", "grows", "shrinks")
+    own = (each.pieces for each in diagram.boundaries if each.change.kind in kinds)
+    # Where two classes change together, dots drawn twice would run into a line.
+    return joined({piece.tobytes(): piece for pieces in own for piece in pieces}.values())
 
 
 def you_are_here(model: fr.Model, plane: fr.Plane) -> dict[str, Series]:
