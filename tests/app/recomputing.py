@@ -256,7 +256,7 @@ def readings(page, view):
                 0, "Position", lambda n: n["land"].fixed_points[0].position[0], "A₁ − A₂"
             ),
             "trader": drawn("A₁ − A₂", lambda n: n["path"][-1, 0]),
-            "escapes": cell(0, "Action", lambda n: n["land"].escape_paths[0].action),
+            "escapes": cell(0, "Exact action", lambda n: n["land"].escape_paths[0].action),
             "stays": drawn("Simulated", lambda n: n["stays"].simulated[-1, 0]),
             "stay-values": cell(1, "Eq. 4", lambda n: n["stays"].equation_4[1]),
         },

@@ -222,6 +222,6 @@ def test_fast_classes_stay_fast_on_markets_and_flow():
     scenario = apply_preset(Scenario(), "fast-traders").edit({"run.traders": 200})
     view = show(scenario.edit({"page": "markets", "watch.density": False}), 10)
     assert [view.facts["limit_1_1"], view.facts["limit_3_1"]] == pytest.approx([1, 0.486], abs=1e-3)
-    assert view.headline.endswith("classes 3 and 4 each remembers only one round.")
+    assert view.headline.endswith("each of classes 3 and 4 remembers only one round.")
     flow = show(scenario.edit({"page": "flow", "flow.trader_class": 3, "markets.T": 0.2}), 10)
     assert flow.card("flow").caption.startswith("This class is fast")

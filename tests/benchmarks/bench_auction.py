@@ -46,6 +46,18 @@ def race(size, model, traders, name="NumPy", rival=WithNumpy, target=20, work=3 
     return result
 
 
+def lifetime(traders, rounds=2000):
+    """A run that is asked after every memory whether it is over, and never is."""
+    model = fr.Model(theta=(0.3, 0.7), beta=5, r=0.05)
+    return compare(
+        "Run until a condition holds",
+        f"{traders:,} traders, {rounds:,} rounds",
+        lambda: fr.Simulation(model, traders).advance_until(lambda s: s.imbalance > 1, rounds),
+        "NumPy, without the condition",
+        lambda: WithNumpy(model, traders).advance(rounds),
+    )
+
+
 def haswell():
     """The usual case in a process of its own, because numba chooses its processor at import."""
     command = [sys.executable, "-m", __name__]
@@ -110,6 +122,7 @@ def measure():
         yield race("3 markets", usual, 20_000, "Mesa", with_mesa, target=2, work=20_000)
     for traders in 200, 1000, 200_000, 10**6, 10**7:
         yield race("3 markets", usual, traders)
+    yield from map(lifetime, (100, 5000))
     for markets in 2, 5, 8:
         yield race(f"{markets} markets", spread_out(markets), 20_000)
     yield race("β = 50", usual.replace(beta=50), 20_000)

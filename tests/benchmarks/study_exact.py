@@ -71,7 +71,11 @@ def slopes(seeds=20):
         ((0.3, 0.7), 0.12, (1.1, 0.9)),
         ((0.5, 0.5, 0.5), 0.1, (1, 1, 1)),
         ((0.3, 0.4, 0.5, 0.6, 0.7), 0.12, (1,) * 5),
+        ((0.3, 0.5, 0.7), 0.08, (1, 1, 1)),
         ((0.3, 0.5, 0.7), 0.05, (1, 1, 1)),
+        ((0.3, 0.5, 0.7), 0.02, (1, 1, 1)),
+        ((0.3, 0.35, 0.7), 0.12, (1.0, 1.02, 0.8)),
+        ((0.3, 0.35, 0.7), 0.21, (1.005, 1.024, 0.797)),
     ]:
         model = fr.Model(theta=theta, beta=1 / inverse_beta)
         runs = map_in_threads(
@@ -85,7 +89,8 @@ def slopes(seeds=20):
         plain, split = (
             np.concatenate([getattr(run, k) for run in runs]) for k in ("plain", "simulated")
         )
-        gap = f"splitting − plain {np.nanmean((split - plain)[:, 0]):+.3f}"
+        gaps = np.ma.masked_invalid((split - plain)[:, 0])
+        gap = f"splitting − plain {gaps.mean().round(3) if gaps.count() else 'unknown'}"
         row(theta, inverse_beta, *np.round(actions, 4), runs[0].slope, f"{held} of {seeds}", gap)
 
 

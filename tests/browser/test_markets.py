@@ -80,3 +80,10 @@ def test_flow_follows_the_slider_and_takes_a_dropped_trader(visitor):
     visitor.until(lambda: len(visitor.values("flow", "Trader")) == 2)
     dropped = [visitor.values("flow", "Trader", along)[-1] for along in "xy"]
     assert dropped == pytest.approx([-0.7, 0.7], abs=0.02)
+
+    visitor.type("One over Intensity of choice β", 0.1)
+    visitor.reads("escapes", "0.4576")
+    visitor.page.get_by_label("Action", exact=True).select_option(label="Exact")
+    visitor.until(lambda: len(visitor.values("flow", "With the Gaussian action")) > 100)
+    visitor.reads("stays", "exact 0.4576").press("Compute").reads("stays", "simulated 0.4")
+    assert visitor.values("stays", "Eq. 4", "y")[-1] == pytest.approx(38.9, abs=0.1)

@@ -51,6 +51,12 @@ def test_splitting_against_a_literal_simulation_among_four_markets_with_fees():
     assert np.isnan([found.equation_4[0], *found.slope]).all()
 
 
+def test_stays_that_hang_on_a_few_lucky_rounds_follow_the_action_too():
+    found = fr.arrhenius(FAIR.replace(beta=40), (1, 1), r=[1 / 20, 1 / 40])
+    assert np.ptp(found.simulated, axis=1).max() < 1
+    assert found.slope.value == pytest.approx(found.exact_action, rel=0.03)
+
+
 def test_a_seed_gives_one_result():
     first, again, other = (
         fr.arrhenius(FAIR, (1, 1), r=[0.3], runs=3, seed=seed).simulated for seed in (1, 1, 2)
@@ -65,6 +71,7 @@ def test_a_seed_gives_one_result():
         ({"beta": 1}, {}, "there is one peak"),
         ({}, {"peak": 2}, "peak must be from 0 to 1"),
         ({}, {"r": [0.1, 0]}, "r must be a number from"),
+        ({}, {"r": [0.005]}, "r must be at least 0.009361, not 0.005"),
         ({}, {"r": 0.1}, "r must be a list"),
         ({}, {"runs": 1}, "runs must be"),
     ],

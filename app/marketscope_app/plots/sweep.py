@@ -32,7 +32,9 @@ def sweep_figures(results: SweepResults, name: str | None = None) -> list[Plot]:
     """
     name = name or results.sweep.study.headline
     lifetimes = [each for each in results.family(name) if results.has_survival(each)]
-    return _means(results, name) + [plot for each in lifetimes for plot in _survival(results, each)]
+    return _means(results, name, bool(lifetimes)) + [
+        plot for each in lifetimes for plot in _survival(results, each)
+    ]
 
 
 def _survival(results: SweepResults, name: str) -> list[Plot]:
@@ -55,23 +57,23 @@ def _some(count: int) -> list[int]:
     return np.linspace(0, count - 1, min(count, MOST_CURVES)).round().astype(int).tolist()
 
 
-def _means(results: SweepResults, name: str) -> list[Plot]:
+def _means(results: SweepResults, name: str, logy: bool) -> list[Plot]:
     sweep = results.sweep
     summaries = {quantity: summary_to_draw(results, quantity) for quantity in results.family(name)}
     rows = int(np.prod(sweep.shape[1:]))
     numeric = all(each["value"].dtype.kind == "f" for each in summaries.values())
     if numeric and rows == 1 and len(summaries) <= MOST_CURVES:
-        return [_curves(sweep, name, summaries)]
+        return [_curves(sweep, name, summaries, logy)]
     if not numeric or rows > MOST_CURVES:
         return [_map(sweep, quantity, summary) for quantity, summary in summaries.items()]
     names = _row_names(sweep)
     return [
-        _curves(sweep, quantity, {names[row]: summary.iloc[row::rows] for row in range(rows)})
+        _curves(sweep, quantity, {names[row]: summary.iloc[row::rows] for row in range(rows)}, logy)
         for quantity, summary in summaries.items()
     ]
 
 
-def _curves(sweep: Sweep, name: str, summaries: dict[str, Any]) -> Plot:
+def _curves(sweep: Sweep, name: str, summaries: dict[str, Any], logy: bool) -> Plot:
     x, axis = _across(sweep)
     order, data = np.argsort(x), dict[str, Series]()
     for title, summary in summaries.items():
@@ -85,19 +87,20 @@ def _curves(sweep: Sweep, name: str, summaries: dict[str, Any]) -> Plot:
         return [*drawn, *key_chart(data), hv.Labels(data["Counts"]).opts(**_SMALL)]
 
     words = _words(sweep, name, summaries.values(), ", with 95% intervals")
-    plot = Plot(data=data, chart=chart, y=(f"{name}_result", name), **axis, **words)
+    plot = Plot(data=data, chart=chart, y=(f"{name}_result", name), logy=logy, **axis, **words)
     return _with_counts(plot, x, [summary["count"] for summary in summaries.values()])
 
 
 def _with_counts(plot: Plot, x: Floats, counts: list[Any]) -> Plot:
     """Above the points, a line of counts for each curve that has any."""
     (low, top), rows = plot.limits("y"), list[Label]()
-    step, sides = 0.055 * (top - low), {x.min(): "left", x.max(): "right"}
+    sides = {x.min(): "left", x.max(): "right"}
+    line = top * ((top / low) ** 0.055 - 1) if plot.logy else 0.055 * (top - low)
     for own, color in zip(counts, MARKETS, strict=False):
         for at, words in zip(x, own, strict=True):
             if words:
                 rows.append(label(words, at, top, color, f"{sides.get(at, 'center')} bottom"))
-        top += step * any(own)
+        top += line * any(own)
     return replace(plot.plus({"Counts": labels(*rows)}), ylim=(low, top))
 
 
@@ -149,7 +152,8 @@ def _words(sweep: Sweep, name: str, summaries: Collection[Any], extra: str) -> d
         notes.append(f"Left out as failed, unconverged or without a value: {missing:,}.")
     if endless := sum(int(each["censored"].sum()) for each in summaries):
         notes.append(f"Infinite, or outlasting the run (∞): {endless:,}.")
-    return {"key": name, "title": f"{sweep.study.name}: {name}", "caption": " ".join(notes)}
+    title = ": ".join(dict.fromkeys([sweep.study.name, name]))
+    return {"key": name, "title": title, "caption": " ".join(notes)}
 
 
 def _across(sweep: Sweep) -> tuple[Floats, dict[str, Any]]:

@@ -71,11 +71,7 @@ class Outlook:
         for trader_class, peaks in enumerate(self.peaks):
             habit = "remembers only one round" if self.model.fast[trader_class] else _habit(peaks)
             habits.setdefault(habit, []).append(trader_class)
-        clauses = [
-            f"{'each class' if len(who) == len(self.peaks) > 1 else _listed('class', who)} "
-            + (habit if len(who) in (1, len(self.peaks)) else f"each {habit}")
-            for habit, who in habits.items()
-        ]
+        clauses = [f"{_each_of(who, len(self.peaks))} {habit}" for habit, who in habits.items()]
         warning = " This balance is unstable: a run can tip away from it." * (not self.stable)
         memory = "" if self.model.fast.all() else "with long memory "
         return f"{REGIMES[self.regime]}: {memory}{'; '.join(clauses)}.{warning}"
@@ -85,6 +81,12 @@ def _listed(noun: str, indices: Sequence[int]) -> str:
     *first, last = (str(index + 1) for index in indices)
     plural = "classes" if noun == "class" else f"{noun}s"
     return f"{plural} {', '.join(first)} and {last}" if first else f"{noun} {last}"
+
+
+def _each_of(classes: Sequence[int], total: int) -> str:
+    if len(classes) == 1:
+        return _listed("class", classes)
+    return "each class" if len(classes) == total else f"each of {_listed('class', classes)}"
 
 
 def _habit(peaks: Sequence[fr.Peak]) -> str:

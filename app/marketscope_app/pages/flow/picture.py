@@ -1,11 +1,11 @@
 """All that the Flow page shows of a landscape, but for the traders in it."""
 
-import math
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from marketscope import fragmentation as fr
+from marketscope.fragmentation.flow.exits import least_action
 from marketscope.steps import Steps
 from marketscope_app.pages.auction.outlook import Outlook
 from marketscope_app.plots.cards import Card, Plot, Table
@@ -61,20 +61,14 @@ def draw_picture(
         plots[0] = replace(plots[0], caption=_FAST)
     tables = fixed_point_table(land, peaks), escape_table(gaussian, exact)
     # Of peaks that are equally deep, the one that is hardest to leave counts as the deeper.
-    barriers = [_least_action(gaussian, peak) for peak in range(len(peaks))]
+    barriers = [least_action(gaussian, peak) for peak in range(len(peaks))]
     order = np.lexsort((np.negative(barriers).round(9), np.array([p.depth for p in peaks])))
     peak = int(order[0 if shown.peak == "deepest" else -1])
     place = home_of(peaks[peak]).replace("undecided", "the undecided peak")
     where = outlook.model, tuple(land.ratios.tolist()), trader_class, peak, place
-    stay = Stay(*where, barriers[peak], _least_action(exact, peak))
+    stay = Stay(*where, barriers[peak], least_action(exact, peak))
     yield 1.0, Picture(land, frame, plots, tables, stay)
 
 
 def time_stays(stay: Stay, seed: int) -> Steps[fr.Arrhenius]:
     return fr.arrhenius_steps(stay.model, stay.ratios, stay.trader_class, stay.peak, seed=seed)
-
-
-def _least_action(land: fr.Landscape, peak: int) -> float:
-    paths = [path for path in land.escape_paths if path.peak == peak]
-    resolved = paths and all(path.converged for path in paths)
-    return min(path.action for path in paths) if resolved else math.nan

@@ -44,7 +44,9 @@ def frame_for(model: fr.Model, axes: tuple[int, ...], noisy: bool = True) -> Fra
     """Wide enough for a loyal trader and, if `noisy`, their spread. θ, β and p_B never move it."""
     score = 0.4 * max(model.sigma_bid, model.sigma_ask) + 0.33 * model.delta
     score = max(score, 0.55 * model.delta)
-    reach = score * (1 + 3.3 * np.sqrt(np.max(model.r)) if noisy else 1.3)
+    # Fast traders spread so widely that slow ones would shrink to a line beside them.
+    r = np.max(model.r if model.fast.all() else model.arrays().r[~model.fast])
+    reach = score * (1 + 3.3 * np.sqrt(r) if noisy else 1.3)
     return Frame(axes, float(_ROUND_LIMITS[np.searchsorted(_ROUND_LIMITS, reach)]))
 
 

@@ -28,7 +28,7 @@ def stay_plot(place: str, gaussian: float, exact: float, found: fr.Arrhenius | N
     data: dict[str, Series] = dict.fromkeys(_MEASURED, EMPTY)
     start, caption = 0.0, f"Slopes: exact {exact:.4g}, Gaussian {gaussian:.4g}"
     if found:
-        data |= {"Eq. 4": (x, found.equation_4)}
+        data |= {"Eq. 4": _known(x, found.equation_4)}
         data |= _with_bars("Plain simulation", "Plain, 95% interval", x, found.plain)
         data |= _with_bars("Simulated", "95% interval", x, found.simulated)
         offsets = found.simulated[:, 0] - exact * x
@@ -43,10 +43,11 @@ def stay_plot(place: str, gaussian: float, exact: float, found: fr.Arrhenius | N
         help=_HELP,
         caption=f"{caption}." if exact > 0 else "No escape from it is known.",
         width=7,
+        stretch=1.15,
         data=data,
         chart=_chart,
         x=("memory", "Memory 1/r, in rounds"),
-        y=("log_stay", "ln of the mean stay t"),
+        y=("log_stay", "ln (mean stay t)"),
         xlim=(0, ends[1]),
         ylim=(0, 5 * np.ceil(1.2 + np.nan_to_num(exact) * ends[1] / 5)),
         pins=("Simulated", "Exact slope"),
@@ -63,7 +64,7 @@ def stay_table(found: fr.Arrhenius | None) -> Table:
         title="ln of the mean stay",
         help="With 95% intervals. Plain simulation waits for whole stays, and so checks the method "
         "of copies where stays are short. Eq. 4 is solved for two or three markets.",
-        caption="" if found else "Compute the plot of stays to fill this in.",
+        caption="" if found else "These come with the plot of stays, once that is computed.",
         width=5,
         columns=["1/r", "Simulated", "Plain", "Eq. 4"],
         cells=[
@@ -79,17 +80,21 @@ def _range(estimate: Floats) -> Worded:
     return interval(Estimate(*estimate) if known else None, form)
 
 
+def _known(x: Floats, y: Floats) -> Series:
+    return x[np.isfinite(y)], y[np.isfinite(y)]
+
+
 def _with_bars(name: str, bars: str, x: Floats, estimates: Floats) -> dict[str, Series]:
     """An interval that has no upper end is drawn as far as the estimate."""
     value, low, high = estimates.T
-    return {name: (x, value), bars: strokes(x, low, np.where(np.isinf(high), value, high))}
+    return {name: _known(x, value), bars: strokes(x, low, np.where(np.isinf(high), value, high))}
 
 
 def _measured(found: fr.Arrhenius) -> str:
     if np.isfinite(found.slope.value):
         words = f"; simulated {interval(found.slope, '{0:.4g} (95%: {1:.4g} to {2:.4g})')}"
     else:
-        words = ". The barrier is too low to measure its slope" * bool(found.fitted.sum() < 2)
+        words = ". This range of r is too short for a slope" * bool(found.fitted.sum() < 2)
     unbounded = int(np.isinf(found.simulated[:, 2]).sum())
     return words + f". Runs disagree at {unbounded} of the points" * bool(unbounded)
 

@@ -1,12 +1,15 @@
 """When a trader's stay at a peak is over."""
 
 import math
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from marketscope.arrays import Floats
+from marketscope.fragmentation.flow.potential import straight_action
 from marketscope.fragmentation.theory.landscape import Landscape
+from marketscope.fragmentation.theory.peaks import differences
 from marketscope.jit import inline
 
 
@@ -16,22 +19,35 @@ class Exits(NamedTuple):
 
     start: Floats  # (markets,), the attractions at the peak
     lines: Floats  # (exits, markets); each sums to 0
-    at_saddle: float  # the progress at the easiest saddle
-    action: float  # of the escape to that saddle
+    marks: Floats  # the progress along the easiest escape path, rising
+    heights: Floats  # the action that it takes to get to each mark
+
+
+def least_action(land: Landscape, peak: int) -> float:
+    """That of the easiest escape from a peak; NaN if there is none, or if one is unresolved."""
+    paths = [path for path in land.escape_paths if path.peak == peak]
+    resolved = paths and all(path.converged for path in paths)
+    return min(path.action for path in paths) if resolved else math.nan
 
 
 def exits_from(land: Landscape, peak: int) -> Exits:
     start, saddles = land.fixed_points[peak].attractions, {s.point: s for s in land.saddles}
-    lines, ways = [], []
-    for path in (path for path in land.escape_paths if path.peak == peak):
+    paths, ways = [path for path in land.escape_paths if path.peak == peak], []
+    for path in paths:
         for other in sorted(set(saddles[path.saddle].peaks) - {peak}):
             chord = land.fixed_points[other].attractions - start
             chord = (chord - chord.mean()) / (chord.var() * len(chord))
-            part = float(np.clip(chord @ (path.saddle.attractions - start), 0.01, 1))
-            lines.append(chord * 2 / (1 + part))
-            ways.append((path.action, part * 2 / (1 + part)))
-    action, at_saddle = min(ways)
-    return Exits(start, np.array(lines), at_saddle, action)
+            at_saddle = np.clip(chord @ (path.saddle.attractions - start), 0, 1)
+            ways.append(chord * 2 / (1 + at_saddle))
+    lines, nodes = np.array(ways), min(paths, key=lambda path: path.action).nodes
+    marks = np.maximum.accumulate(progress_at(start, lines, nodes))
+    heights = np.cumsum([0, *(straight_action(land, *ends) for ends in pairwise(nodes))])
+    return Exits(start, lines, marks, heights)
+
+
+def progress_at(start: Floats, lines: Floats, x: Floats) -> Floats:
+    """`progress` at attraction differences (points, markets − 1)."""
+    return ((differences(start) - x) @ lines[:, 1:].T).max(axis=1)
 
 
 @inline

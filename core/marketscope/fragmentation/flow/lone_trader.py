@@ -55,19 +55,26 @@ def rules_of(model: ModelArrays, trader_class: int, ratios: Floats) -> Rules:
 
 
 @inline
-def play_round(
-    rules: Rules, draws: tuple[float, float, float, float], attractions: Floats, p: Floats
-) -> None:
-    """Change the attractions by one round, given three uniform `draws` and a normal one."""
-    for_market, for_side, for_partner, normal = draws
+def choose_market(rules: Rules, draw: float, attractions: Floats, p: Floats) -> int:
+    """Fill in the choice probabilities, and pick a market by a uniform `draw`."""
     for market in range(len(p)):
         p[market] = attractions[market]
-        attractions[market] *= 1 - rules.r
     logit(rules.beta, p)
-    chosen, left = 0, for_market - p[0]
+    chosen, left = 0, draw - p[0]
     while left > 0 and chosen < len(p) - 1:
         chosen += 1
         left -= p[chosen]
+    return chosen
+
+
+@inline
+def visit(
+    rules: Rules, chosen: int, draws: tuple[float, float, float], attractions: Floats
+) -> None:
+    """Trade at a market and learn from it, given two uniform `draws` and a normal one."""
+    for_side, for_partner, normal = draws
+    for market in range(len(attractions)):
+        attractions[market] *= 1 - rules.r
     price = rules.theta[chosen] * rules.delta
     if for_side < rules.p_buy:
         surplus = rules.delta + rules.sigma_bid * normal - price
@@ -85,7 +92,7 @@ def _trade(
 ) -> None:
     p = attractions.copy()
     for now in range(len(path)):
-        draws = uniform[now, 0], uniform[now, 1], uniform[now, 2], normal[now]
-        play_round(rules, draws, attractions, p)
+        chosen = choose_market(rules, uniform[now, 0], attractions, p)
+        visit(rules, chosen, (uniform[now, 1], uniform[now, 2], normal[now]), attractions)
         for market in range(len(p)):
             path[now, market] = attractions[market]

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from marketscope.fragmentation.flow.exits import Exits
+from marketscope.fragmentation.flow.exits import Exits, progress_at
 from marketscope.fragmentation.model import ModelArrays
 from marketscope.fragmentation.population import lattice
 from marketscope.fragmentation.population.chain import jump_rates
@@ -32,15 +32,15 @@ def log_passage_time(model: ModelArrays, land: Landscape, exits: Exits) -> float
 
 def _on_grid(grid: lattice.Lattice, model: ModelArrays, land: Landscape, exits: Exits) -> float:
     """The time spent anywhere by a trader who enters at the peak, and leaves at any exit."""
-    r, x = model.r[land.trader_class], grid.spacing * grid.cells[:, : len(exits.start) - 1]
+    r = model.r[land.trader_class]
+    x = grid.spacing * grid.cells[:, : len(exits.start) - 1].astype(float)
     rates, _ = jump_rates(grid, land.mean_scores, land.mean_squares, land.beta, r)
-    peak = differences(exits.start)
-    beyond = ((peak - x) @ exits.lines[:, 1:].T).max(axis=1) >= 1
+    beyond = progress_at(exits.start, exits.lines, x) >= 1
     leaving = (grid.targets >= 0) & beyond[grid.targets]
     leak = (rates * leaving).sum(
         axis=1
     ) + beyond  # nobody gets beyond, but each node needs a way out
     band = eliminated_band(np.where(leaving, -1, grid.targets), rates, leak)
     source = np.zeros(len(x))
-    source[np.abs(x - peak).sum(axis=1).argmin()] = 1.0
+    source[np.abs(x - differences(exits.start)).sum(axis=1).argmin()] = 1.0
     return float(np.logaddexp.reduce(log_occupation(band, source)))

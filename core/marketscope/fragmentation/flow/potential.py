@@ -24,7 +24,9 @@ def potential(land: Landscape, x: ArrayLike) -> Floats:
         raise ValueError(f"a potential exists for two markets only, not for {len(land.ratios)}")
     x = np.asarray(x, dtype=float)
     if land.trader.exact:
-        return np.r_[0.0, np.cumsum([_exact_rise(land, *ends) for ends in pairwise(x)])]
+        steps = pairwise(x[:, None])
+        rises = [straight_action(land, a, b) - straight_action(land, b, a) for a, b in steps]
+        return np.r_[0.0, np.cumsum(rises)]
     ends = np.interp(np.arange((len(x) - 1) * _PIECES + 1) / _PIECES, np.arange(len(x)), x)
     half = np.diff(ends)[:, None] / 2
     points = (ends[:-1, None] + half * (1 + _NODES))[..., None]
@@ -34,11 +36,7 @@ def potential(land: Landscape, x: ArrayLike) -> Floats:
         return np.r_[0.0, np.cumsum((half * slope) @ _WEIGHTS)][::_PIECES]
 
 
-def _exact_rise(land: Landscape, start: float, end: float) -> float:
-    """Only the way uphill costs any action."""
-    nodes = np.linspace(start, end, _SEGMENTS + 1)[:, None] @ -land.trader.corners[1:]
-    there, back = (
-        action_terms(land.trader, way, np.zeros((0, 0, 0)))[0]
-        for way in (nodes, nodes[::-1].copy())
-    )
-    return there - back
+def straight_action(land: Landscape, start: Floats, end: Floats) -> float:
+    """That of the straight way between two nearby points (markets − 1,). Downhill it is 0."""
+    nodes = np.linspace(start, end, _SEGMENTS + 1) @ -land.trader.corners[1:]
+    return action_terms(land.trader, nodes, np.zeros((0, 0, 0)))[0]

@@ -3,7 +3,11 @@
 This is forward flux sampling (Allen, Frenkel and ten Wolde 2006). A plain run gives the rate at
 which the trader gets to a first level of progress. Copies of the trader then start from where they
 got to each level, and the share that gets to the next one before falling back multiplies the rate.
-The theory only says where to put the levels, which bears on the noise and not on the mean.
+
+At large β an escape hangs on a few rounds of great luck at a market that is hardly ever chosen. So
+copies are given such a round now and then, with a weight that makes up for it (defensive importance
+sampling, Hesterberg 1995). The theory only says where to put the levels and whom to copy most,
+which bears on the noise and not on the mean.
 """
 
 import math
@@ -13,7 +17,8 @@ import numpy as np
 
 from marketscope.arrays import Floats
 from marketscope.fragmentation.flow.exits import Exits, progress
-from marketscope.fragmentation.flow.lone_trader import Rules, play_round
+from marketscope.fragmentation.flow.lone_trader import Rules, choose_market, visit
+from marketscope.fragmentation.payoffs import normal_pdf
 from marketscope.jit import inline, kernel
 
 # High barriers are crossed by a few lucky jumps, which takes many copies; each is soon done with.
@@ -21,11 +26,8 @@ _COPIES, _COPIES_PER_ACTION = (60, 1600), 1600
 MOST_ROUNDS = 10**7  # of a plain run
 # A copy that has fallen by so many levels goes on with this chance, and then counts for more.
 _FALL, _SURVIVAL = 3, 0.25
-
-
-@inline
-def _draws(random: np.random.Generator) -> tuple[float, float, float, float]:
-    return random.random(), random.random(), random.random(), random.standard_normal()
+_LUCKY_PER_R = 0.3  # the chance of a lucky round; more would leave no copy an ordinary life
+_MOST_LUCK = 9.0  # standard deviations of an order's price
 
 
 @kernel
@@ -38,7 +40,9 @@ def plain_run(
     attractions, p = start.copy(), start.copy()
     reached, found, rounds, from_peak = np.empty((count, len(p))), 0, 0, True
     while found < count and rounds < MOST_ROUNDS:
-        play_round(rules, _draws(random), attractions, p)
+        chosen = choose_market(rules, random.random(), attractions, p)
+        draws = random.random(), random.random(), random.standard_normal()
+        visit(rules, chosen, draws, attractions)
         rounds, now = rounds + 1, progress(start, lines, attractions)
         if from_peak and now >= level:
             for market in range(len(p)):
@@ -62,6 +66,7 @@ def _climb(
     """Play each of `copies` on to the last of `levels`. Returns its weight, 0 if it fell back."""
     start, lines = exits.start, exits.lines
     weights, p, back = np.ones(len(copies)), start.copy(), _near_peak(levels[0])
+    lucky = _LUCKY_PER_R * rules.r
     for copy in range(len(copies)):
         attractions, mark = copies[copy], len(levels) - 2 - _FALL
         while weights[copy] > 0:
@@ -74,7 +79,15 @@ def _climb(
                 weights[copy] *= (random.random() < _SURVIVAL) / _SURVIVAL
                 mark -= _FALL
             else:
-                play_round(rules, _draws(random), attractions, p)
+                chosen = choose_market(rules, random.random(), attractions, p)
+                for_side, luck = random.random(), random.standard_normal()
+                if random.random() < lucky:
+                    chosen, luck = int(random.random() * len(p)), random.random() * _MOST_LUCK
+                excess = (0 < luck < _MOST_LUCK) / (len(p) * _MOST_LUCK)
+                usual = p[chosen] * normal_pdf(luck)
+                weights[copy] *= usual / (usual + lucky * (excess - usual))
+                normal = luck if for_side < rules.p_buy else -luck
+                visit(rules, chosen, (for_side, random.random(), normal), attractions)
     return weights
 
 
@@ -85,25 +98,28 @@ def log_rate(
 
     It is −inf if no copy got through, and NaN if the plain run gave up.
     """
-    levels = _levels(exits, rules["r"])
-    count = int(np.clip(_COPIES_PER_ACTION * exits.action, *_COPIES))
+    heights = exits.heights / rules["r"]
+    levels = np.r_[np.interp(np.arange(1, heights[-1]), heights, exits.marks), 1.0]
+    count = int(np.clip(_COPIES_PER_ACTION * exits.heights[-1], *_COPIES))
     copies, rounds = plain_run(rules, exits, levels[0], count // 2, random)
     if len(copies) < count // 2:
         return math.nan
-    log, totals = math.log(len(copies) / rounds), np.arange(1.0, len(copies) + 1)
+    logs = np.full(len(copies), -math.log(rounds))  # the escapes per round that each stands for
     for stage in range(2, len(levels) + 1):
         yield
-        evenly = (np.arange(count) + random.random()) * totals[-1] / count
-        copies = copies[np.searchsorted(totals[:-1], evenly, "right")]
-        totals = _climb(rules, exits, levels[:stage], copies, random).cumsum()
-        if not totals[-1]:
+        # A copy that is far ahead is copied more often, and its weight is shared out among those.
+        leads = np.interp(
+            ((copies - exits.start) @ exits.lines.T).max(axis=1), exits.marks, heights
+        )
+        whole = np.logaddexp.reduce(logs + leads)
+        evenly = (np.arange(count) + random.random()) / count
+        parents = np.searchsorted(np.exp(logs + leads - whole).cumsum()[:-1], evenly, "right")
+        copies = copies[parents]
+        weights = _climb(rules, exits, levels[:stage], copies, random)
+        if not (through := weights > 0).any():
             return -math.inf
-        log += math.log(totals[-1] / count)
-    return log
-
-
-def _levels(exits: Exits, r: float) -> Floats:
-    """About a factor of e apart in chance, if the action rises like 3u² − 2u³ toward the saddle."""
-    count = int(exits.action / r)
-    heights = np.arange(1, count + 1) / max(count, 1)
-    return np.r_[exits.at_saddle * (0.5 - np.sin(np.arcsin(1 - 2 * heights) / 3)), 1.0]
+        copies, logs = (
+            copies[through],
+            whole + np.log(weights[through] / count) - leads[parents[through]],
+        )
+    return float(np.logaddexp.reduce(logs))

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from marketscope.arrays import Array, Floats
 from marketscope.errors import ConvergenceError
 from marketscope.fields import Whole
-from marketscope.fragmentation.flow.exits import Exits, exits_from
+from marketscope.fragmentation.flow.exits import Exits, exits_from, least_action
 from marketscope.fragmentation.flow.lone_trader import Rules, rules_of
 from marketscope.fragmentation.flow.passage import log_passage_time
 from marketscope.fragmentation.flow.splitting import log_rate, plain_run
@@ -21,12 +21,13 @@ from marketscope.stats.intervals import Estimate, ensemble_mean, mean_duration
 from marketscope.steps import Result, Steps, finish
 
 MOST_RATES = 100
+MOST_EXPONENT = 50.0  # of action / r; beyond it copies crowd into dead ends, and overstate the stay
 _STEEP, _SLOW = 6.0, 0.05  # the least action / r and the largest r at which the slope is measured
 _PLAIN_STAYS, _PLAIN_BATCH, _PLAIN_ROUNDS = 200, 20, 30_000  # the last for each stay
 
 
 class _Effort(Parameters):
-    runs = Whole(10, bounds=(3, 10_000), label="Runs", doc="Independent estimates at each r.")
+    runs = Whole(16, bounds=(3, 10_000), label="Runs", doc="Independent estimates at each r.")
     seed = seed_field()
 
 
@@ -88,14 +89,14 @@ def arrhenius(
     peak: int | None = None,
     *,
     r: Sequence[float] | None = None,
-    runs: int = 10,
+    runs: int = 16,
     seed: int = 1,
 ) -> Arrhenius:
     """How long one trader stays at a peak, among markets with these `ratios`, at each `r`.
 
     `peak` is an index into `Landscape.peaks`, by default that of the deepest. A stay ends halfway
-    from a saddle to the peak beyond it. By default `r` falls until a stay lasts about exp(20), but
-    at least to 0.01 and at most to 0.001. The model's own r doesn't matter.
+    from a saddle to the peak beyond it. By default `r` falls until a stay lasts between exp(20)
+    and exp(50), but no lower than 0.001. The model's own r doesn't matter.
     """
     return finish(arrhenius_steps(model, ratios, trader_class, peak, r=r, runs=runs, seed=seed))
 
@@ -107,18 +108,18 @@ def arrhenius_steps(
     peak: int | None = None,
     *,
     r: Sequence[float] | None = None,
-    runs: int = 10,
+    runs: int = 16,
     seed: int = 1,
 ) -> Steps[Arrhenius]:
     """`arrhenius` in short steps. The first has the two actions, and the intervals then narrow."""
     effort, land = _Effort(runs=runs, seed=seed), Landscape(model, ratios, trader_class)
     exact = Landscape(model, ratios, trader_class, action="exact")
     peak = _checked_peak(land, exact, peak)
-    exits = exits_from(exact, peak)
-    rates = usual_rates(exits.action) if r is None else _checked_rates(r)
+    exits, actions = exits_from(exact, peak), (least_action(land, peak), least_action(exact, peak))
+    rates = usual_rates(actions[1]) if r is None else _checked_rates(r, actions[1])
     models = [model.replace(r=each).arrays() for each in rates]
     rules = [rules_of(each, trader_class, land.ratios) for each in models]
-    blank, actions = np.full((len(rates), 3), np.nan), (exits_from(land, peak).action, exits.action)
+    blank = np.full((len(rates), 3), np.nan)
     found = Arrhenius(rates, peak, *actions, blank[:, 0], blank, np.empty((0, len(rates))))
     times: list[float] = []
     for each in models:
@@ -177,10 +178,17 @@ def _checked_peak(land: Landscape, exact: Landscape, peak: int | None) -> int:
 def usual_rates(action: float) -> Floats:
     """The default `r` for a peak with this exact action."""
     longest = 100 * np.clip(np.ceil(0.2 / max(action, 1e-6)), 1, 10)
-    return 100 / (longest * np.array([4, 8, 12, 20, 30, 40, 60, 80, 100]))
+    rates = 100 / (longest * np.array([4, 8, 12, 20, 30, 40, 60, 80, 100]))
+    return rates[action / rates <= max(MOST_EXPONENT, action / rates[0])]
 
 
-def _checked_rates(r: Sequence[float]) -> Floats:
+def _checked_rates(r: Sequence[float], action: float) -> Floats:
     if np.ndim(r) != 1 or not 1 <= len(r) <= MOST_RATES:
         raise ValueError(f"r must be a list of 1 to {MOST_RATES} rates, not {repr(r)[:80]}")
-    return np.unique([Model.param.r.clean_number(each) for each in r])[::-1]
+    rates = np.unique([Model.param.r.clean_number(each) for each in r])[::-1]
+    if rates[-1] < (least := action / MOST_EXPONENT):
+        raise ValueError(
+            f"stays are simulated up to about exp({MOST_EXPONENT:g}), so with an action of "
+            f"{action:.4g} r must be at least {least:.4g}, not {rates[-1]:g}"
+        )
+    return rates
