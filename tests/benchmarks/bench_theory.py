@@ -66,16 +66,17 @@ def escapes():
         lambda: [trader.action(*path.nodes[[0, -1]]) for path in land.escape_paths],
         repeats=1,
     )
-    # 250 whole stays give an interval of ±12%, which is no narrower than that of splitting.
-    for r in (0.2, 0.06):
+    # 250 whole stays give ±12%, as splitting does. With four markets Eq. 4 is not solved as well.
+    four, even = model.replace(theta=(0.3, 0.5, 0.6, 0.7)), np.ones(4)
+    plain = JumpTrader(four, even), exits_from(fr.Landscape(four, even, action="exact"), 0)
+    for r in (0.2, 0.04):
         yield compare(
             "A trader's mean stay",
-            f"3 markets, r = {r}",
-            lambda r=r: fr.arrhenius(model, ratios, peak=0, r=[r]),
+            f"4 markets, r = {r}",
+            lambda r=r: fr.arrhenius(four, even, peak=0, r=[r]),
             "NumPy, 250 whole stays",
-            lambda r=r: plain_stays(trader, exits_from(land, 0), r, 250),
+            lambda r=r: plain_stays(*plain, r, 250),
             repeats=1,
-            note="with Eq. 4's value",
         )
     yield compare("Arrhenius plot", "3 markets", lambda: fr.arrhenius(model, ratios), repeats=1)
     usual = fr.Model(), fr.long_memory_state(fr.Model()).ratios

@@ -26,7 +26,8 @@ _COPIES, _COPIES_PER_ACTION = (60, 1600), 1600
 MOST_ROUNDS = 10**7  # of a plain run
 # A copy that has fallen by so many levels goes on with this chance, and then counts for more.
 _FALL, _SURVIVAL = 3, 0.25
-_LUCKY_PER_R = 0.3  # the chance of a lucky round; more would leave no copy an ordinary life
+# The chance of a lucky round, over r. Below that action no escape needs one, and they add noise.
+_LUCKY_PER_R, _LUCKY_ACTION = 0.3, 0.4
 _MOST_LUCK = 9.0  # standard deviations of an order's price
 
 
@@ -66,7 +67,7 @@ def _climb(
     """Play each of `copies` on to the last of `levels`. Returns its weight, 0 if it fell back."""
     start, lines = exits.start, exits.lines
     weights, p, back = np.ones(len(copies)), start.copy(), _near_peak(levels[0])
-    lucky = _LUCKY_PER_R * rules.r
+    lucky = _LUCKY_PER_R * rules.r * (exits.heights[-1] > _LUCKY_ACTION)
     for copy in range(len(copies)):
         attractions, mark = copies[copy], len(levels) - 2 - _FALL
         while weights[copy] > 0:

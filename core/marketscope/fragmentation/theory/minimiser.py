@@ -2,7 +2,7 @@
 
 Nodes move across the path by damped Newton steps, whose banded systems cost time in proportion to
 the number of nodes. That number doubles until the action, extrapolated to infinitely many nodes,
-stops changing. The search for an exact action starts from the Gaussian path.
+stops changing. The search for an exact action starts from the Gaussian path, if that is near.
 """
 
 import math
@@ -23,6 +23,7 @@ _TOLERANCE = 2e-3  # the relative change of the action on doubling at which a pa
 _NEGLIGIBLE = 1e-12  # an action
 _MAX_STEPS = 60
 _SHARPEST = 80.0  # the largest βP at which a path is guessed
+_LIKE_EXACT = 5.0  # beyond this βP a Gaussian path bends inward, and would mislead the exact search
 
 
 @kernel
@@ -142,6 +143,25 @@ def _first_guess(trader: Trader, peak: Floats, saddle: Floats, segments: int) ->
 
 
 @kernel
+def _start(trader: Trader, peak: Floats, saddle: Floats, segments: int) -> Floats:
+    """The nodes from which to search."""
+    beta, highest = trader.beta, 0.0
+    for market in range(len(peak)):
+        highest = max(highest, peak[market], 2 * saddle[market])
+    if trader.exact and beta * highest > _LIKE_EXACT:
+        return _first_guess(trader, peak, saddle, segments)
+    milder = gaussian_at(trader, min(beta, _SHARPEST / highest))
+    nodes = _first_guess(milder, peak, saddle, segments)
+    # The corner of a path at large β is too sharp to guess, so it is followed from a milder one.
+    while milder.beta < beta:
+        nodes = _relax(milder, nodes)[0]
+        if len(nodes) > SEGMENTS:
+            milder = gaussian_at(trader, min(beta, 1.5 * milder.beta))
+        nodes = respace(milder, nodes, min(2 * (len(nodes) - 1), SEGMENTS))
+    return _relax(milder, nodes)[0] if trader.exact else nodes
+
+
+@kernel
 def least_action(
     trader: Trader, peak: Floats, saddle: Floats, segments: int
 ) -> tuple[Floats, float, Floats, bool]:
@@ -150,19 +170,7 @@ def least_action(
     Returns its nodes in y, its action, the action's derivatives in the fills, shape (2, markets),
     and whether it converged.
     """
-    beta, highest = trader.beta, 0.0
-    for market in range(len(peak)):
-        highest = max(highest, peak[market], 2 * saddle[market])
-    milder = gaussian_at(trader, min(beta, _SHARPEST / highest))
-    nodes = _first_guess(milder, peak, saddle, min(segments, _FIRST_SEGMENTS))
-    # The corner of a path at large β is too sharp to guess, so it is followed from a milder one.
-    while milder.beta < beta:
-        nodes = _relax(milder, nodes)[0]
-        if len(nodes) > SEGMENTS:
-            milder = gaussian_at(trader, min(beta, 1.5 * milder.beta))
-        nodes = respace(milder, nodes, min(2 * (len(nodes) - 1), SEGMENTS))
-    if trader.exact:
-        nodes = _relax(milder, nodes)[0]
+    nodes = _start(trader, peak, saddle, min(segments, _FIRST_SEGMENTS))
     nodes, coarse, coarse_slopes, _ = _relax(trader, nodes)
     previous = coarse
     while True:
