@@ -105,6 +105,14 @@ def test_relabelling_the_markets_changes_no_depth(model):
     assert_allclose(*(sorted(peak.depth for peak in land.peaks) for land in lands), atol=1e-6)
 
 
+def test_finer_paths_find_no_cheaper_way_among_five_markets():
+    """Begun on the Gaussian path, the search here stops at one that is 3% too dear."""
+    model = fr.Model(theta=(0.9753, 0.3661, 0.4778, 0.6685, 0.9684), beta=35.194, p_buy=[0.5343])
+    ratios = (0.0308, 0.3929, 0.0308, 0.0308, 0.0308)
+    lands = (fr.Landscape(model, ratios, segments=n, action="exact") for n in (32, 128))
+    assert_allclose(*([path.action for path in land.escape_paths] for land in lands), rtol=4e-3)
+
+
 def test_a_path_that_is_not_resolved_says_so():
     model = fr.Model(theta=(0.3, 0.5, 0.6), beta=3000, p_buy=[0.5])
     found = fr.classify(model, action="exact")

@@ -18,7 +18,8 @@ _HELP = (
     "The longer the memory, the longer a trader stays at a peak: the logarithm rises in a straight "
     "line whose slope is the action. Stays too long to wait for are simulated by copying the "
     "traders who get part of the way. Both lines start from the same point, so that only their "
-    "slopes differ."
+    "slopes differ. Where a second escape is nearly as easy, the simulated slope is about 1% "
+    "steeper."
 )
 
 
