@@ -202,7 +202,7 @@ def test_flow_shows_both_actions_and_follows_the_switch(action):
     actions = {"gaussian": 0.39441, "exact": 0.46803}
     assert view.card("escapes").cells[0][2::2] == pytest.approx([*actions.values()], abs=1e-5)
     assert view.card("stays").caption == "Slopes: exact 0.468, Gaussian 0.3944."
-    other = "With the exact action" if action == "gaussian" else "With the Gaussian action"
+    other = "Potential, exact" if action == "gaussian" else "Potential, Gaussian"
     for series, hilltop in (("Potential", actions.pop(action)), (other, *actions.values())):
         curve = view.card("potential")[series]
         assert np.interp(0, curve["x"], curve["y"]) == pytest.approx(hilltop, abs=1e-3)
@@ -214,7 +214,7 @@ def test_flow_times_stays_at_the_chosen_peak_or_says_that_there_is_no_escape():
         show(scenario.edit(changes), 1).card("stays")
         for changes in ({}, {"flow.peak": "shallowest"}, {"markets.T": 0.4})
     )
-    assert (deep.title[:16], shallow.title[:16]) == ("Stay at market 2", "Stay at market 1")
+    assert (deep.title, shallow.title) == ("Stay at market 2", "Stay at market 1")
     assert (deep.job.state, lone.job, lone.caption) == ("idle", None, "No escape from it is known.")
 
 

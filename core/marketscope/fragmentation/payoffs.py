@@ -54,11 +54,17 @@ def _valid_order(z: float, sigma: float) -> _Order:
 
 
 @kernel
+def _margins(model: ModelArrays, market: int) -> tuple[tuple[float, float], ...]:
+    """z and the standard deviation of a market's bids, and of its asks."""
+    below, above = model.theta[market] * model.delta, (1 - model.theta[market]) * model.delta
+    return (above / model.sigma_bid, model.sigma_bid), (below / model.sigma_ask, model.sigma_ask)
+
+
+@kernel
 def _valid_orders(model: ModelArrays, market: int) -> tuple[_Order, _Order]:
     """`_valid_order` for a market's bids, and for its asks."""
-    below, above = model.theta[market] * model.delta, (1 - model.theta[market]) * model.delta
-    bids = _valid_order(above / model.sigma_bid, model.sigma_bid)
-    return bids, _valid_order(below / model.sigma_ask, model.sigma_ask)
+    bids, asks = _margins(model, market)
+    return _valid_order(*bids), _valid_order(*asks)
 
 
 @kernel
@@ -122,9 +128,8 @@ def class_orders(model: ModelArrays, trader_class: int, ratios: Floats) -> Array
     for market in range(len(ratios)):
         filled = fills(model.p_buy[trader_class], ratios[market] * table[market, 0])
         for side in range(2):
-            order, theta = orders[market, side], model.theta[market]
-            sigma = model.sigma_ask if side else model.sigma_bid
-            order.z = (theta if side else 1 - theta) * model.delta / sigma
+            order = orders[market, side]
+            order.z, sigma = _margins(model, market)[side]
             order.spread, order.fee = (
                 (1 - model.profit_fee[market]) * sigma,
                 model.trade_fee[market],

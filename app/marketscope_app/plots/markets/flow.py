@@ -18,7 +18,8 @@ from marketscope_app.plots.palette import ACCENT, FAINT, MARKETS, MUTED
 from marketscope_app.sections import FlowSettings
 
 _MOST_LABELS = 6
-_OTHER = {"gaussian": "With the Gaussian action", "exact": "With the exact action"}
+# Ends a series' name, so that whatever hides or pins a curve does the same to the other action's.
+_OTHER = {"gaussian": ", Gaussian", "exact": ", exact"}
 _PROJECTED = "The other markets' attractions have settled. Their own peaks lie off this plane."
 _STILL = [f"{difference(market)[1]} is still" for market in range(len(MARKETS))]
 # Two peaks may favour one market; the second gets a paler tint.
@@ -77,22 +78,25 @@ def _chart(data: Datasets) -> Elements:
             hv.Curve(data[name]).opts(color=color, line_dash=dash, line_width=1.4)
             for (name, color), dash in zip(still, ("dashed", "dashdot"), strict=False)
         ),
-        *_other_chart(data),
+        *_other_chart(data, "Escape path"),
         hv.Curve(data["Escape path"]).opts(color=ACCENT, line_width=2.6),
         hv.Labels(data["Actions"]).opts(text_font_style="normal", **BOXED),
     )
     return [*lines, *trader_chart(data)]
 
 
-def _other_chart(data: Datasets) -> Elements:
+def _other_chart(data: Datasets, name: str) -> Elements:
     look = {"color": ACCENT, "line_width": 1.6, "line_dash": "dotted"}
-    return [hv.Curve(data[name]).opts(**look) for name in _OTHER.values()]
+    return [hv.Curve(data[name + action]).opts(**look) for action in _OTHER.values()]
 
 
 def _curve_chart(data: Datasets) -> Elements:
     zero = hv.HLines(data["Zero"]).opts(color=FAINT, line_dash="solid")
     curves = (hv.Curve(data[name]).opts(**QUIET) for name in ("Drift", "Potential"))
-    return [*plane.zone_chart(data, zero, *_other_chart(data), *curves), *trader_chart(data)]
+    return [
+        *plane.zone_chart(data, zero, *_other_chart(data, "Potential"), *curves),
+        *trader_chart(data),
+    ]
 
 
 def _in_plane(point: fr.FixedPoint, frame: Frame) -> bool:
@@ -140,7 +144,7 @@ def _escapes(land: fr.Landscape, other: fr.Landscape, frame: Frame) -> dict[str,
             actions.append(label(words, at[0], at[1], ACCENT))
     others = joined(frame.project(path.nodes) for path in _paths_in(other, frame) if path.converged)
     return {
-        _OTHER[other.action]: others,
+        f"Escape path{_OTHER[other.action]}": others,
         "Escape path": joined(curves),
         "Actions": labels(*actions),
     }
@@ -165,7 +169,7 @@ def two_market_plots(
     x, points = np.linspace(*frame.span, 201), land.fixed_points
     fixed = np.array([point.position[0] for point in points])
     drift, heights = land.drift(x[:, None])[:, 0], _heights(land, x)
-    beside = {_OTHER[other.action]: (x[::2], _heights(other, x[::2]))}
+    beside = {f"Potential{_OTHER[other.action]}": (x[::2], _heights(other, x[::2]))}
     levels = np.interp(fixed, x, heights)
     highest = 1.3 * levels[np.isfinite(levels)].max(initial=0)
     top = 0.05 * 2 ** np.ceil(np.log2(max(highest / 0.05, 1)))

@@ -9,7 +9,7 @@ from marketscope.fragmentation.flow.stays import usual_rates
 from marketscope.stats import Estimate
 from marketscope_app.plots.cards import Datasets, Elements, Plot, Table
 from marketscope_app.plots.cells import Worded, interval, number
-from marketscope_app.plots.columns import EMPTY, Series, strokes
+from marketscope_app.plots.columns import EMPTY, Series, label, labels, strokes
 from marketscope_app.plots.figure import QUIET
 from marketscope_app.plots.palette import ACCENT, INK, PAPER, SERIES
 
@@ -27,22 +27,28 @@ def stay_plot(place: str, gaussian: float, exact: float, found: fr.Arrhenius | N
     """For a peak with these actions, which are NaN if it has no escape. `found` adds the rest."""
     x = 1 / (found.r if found else usual_rates(exact if exact > 0 else 1.0))
     data: dict[str, Series] = dict.fromkeys(_MEASURED, EMPTY)
-    start, caption = 0.0, f"Slopes: exact {exact:.4g}, Gaussian {gaussian:.4g}"
+    start, ends, measured = 0.0, np.array([0.0, 1.04 * x[-1]]), labels()
+    highest = np.nanmax(
+        [3 + np.nan_to_num(exact) * ends[1], *(found.simulated[:, 0] if found else ())]
+    )
+    top = 5 * np.ceil((highest + 3) / 5)
     if found:
         data |= {"Eq. 4": _known(x, found.equation_4)}
         data |= _with_bars("Plain simulation", "Plain, 95% interval", x, found.plain)
         data |= _with_bars("Simulated", "95% interval", x, found.simulated)
         offsets = found.simulated[:, 0] - exact * x
         start = float(np.nanmedian(offsets)) if np.isfinite(offsets).any() else 0.0
-        caption += _measured(found)
-    ends = np.array([0.0, 1.04 * x[-1]])
+        if np.isfinite(found.slope.value):
+            words = interval(found.slope, "Simulated slope {0:.4g}\n95%: {1:.4g} to {2:.4g}")
+            measured = labels(label(words, 0.02 * ends[1], 0.98 * top, INK, "left top"))
     data |= {"Gaussian slope": (ends, start + gaussian * ends)}
-    data |= {"Exact slope": (ends, start + exact * ends)}
+    data |= {"Exact slope": (ends, start + exact * ends), "Slope": measured}
+    slopes = f"Slopes: exact {exact:.4g}, Gaussian {gaussian:.4g}."
     return Plot(
         key="stays",
-        title=f"Stay at {place}, against memory",
+        title=f"Stay at {place}",
         help=_HELP,
-        caption=f"{caption}." if exact > 0 else "No escape from it is known.",
+        caption=slopes if exact > 0 else "No escape from it is known.",
         width=7,
         stretch=1.15,
         data=data,
@@ -50,7 +56,7 @@ def stay_plot(place: str, gaussian: float, exact: float, found: fr.Arrhenius | N
         x=("memory", "Memory 1/r, in rounds"),
         y=("log_stay", "ln (mean stay t)"),
         xlim=(0, ends[1]),
-        ylim=(0, 5 * np.ceil(1.2 + np.nan_to_num(exact) * ends[1] / 5)),
+        ylim=(0, top),
         pins=("Simulated", "Exact slope"),
     )
 
@@ -65,7 +71,9 @@ def stay_table(found: fr.Arrhenius | None) -> Table:
         title="ln of the mean stay",
         help="With 95% intervals. Plain simulation waits for whole stays, and so checks the method "
         "of copies where stays are short. Eq. 4 is solved for two or three markets.",
-        caption="" if found else "These come with the plot of stays, once that is computed.",
+        caption=_shortcomings(found)
+        if found
+        else "These come with the plot of stays, once that is computed.",
         width=5,
         columns=["1/r", "Simulated", "Plain", "Eq. 4"],
         cells=[
@@ -91,13 +99,10 @@ def _with_bars(name: str, bars: str, x: Floats, estimates: Floats) -> dict[str, 
     return {name: _known(x, value), bars: strokes(x, low, np.where(np.isinf(high), value, high))}
 
 
-def _measured(found: fr.Arrhenius) -> str:
-    if np.isfinite(found.slope.value):
-        words = f"; simulated {interval(found.slope, '{0:.4g} (95%: {1:.4g} to {2:.4g})')}"
-    else:
-        words = ". This range of r is too short for a slope" * bool(found.fitted.sum() < 2)
+def _shortcomings(found: fr.Arrhenius) -> str:
+    short = "This range of r is too short for a slope. " * bool(found.fitted.sum() < 2)
     unbounded = int(np.isinf(found.simulated[:, 2]).sum())
-    return words + f". Runs disagree at {unbounded} of the points" * bool(unbounded)
+    return short + f"The runs disagree widely at {unbounded} of the points." * bool(unbounded)
 
 
 def _chart(data: Datasets) -> Elements:
@@ -110,4 +115,5 @@ def _chart(data: Datasets) -> Elements:
         hv.Curve(data["Plain, 95% interval"]).opts(line_width=1, **QUIET),
         hv.Curve(data["95% interval"]).opts(line_width=1.5, **QUIET),
         hv.Scatter(data["Simulated"]).opts(size=6),
+        hv.Labels(data["Slope"]).opts(text_font_style="normal"),
     ]

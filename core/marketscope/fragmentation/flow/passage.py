@@ -37,9 +37,8 @@ def _on_grid(grid: lattice.Lattice, model: ModelArrays, land: Landscape, exits: 
     rates, _ = jump_rates(grid, land.mean_scores, land.mean_squares, land.beta, r)
     beyond = progress_at(exits.start, exits.lines, x) >= 1
     leaving = (grid.targets >= 0) & beyond[grid.targets]
-    leak = (rates * leaving).sum(
-        axis=1
-    ) + beyond  # nobody gets beyond, but each node needs a way out
+    # Nobody gets beyond, but each node needs a way out.
+    leak = (rates * leaving).sum(axis=1) + beyond
     band = eliminated_band(np.where(leaving, -1, grid.targets), rates, leak)
     source = np.zeros(len(x))
     source[np.abs(x - differences(exits.start)).sum(axis=1).argmin()] = 1.0

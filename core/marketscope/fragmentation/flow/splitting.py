@@ -16,9 +16,10 @@ from collections.abc import Generator
 import numpy as np
 
 from marketscope.arrays import Floats
-from marketscope.fragmentation.flow.exits import Exits, progress
+from marketscope.fragmentation.flow.exits import Exits, progress, progress_at
 from marketscope.fragmentation.flow.lone_trader import Rules, choose_market, visit
 from marketscope.fragmentation.payoffs import normal_pdf
+from marketscope.fragmentation.theory.peaks import differences
 from marketscope.jit import inline, kernel
 
 # High barriers are crossed by a few lucky jumps, which takes many copies; each is soon done with.
@@ -109,9 +110,8 @@ def log_rate(
     for stage in range(2, len(levels) + 1):
         yield
         # A copy that is far ahead is copied more often, and its weight is shared out among those.
-        leads = np.interp(
-            ((copies - exits.start) @ exits.lines.T).max(axis=1), exits.marks, heights
-        )
+        ahead = progress_at(exits.start, exits.lines, differences(copies))
+        leads = np.interp(ahead, exits.marks, heights)
         whole = np.logaddexp.reduce(logs + leads)
         evenly = (np.arange(count) + random.random()) / count
         parents = np.searchsorted(np.exp(logs + leads - whole).cumsum()[:-1], evenly, "right")
@@ -119,8 +119,6 @@ def log_rate(
         weights = _climb(rules, exits, levels[:stage], copies, random)
         if not (through := weights > 0).any():
             return -math.inf
-        copies, logs = (
-            copies[through],
-            whole + np.log(weights[through] / count) - leads[parents[through]],
-        )
+        copies = copies[through]
+        logs = whole + np.log(weights[through] / count) - leads[parents[through]]
     return float(np.logaddexp.reduce(logs))

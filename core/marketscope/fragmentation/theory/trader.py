@@ -13,7 +13,7 @@ import numpy as np
 from marketscope.arrays import Array, Floats
 from marketscope.fields import Choice
 from marketscope.fragmentation.model import ModelArrays
-from marketscope.fragmentation.payoffs import class_orders
+from marketscope.fragmentation.payoffs import class_moments, class_orders
 from marketscope.jit import inline, kernel
 
 Action = Literal["gaussian", "exact"]
@@ -61,11 +61,7 @@ def make_trader(model: ModelArrays, trader_class: int, ratios: Floats, exact: bo
             corners[market, axis] = unit
         corners[axis + 1, axis] = -(axis + 1) * unit
     orders = class_orders(model, trader_class, ratios)
-    scores, squares = np.empty(markets), np.empty(markets)
-    for market in range(markets):
-        bid, ask = orders[market, 0], orders[market, 1]
-        scores[market] = bid.fill * bid.mean + ask.fill * ask.mean
-        squares[market] = bid.fill * bid.square + ask.fill * ask.square
+    scores, squares = class_moments(model, trader_class, ratios)
     return Trader(scores, squares, model.beta[trader_class], corners, orders, exact)
 
 
