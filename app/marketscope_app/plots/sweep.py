@@ -45,7 +45,7 @@ def _survival(results: SweepResults, name: str) -> list[Plot]:
     plots = []
     for row in _some(len(rows)):
         own = {names[at]: curves[at * len(rows) + row] for at in _some(len(names))}
-        key = f"{name}-survival{f'-{row + 1}' * (len(rows) > 1)}"
+        key = f"{name}-survival-{row + 1}" if len(rows) > 1 else f"{name}-survival"
         plots.append(
             survival_plot(key, ", ".join(filter(None, [f"{name}: survival", rows[row]])), own)
         )

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from marketscope import fragmentation as fr
-from marketscope.fragmentation.flow.exits import least_action
+from marketscope.fragmentation.flow.exits import barrier
 from marketscope.steps import Steps
 from marketscope_app.pages.auction.outlook import Outlook
 from marketscope_app.plots.cards import Card, Plot, Table
@@ -59,14 +59,14 @@ def draw_picture(
         plots = [flow_plot(land, other, peaks, frame, shown)]
     if fast:
         plots[0] = replace(plots[0], caption=_FAST)
-    tables = fixed_point_table(land, peaks), escape_table(gaussian, exact)
+    tables = fixed_point_table(land, peaks), escape_table(gaussian, exact, land.peaks)
     # Of peaks that are equally deep, the one that is hardest to leave counts as the deeper.
-    barriers = [least_action(gaussian, peak) for peak in range(len(peaks))]
+    barriers = [barrier(gaussian, peak) for peak in range(len(peaks))]
     order = np.lexsort((np.negative(barriers).round(9), np.array([p.depth for p in peaks])))
     peak = int(order[0 if shown.peak == "deepest" else -1])
     place = home_of(peaks[peak]).replace("undecided", "the undecided peak")
     where = outlook.model, tuple(land.ratios.tolist()), trader_class, peak, place
-    stay = Stay(*where, barriers[peak], least_action(exact, peak))
+    stay = Stay(*where, barriers[peak], barrier(exact, peak))
     yield 1.0, Picture(land, frame, plots, tables, stay)
 
 

@@ -45,14 +45,13 @@ def _action(path: fr.EscapePath) -> str | float:
     return path.action if path.converged else Worded("unresolved", {"": math.nan})
 
 
-def escape_table(land: fr.Landscape, exact: fr.Landscape) -> Table:
+def escape_table(land: fr.Landscape, exact: fr.Landscape, peaks: Sequence[fr.Peak]) -> Table:
     """From one landscape with the Gaussian action, and the same with the exact one."""
-    two_markets, peaks = len(land.ratios) == 2, land.peaks
-    saddles = {id(saddle.point): saddle for saddle in land.saddles}
+    two_markets = len(land.ratios) == 2
     cells: list[list[str | float]] = []
     for path, exact_path in zip(land.escape_paths, exact.escape_paths, strict=True):
-        beyond = [peaks[peak] for peak in saddles[id(path.saddle)].peaks if peak != path.peak]
-        row = [home_of(peaks[path.peak]), " or ".join(map(home_of, beyond)), _action(path)]
+        beyond = " or ".join(home_of(peaks[peak]) for peak in path.beyond)
+        row = [home_of(peaks[path.peak]), beyond, _action(path)]
         if two_markets:
             row.append(fr.potential(land, path.nodes[[0, -1], 0])[1])
         cells.append([*row, _action(exact_path)])

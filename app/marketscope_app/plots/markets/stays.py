@@ -100,9 +100,12 @@ def _with_bars(name: str, bars: str, x: Floats, estimates: Floats) -> dict[str, 
 
 
 def _shortcomings(found: fr.Arrhenius) -> str:
-    short = "This range of r is too short for a slope. " * bool(found.fitted.sum() < 2)
-    unbounded = int(np.isinf(found.simulated[:, 2]).sum())
-    return short + f"The runs disagree widely at {unbounded} of the points." * bool(unbounded)
+    remarks = []
+    if found.fitted.sum() < 2:
+        remarks.append("This range of r is too short for a slope.")
+    if unbounded := np.isinf(found.simulated[:, 2]).sum():
+        remarks.append(f"The runs disagree widely at {unbounded} of the points.")
+    return " ".join(remarks)
 
 
 def _chart(data: Datasets) -> Elements:

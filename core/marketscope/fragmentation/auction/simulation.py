@@ -184,7 +184,6 @@ class Simulation:
         by default the 1/r rounds that the slowest traders remember.
         """
         end = self.rounds + _whole("rounds", rounds, 0, MOST_ROUNDS)
-        self._adopt_model()
         every = _whole("every", self._memory if every is None else every, 1, MOST_ROUNDS)
         while not (holds := bool(condition(self))) and self.rounds < end:
             self.advance(min(every - self.rounds % every, end - self.rounds))
@@ -236,6 +235,11 @@ class Simulation:
         """Declare the transient over: count all stays from now on, and none from before."""
         self._adopt_model()
         self._stays = StayLog(self.rounds, self._stay_totals(), transient=False)
+
+    @property
+    def _memory(self) -> int:
+        """The rounds that the slowest traders remember."""
+        return round(1 / float(np.min(self.model.r)))
 
     def _set_open(self, market: int, is_open: bool) -> None:
         before = self.open_markets
@@ -298,7 +302,6 @@ class Simulation:
         self._check_fit(self.model)
         model, exchange = self.model.arrays(), self._exchange
         self._management.adopt(self.model.terms())
-        self._memory = round(1 / model.r.min())
         self._usual_review = max(_SHORTEST_REVIEW, round(_MEMORIES_PER_REVIEW / model.r.min()))
         for name in ("delta", "sigma_bid", "sigma_ask"):
             exchange[name] = getattr(model, name)

@@ -18,7 +18,7 @@ from marketscope.fragmentation.auction.policies import Adaptive
 from marketscope.fragmentation.competition.takings import takings_under
 from marketscope.fragmentation.model import TERM_BOUNDS, TERMS, Model, market_index
 from marketscope.fragmentation.payoffs import Takings
-from marketscope.steps import Steps, finish
+from marketscope.steps import Steps, finish, relay
 
 TICKS = (0.001, 0.01, 0.01)  # of each of TERMS
 _GRID, _JOINT_GRID = 21, 4  # values of one term, and of each of several
@@ -157,10 +157,6 @@ def payoff_curve_steps(
 
 def in_steps(search: Search[Result], expected: int) -> Steps[Result | None]:
     """A search that tries about so many terms."""
-    for tried in count():
-        try:
-            next(search)
-        except StopIteration as end:
-            yield 1.0, end.value
-            return
-        yield min(tried / expected, 0.99), None
+    tried = count()
+    found = yield from relay(search, lambda _: (min(next(tried) / expected, 0.99), None))
+    yield 1.0, found

@@ -23,18 +23,18 @@ class Exits(NamedTuple):
     heights: Floats  # the action that it takes to get to each mark
 
 
-def least_action(land: Landscape, peak: int) -> float:
-    """That of the easiest escape from a peak; NaN if there is none, or if one is unresolved."""
+def barrier(land: Landscape, peak: int) -> float:
+    """The action of the easiest escape from a peak; NaN if there is none, or one is unresolved."""
     paths = [path for path in land.escape_paths if path.peak == peak]
     resolved = paths and all(path.converged for path in paths)
     return min(path.action for path in paths) if resolved else math.nan
 
 
 def exits_from(land: Landscape, peak: int) -> Exits:
-    start, saddles = land.fixed_points[peak].attractions, {s.point: s for s in land.saddles}
+    start = land.fixed_points[peak].attractions
     paths, ways = [path for path in land.escape_paths if path.peak == peak], []
     for path in paths:
-        for other in sorted(set(saddles[path.saddle].peaks) - {peak}):
+        for other in path.beyond:
             chord = land.fixed_points[other].attractions - start
             chord = (chord - chord.mean()) / (chord.var() * len(chord))
             at_saddle = np.clip(chord @ (path.saddle.attractions - start), 0, 1)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,7 +11,7 @@ from numpy.typing import ArrayLike
 from marketscope.arrays import Array, Floats
 from marketscope.errors import ConvergenceError
 from marketscope.fields import Whole
-from marketscope.fragmentation.flow.exits import Exits, exits_from, least_action
+from marketscope.fragmentation.flow.exits import Exits, barrier, exits_from
 from marketscope.fragmentation.flow.lone_trader import Rules, rules_of
 from marketscope.fragmentation.flow.passage import log_passage_time
 from marketscope.fragmentation.flow.splitting import log_rate, plain_run
@@ -18,7 +19,7 @@ from marketscope.fragmentation.model import Model
 from marketscope.fragmentation.theory.landscape import Landscape
 from marketscope.parameters import Parameters, seed_field
 from marketscope.stats.intervals import Estimate, ensemble_mean, mean_duration
-from marketscope.steps import Result, Steps, finish
+from marketscope.steps import Steps, finish, relay
 
 MOST_RATES = 100
 MOST_EXPONENT = 50.0  # of action / r; beyond it copies crowd into dead ends, and overstate the stay
@@ -46,7 +47,7 @@ class Arrhenius:
     plain: Floats  # by plain simulation, where stays are short enough for that
     _log_rates: Floats  # (runs, len(r)), per t
 
-    @property
+    @cached_property
     def simulated(self) -> Floats:
         """By splitting. The upper end is infinite if the runs disagree too much to bound it."""
         found = np.full((len(self.r), 3), np.nan)
@@ -63,7 +64,7 @@ class Arrhenius:
         """(len(r),): whether escapes are rare enough, and steps small enough, for `slope`."""
         return (self.exact_action / self.r >= _STEEP) & (self.r <= _SLOW)
 
-    @property
+    @cached_property
     def slope(self) -> Estimate:
         """Of `simulated` against 1/r, by least squares, with the jackknife's 95% interval."""
         logs, x = self._log_rates[:, self.fitted], 1 / self.r[self.fitted]
@@ -115,7 +116,7 @@ def arrhenius_steps(
     effort, land = _Effort(runs=runs, seed=seed), Landscape(model, ratios, trader_class)
     exact = Landscape(model, ratios, trader_class, action="exact")
     peak = _checked_peak(land, exact, peak)
-    exits, actions = exits_from(exact, peak), (least_action(land, peak), least_action(exact, peak))
+    exits, actions = exits_from(exact, peak), (barrier(land, peak), barrier(exact, peak))
     rates = usual_rates(actions[1]) if r is None else _checked_rates(r, actions[1])
     models = [model.replace(r=each).arrays() for each in rates]
     rules = [rules_of(each, trader_class, land.ratios) for each in models]
@@ -126,28 +127,21 @@ def arrhenius_steps(
         yield 0.1 * len(times) / len(rates), found
         times.append(log_passage_time(each, land, exits))
     found, random = replace(found, equation_4=np.array(times)), np.random.default_rng(effort.seed)
-    for run in range(effort.runs):
-        step, logs = (0.1 + 0.8 * run / effort.runs, found), []
+
+    def unchanged(_: None) -> tuple[float, Arrhenius]:
+        return 0.1 + 0.8 * len(found._log_rates) / effort.runs, found
+
+    for _ in range(effort.runs):
+        logs = []
         for own in rules:
-            logs.append((yield from _pausing(log_rate(own, exits, random), step)))
+            yield unchanged(None)
+            logs.append((yield from relay(log_rate(own, exits, random), unchanged)))
         found = replace(found, _log_rates=np.vstack([found._log_rates, logs - np.log(rates)]))
     plain = blank.copy()
     for row in np.flatnonzero(found.simulated[:, 0] < np.log(_PLAIN_ROUNDS * rates)):
-        rounds = yield from _pausing(_plain_stay(rules[row], exits, random), (0.9, found))
+        rounds = yield from relay(_plain_stay(rules[row], exits, random), unchanged)
         plain[row] = np.log(np.multiply(rounds, rates[row]))
     yield 1.0, replace(found, plain=plain)
-
-
-def _pausing(
-    work: Generator[None, None, Result], step: tuple[float, Arrhenius]
-) -> Generator[tuple[float, Arrhenius], None, Result]:
-    """The result of `work`, with `step` at each of its pauses."""
-    while True:
-        yield step
-        try:
-            next(work)
-        except StopIteration as end:
-            return end.value
 
 
 def _plain_stay(

@@ -72,14 +72,14 @@ def bifurcations_steps(
     unit, grid = with_inverse_beta(model, 1.0).arrays(), _grid(found)
     tracks: list[tuple[BranchKind, list[Floats]]] = []  # rows of 1/β and `_points`
     ends: dict[BranchKind, list[list[Floats]]] = {}
-    converged = found.converged
+    converged, exact = found.converged, is_exact(action)
     for k, inverse_beta in enumerate(grid):
         arrays = unit._replace(beta=unit.beta / inverse_beta)
         _, ratios, settled = settle(arrays, np.zeros((model.classes, model.markets)))
         previous, ends = ends, {}
         for c in range(model.classes):
             scores = class_moments(arrays, c, ratios)[0]
-            points = _points(arrays, c, ratios, scores, is_exact(action)) if settled else {}
+            points = _points(arrays, c, ratios, scores, exact) if settled else {}
             converged = converged and bool(points)
             for kind, rows in points.items():
                 earlier = previous.get(kind, [])

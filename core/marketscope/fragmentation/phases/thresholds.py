@@ -15,7 +15,7 @@ from marketscope.fragmentation.phases.plane import INVERSE_BETA, Plane
 from marketscope.fragmentation.phases.probes import PaperProbe
 from marketscope.fragmentation.phases.structure import Change, Kind, Structure, leanings
 from marketscope.fragmentation.theory.trader import Action
-from marketscope.steps import Steps, finish
+from marketscope.steps import Steps, finish, relay
 
 _CELLS = 40
 _TOLERANCE = 2e-5  # relative to the top of the range
@@ -114,12 +114,8 @@ def thresholds_steps(
     grid = np.linspace(*span, _CELLS + 1)[::-1]
     scan = scan_column(PaperProbe(model, action), grid, _TOLERANCE * span[1], _phase)
     unknown = Thresholds((), span, (), (span,))
-    while True:
-        try:
-            yield next(scan), unknown
-        except StopIteration as end:
-            yield 1.0, _read(end.value, span)
-            return
+    column = yield from relay(scan, lambda done: (done, unknown))
+    yield 1.0, _read(column, span)
 
 
 def checked_span(model: Model, span: tuple[float, float] | None) -> tuple[float, float]:

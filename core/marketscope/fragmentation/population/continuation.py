@@ -49,7 +49,7 @@ class Symmetry(NamedTuple):
     @staticmethod
     def of(model: ModelArrays) -> "Symmetry":
         # A slow class's r has no bearing on the limit.
-        model = model._replace(r=np.floor(model.r))
+        model = model._replace(r=np.where(model.r == FAST, FAST, 0.0))
         start = np.zeros((len(model.r), len(model.theta)))
         return Symmetry(symmetric_part(model), orbits(model, start))
 

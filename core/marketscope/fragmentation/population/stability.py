@@ -66,9 +66,8 @@ def _barriers(landscape: Landscape, large: Array) -> Floats:
     """From each peak, the height of the lowest pass to another large one."""
     depths = [peak.depth for peak in landscape.peaks]
     passes = np.full((len(depths), len(depths)), np.inf)
-    saddles = {id(saddle.point): saddle.peaks for saddle in landscape.saddles}
     for path in landscape.escape_paths:
-        for other in saddles[id(path.saddle)]:
+        for other in path.beyond:
             passes[path.peak, other] = min(
                 passes[path.peak, other], depths[path.peak] + path.action
             )

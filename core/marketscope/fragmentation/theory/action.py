@@ -56,6 +56,7 @@ def action_terms(
     slopes, gradient = np.zeros((2, markets)), np.zeros(len(nodes) * width)
     bands = np.zeros((2, len(nodes) * width, 2 * width))
 
+    # `white` holds v, μ and a row for each move; `exact_momentum` borrows three rows as scratch.
     vectors, white = np.zeros((5, axes)), np.empty((3 + 2 * width, axes))
     y, v, q, last_q, drift = vectors[0], vectors[1], vectors[2], vectors[3], vectors[4]
     p, ones, factor = np.empty(markets), np.ones(markets), np.empty((axes, axes))

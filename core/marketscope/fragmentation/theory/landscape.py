@@ -45,6 +45,7 @@ class EscapePath:
     nodes: Floats = field(repr=False)  # (segments + 1, markets − 1)
     action: float
     converged: bool
+    beyond: tuple[int, ...] = field(repr=False)  # the other peaks that the saddle joins
 
 
 class Landscape:
@@ -140,7 +141,8 @@ class Landscape:
     def _escape(self, peak: int, saddle: Saddle) -> EscapePath:
         start, end = self.fixed_points[peak].attractions, saddle.point.attractions
         nodes, action, _, converged = least_action(self.trader, start, end, self._segments)
-        return EscapePath(peak, saddle.point, nodes @ self._to_x, action, converged)
+        beyond = tuple(other for other in saddle.peaks if other != peak)
+        return EscapePath(peak, saddle.point, nodes @ self._to_x, action, converged, beyond)
 
     def _motion(self, x: ArrayLike) -> list[Floats]:
         points, axes = np.array(x, dtype=float, ndmin=1), len(self._to_x)
