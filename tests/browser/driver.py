@@ -20,6 +20,7 @@ from tests.browser.probes import (
     FIGURES,
     LEAVING,
     MODELS,
+    NO_LONG_PRESS,
     OUT_OF_SIGHT,
     OVERLAPPING_LABELS,
     SERIES,
@@ -225,6 +226,7 @@ class Visitor:
             return before == self.pixel(key, *start)
 
         self.until(at_rest)
+        self.figure(key, NO_LONG_PRESS)
         mouse = self.page.mouse
         mouse.move(*self.pixel(key, *start))
         mouse.down()

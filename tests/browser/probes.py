@@ -7,6 +7,9 @@ MODELS = "[...Bokeh.documents[0].all_models]"
 LEAVING = """Object.defineProperty(document, "hidden", {value: true})
     .dispatchEvent(new Event("visibilitychange"))"""
 
+# After 0.3 s with the button down, Bokeh sees a long press and no drag. A busy machine takes that.
+NO_LONG_PRESS = "view.canvas_view.ui_event_bus.ui_gestures.constructor.press_threshold = 1e9"
+
 SERIES = """figure.renderers.map(({data_source: {name, data}, glyph}) => {
     const axis = (along) => data[(glyph[along] ?? glyph[`${along}s`])?.field]
     const plain = (column) => Array.from(column ?? [], (x) => ArrayBuffer.isView(x) ? [...x] : x)
