@@ -22,8 +22,7 @@ def test_sliders_and_the_lag_window_redraw_tails_and_memory(visitor):
         visitor.until(lambda name=name, drawn=drawn: visitor.values("acf", name) == drawn)
     assert visitor.page.get_by_role("img", name="Stability limit B* = 0.13").count() == 1
 
-    height = np.sqrt(np.prod(visitor.ranges("decay")[2:]))
-    visitor.drag("decay", (100, height), (50, height))
+    visitor.drag("decay", (100, 0.006), (50, 0.006))  # a rule can be taken near its foot too
     visitor.until(lambda: visitor.values("decay", "γ₁ fit", "x")[-1] == pytest.approx(50, rel=0.1))
     window = tuple(visitor.values("decay", "γ₁ fit", "x").astype(int))
     assert window[0] == 10

@@ -6,7 +6,7 @@ from typing import Any
 
 from bokeh import events
 from bokeh.models import BoxZoomTool, WheelZoomTool
-from bokeh.models.annotations.geometry import Span
+from bokeh.models.annotations.geometry import BoxAnnotation
 
 from marketscope_app.plots.cards import Plot
 from marketscope_app.screen.live_plot import LivePlot
@@ -15,6 +15,9 @@ from marketscope_app.session.feed import HOVER, Feed
 from marketscope_app.session.session import Session
 
 DOUBLE_CLICK = 0.4  # seconds
+# The unseen left edge of a box. A wide `Span` slants, so that its lower half lies beside the rule.
+_GRIP: dict[str, Any] = {"editable": True, "movable": "none", "resizable": "left", "line_width": 16}
+_GRIP |= {"line_alpha": 0, "fill_color": None}
 
 
 class Pointer:
@@ -23,7 +26,7 @@ class Pointer:
     def __init__(self, feed: Feed, plot: Plot) -> None:
         self.zoom: tuple[float, float, float, float] | None = None
         self._feed, self._plot = feed, plot
-        self._grips: dict[str, Span] = {}
+        self._grips: dict[str, BoxAnnotation] = {}
         self._click: asyncio.TimerHandle | None = None
 
     def attach(self, live: LivePlot, plot: Plot) -> None:
@@ -47,15 +50,15 @@ class Pointer:
             figure.on_event(events.MouseLeave, lambda event: self._tell("hover", None))
         self._grips = {}
         for name, path in plot.drags.items():
-            grip = Span(dimension="height", editable=True, line_alpha=0, line_width=16)
-            grip.on_change("location", partial(self._dragged, name, path))
+            grip = BoxAnnotation(**_GRIP)
+            grip.on_change("left", partial(self._dragged, name, path))
             figure.add_layout(self._grips.setdefault(name, grip))
 
     def follow(self, plot: Plot) -> None:
         self._plot = plot
         for name, grip in self._grips.items():
             if name in plot.data and not self._feed.awaits(plot.drags[name]):
-                grip.location = float(plot[name]["x"][0])
+                grip.left = float(plot[name]["x"][0])
 
     def unzoom(self) -> None:
         if self._click:
