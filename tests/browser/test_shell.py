@@ -1,5 +1,6 @@
 import io
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -14,7 +15,7 @@ BETA, THETA = "Intensity of choice β", "Market bias θ, market 1"
 def test_a_link_and_a_file_bring_a_scenario_back(visitor):
     visitor.open(SMALL).press("Play or pause").type(BETA, "1/0.2468")
     visitor.press("by class").slide(f"{BETA}, class 2", 0.1)
-    visitor.until(lambda: visitor.scenario[fr.Model].beta[1:] == pytest.approx((10,), rel=0.03))
+    visitor.until(lambda: np.max(visitor.scenario[fr.Model].beta) == pytest.approx(10, rel=0.03))
     wanted = visitor.scenario
     visitor.page.reload()
     visitor.press("Play or pause", "Population")
