@@ -2,11 +2,13 @@ import math
 import pickle
 
 import numpy as np
+import panel as pn
 import param
 import pytest
 
 from marketscope import fragmentation as fr
 from marketscope import volatility as vo
+from marketscope.fragmentation import Model
 from marketscope.threads import map_in_threads
 from marketscope_app.sections import SECTIONS, Learn
 
@@ -104,3 +106,38 @@ def test_threads_keep_order_nest_and_pass_errors_on():
     assert map_in_threads(row, range(20)) == [[n * m for m in range(5)] for n in range(20)]
     with pytest.raises(ZeroDivisionError):
         map_in_threads(lambda n: 1 / n, range(-5, 5))
+
+
+def test_a_model_takes_the_names_of_links_and_sweeps():
+    assert Model(T=0.25) == Model(beta=4) == Model(beta=9).replace(T=np.float32(0.25))
+    assert Model(theta=(0.1, 0.2), theta_2=0.4, T_1=0.5).values() == Model().values() | {
+        "theta": (0.1, 0.4),
+        "beta": (2.0, 1 / 0.21),
+    }
+    model = Model()
+    model.T = (0.5, 0.25)
+    assert (model.beta, model.T, Model(beta=0).T) == ((2, 4), (0.5, 0.25), np.inf)
+    for bad, cause in ({"T": 0.2, "beta": 5}, "not both"), ({"T": 0}, "above 0"):
+        with pytest.raises(ValueError, match=cause):
+            Model(**bad)
+
+
+def test_equal_models_compare_equal_and_are_still_watched_apart():
+    one, other = Model(), Model(theta=[0.3, 0.35, 0.7])
+    assert one == other != Model(r=0.02)
+    assert one != one.values()
+    pane = pn.pane.Str(pn.bind("{} {}".format, one.param.r, other.param.r))
+    other.r = 0.5
+    assert (pane.object, one != other) == ("0.01 0.5", True)
+
+
+@pytest.mark.parametrize(
+    ("name", "value"), [("beta", (1, 2, 3)), ("theta", (0.3, 0.7)), ("p_buy", (0.5,))]
+)
+def test_an_assignment_that_does_not_fit_is_refused_and_changes_nothing(name, value):
+    model, heard = Model(r=(0.1, 0.2), profit_fee=(0, 0, 0.1)), []
+    before = model.replace()
+    model.param.watch(heard.append, name)
+    with pytest.raises(ValueError, match="needs one number, or one for each"):
+        setattr(model, name, value)
+    assert (model, heard) == (before, [])

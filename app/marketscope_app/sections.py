@@ -114,7 +114,7 @@ class Choices(Text):
     __slots__ = ("each",)
 
     def __init__(self, each: Choice) -> None:
-        super().__init__(each.default, label=each.label, doc=each.doc)
+        super().__init__(each.default, label=str(each.label), doc=str(each.doc))
         self.each = each
 
     def clean(self, value: object) -> str:

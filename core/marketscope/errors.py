@@ -5,11 +5,47 @@ from difflib import get_close_matches
 
 
 class InputError(ValueError):
-    """A file, link or scenario that can't be used. The message names the cause."""
+    """A file, link or scenario that can't be used.
+
+    It is a `ValueError`, and its message names the cause.
+
+    References
+    ----------
+    The manual, docs/price-files.md.
+
+    Examples
+    --------
+    >>> from marketscope import prices
+    >>> from marketscope import InputError
+    >>> try:
+    ...     prices.read(b"")
+    ... except InputError as error:
+    ...     print(error)
+    the file is empty
+    """
 
 
 class ConvergenceError(ValueError):
-    """A solver found no answer for these parameters. The message says what failed."""
+    """A solver found no answer for these parameters.
+
+    It is a `ValueError`, and its message says what failed.
+
+    Most solvers raise nothing, and mark their result as not `converged`.
+
+    References
+    ----------
+    The manual, docs/beyond-the-paper.md.
+
+    Examples
+    --------
+    >>> from marketscope import fragmentation as fr
+    >>> from marketscope import ConvergenceError
+    >>> try:
+    ...     fr.long_memory_states(fr.Model(beta=1000))
+    ... except ConvergenceError as error:
+    ...     print(error)
+    β is too large: the limit r → 0 is solved up to β × mean score = 100
+    """
 
 
 def unknown_name(kind: str, name: str, known: Iterable[str]) -> str:

@@ -5,6 +5,7 @@ have `softbounds` (the slider's range), a `step` and `log=True` (a logarithmic s
 """
 
 import math
+import secrets
 from collections.abc import Iterable, Sequence
 from numbers import Real as AnyNumber
 from typing import Any, Literal
@@ -14,7 +15,10 @@ import param
 
 from marketscope.errors import unknown_name
 
+__all__ = ["Choice", "Flag", "Real", "Shared", "Text", "Vector", "Whole"]
+
 MAX_TEXT = 200
+SHORT_SEEDS = 10**15  # spreadsheets keep 15 digits
 
 Each = Literal["market", "class"]
 
@@ -23,6 +27,16 @@ class Field(param.Parameter):
     """A parameter that stores its value in one plain form, or refuses it with a `ValueError`."""
 
     __slots__ = ()
+
+    @property
+    def kind(self) -> str:
+        """Its type, as a docstring gives it."""
+        return type(self.default).__name__
+
+    @property
+    def limits(self) -> str:
+        """A sentence on the values that it takes, if there is more to say than their type."""
+        return ""
 
     def __set__(self, owner: Any, value: Any) -> None:
         super().__set__(owner, self.clean(value))
@@ -51,6 +65,10 @@ class Bounded(Field):
     step: Any
     log: bool
 
+    @property
+    def limits(self) -> str:
+        return "From {:,.16g} to {:,.16g}.".format(*self.bounds)
+
     def clean_number(self, value: Any) -> float:
         low, high = self.bounds
         if isinstance(value, bool) or not isinstance(value, AnyNumber) or not low <= value <= high:
@@ -66,7 +84,35 @@ class Bounded(Field):
 
 
 class Real(Bounded, param.Number):
-    """One number. Without a `step`, a slider gets at least a hundred positions."""
+    """Declare one number.
+
+    Parameters
+    ----------
+    default : float
+        Its value unless another is given.
+    bounds : (float, float)
+        The lowest and the highest value that it takes.
+    label : str
+        Its name on screen.
+    doc : str
+        What it means, for `help` and for its control.
+    softbounds : (float, float), optional
+        The range of its slider, if that is less than `bounds`.
+    step : float, optional
+        Of its slider. Without it the slider gets at least a hundred positions.
+    log : bool, default False
+        Whether the slider is logarithmic.
+
+    References
+    ----------
+    The manual, docs/library.md.
+
+    Examples
+    --------
+    >>> from marketscope.fields import Real
+    >>> Real(0.5, bounds=(0, 1), label="Bias", doc="The chance of heads.").parse("1/4")
+    0.25
+    """
 
     __slots__ = ("log",)
 
@@ -100,7 +146,23 @@ class Real(Bounded, param.Number):
 
 
 class Whole(Real, param.Integer):
-    """A whole number. 1e6 counts as one."""
+    """Declare a whole number. 1e6 counts as one.
+
+    Parameters
+    ----------
+    default, bounds, label, doc, softbounds, step, log
+        As for `Real`.
+
+    References
+    ----------
+    The manual, docs/library.md.
+
+    Examples
+    --------
+    >>> from marketscope.fields import Whole
+    >>> Whole(10, bounds=(1, 10**6), label="Tosses", doc="How many.").clean(1e3)
+    1000
+    """
 
     __slots__ = ()
 
@@ -114,6 +176,23 @@ class Whole(Real, param.Integer):
         return int(value)
 
 
+class SeedNumber(Whole):
+    """A whole number, which is drawn if a NumPy `Generator` or None is given in its place."""
+
+    __slots__ = ()
+
+    @property
+    def kind(self) -> str:
+        return "int, numpy.random.Generator or None"
+
+    def clean(self, value: Any) -> int:
+        if value is None:
+            return secrets.randbelow(SHORT_SEEDS)
+        if isinstance(value, np.random.Generator):
+            return int(value.integers(SHORT_SEEDS))
+        return super().clean(value)
+
+
 class Reals(Bounded):
     """A number for each market or class: the common part of `Vector` and `Shared`."""
 
@@ -122,6 +201,15 @@ class Reals(Bounded):
     each: Each
     lengths: tuple[int, int]
     reciprocal: str | None
+
+    @property
+    def kind(self) -> str:
+        return "sequence of float"
+
+    @property
+    def limits(self) -> str:
+        fewest, most = self.lengths
+        return f"{super().limits} It takes {fewest} to {most} numbers, one for each {self.each}."
 
     def clean(self, value: Any) -> Any:
         if isinstance(value, np.ndarray):
@@ -150,7 +238,35 @@ class Reals(Bounded):
 
 
 class Vector(Reals, param.NumericTuple):
-    """A tuple whose length says how many markets or classes there are."""
+    """Declare a tuple whose length says how many markets or classes there are.
+
+    Parameters
+    ----------
+    default : tuple of float
+        Its value unless another is given.
+    each : {"market", "class"}
+        What an entry stands for.
+    lengths : (int, int)
+        The fewest and the most entries.
+    bounds : (float, float)
+        The lowest and the highest value that it takes.
+    step : float
+        Of its sliders.
+    label : str
+        Its name on screen.
+    doc : str
+        What it means, for `help` and for its control.
+
+    References
+    ----------
+    The manual, docs/library.md.
+
+    Examples
+    --------
+    >>> from marketscope import fragmentation as fr
+    >>> fr.Model.param.theta.parse("0.3, 1/2")
+    (0.3, 0.5)
+    """
 
     __slots__ = ("bounds", "each", "lengths", "step")
 
@@ -176,9 +292,30 @@ class Vector(Reals, param.NumericTuple):
 
 
 class Shared(Reals, Real):
-    """One number for all markets or classes, or a tuple with one for each.
+    """Declare one number for all markets or classes, or a tuple with one for each.
 
-    `reciprocal` is a second name under which people may give one over the value.
+    Parameters
+    ----------
+    default : float
+        Its value unless another is given.
+    each : {"market", "class"}
+        What an entry stands for.
+    lengths : (int, int)
+        The fewest and the most entries.
+    reciprocal : str, optional
+        A second name, under which people may give one over the value.
+    bounds, label, doc, softbounds, step, log
+        As for `Real`.
+
+    References
+    ----------
+    The manual, docs/library.md.
+
+    Examples
+    --------
+    >>> from marketscope import fragmentation as fr
+    >>> fr.Model(r=0.02).r, fr.Model(r=[0.02, 1]).r
+    (0.02, (0.02, 1.0))
     """
 
     __slots__ = ("each", "lengths", "reciprocal")
@@ -189,15 +326,51 @@ class Shared(Reals, Real):
         *,
         each: Each,
         lengths: tuple[int, int],
+        bounds: tuple[float, float],
+        label: str,
+        doc: str,
+        softbounds: tuple[float, float] | None = None,
+        step: float | None = None,
+        log: bool = False,
         reciprocal: str | None = None,
-        **number: Any,
     ) -> None:
-        super().__init__(default, **number)
+        slider: Any = {"softbounds": softbounds, "step": step, "log": log}
+        super().__init__(default, bounds=bounds, label=label, doc=doc, **slider)
         self.each, self.lengths, self.reciprocal = each, lengths, reciprocal
+
+    @property
+    def kind(self) -> str:
+        return "float or sequence of float"
+
+    @property
+    def limits(self) -> str:
+        return f"{super(Reals, self).limits} One number for all, or one for each {self.each}."
 
 
 class Choice(Field, param.Selector):
-    """One of a few names. `options` maps each name to the words shown for it."""
+    """Declare one of a few names.
+
+    Parameters
+    ----------
+    default : str
+        Its value unless another is given.
+    options : dict or iterable of str
+        The names, perhaps each with the words to show for it.
+    label : str
+        Its name on screen.
+    doc : str
+        What it means, for `help` and for its control.
+
+    References
+    ----------
+    The manual, docs/library.md.
+
+    Examples
+    --------
+    >>> from marketscope.fields import Choice
+    >>> Choice("heads", options=["heads", "tails"], label="Call", doc="The bet.").parse("Tails")
+    'tails'
+    """
 
     __slots__ = ()
 
@@ -212,6 +385,10 @@ class Choice(Field, param.Selector):
     def options(self) -> dict[str, str]:
         return {name: shown for shown, name in self.names.items()}
 
+    @property
+    def limits(self) -> str:
+        return f"One of {', '.join(map(repr, self.options))}."
+
     def clean(self, value: Any) -> str:
         if not isinstance(value, str) or value not in self.options:
             raise ValueError(unknown_name(f"{self.name}", str(value), self.options))
@@ -222,9 +399,32 @@ class Choice(Field, param.Selector):
 
 
 class Flag(Field, param.Boolean):
-    """On or off."""
+    """Declare something that is on or off.
+
+    Parameters
+    ----------
+    default : bool
+        Its value unless another is given.
+    label : str
+        Its name on screen.
+    doc : str
+        What it means, for `help` and for its control.
+
+    References
+    ----------
+    The manual, docs/library.md.
+
+    Examples
+    --------
+    >>> from marketscope.fields import Flag
+    >>> Flag(False, label="Fair", doc="Whether the coin is fair.").parse("True")
+    True
+    """
 
     __slots__ = ()
+
+    def __init__(self, default: bool, *, label: str, doc: str) -> None:
+        super().__init__(default, label=label, doc=doc)
 
     def clean(self, value: Any) -> bool:
         if not isinstance(value, bool | np.bool_):
@@ -239,9 +439,32 @@ class Flag(Field, param.Boolean):
 
 
 class Text(Field, param.String):
-    """A short line of text."""
+    """Declare a line of at most 200 characters.
+
+    Parameters
+    ----------
+    default : str
+        Its value unless another is given.
+    label : str
+        Its name on screen.
+    doc : str
+        What it means, for `help` and for its control.
+
+    References
+    ----------
+    The manual, docs/library.md.
+
+    Examples
+    --------
+    >>> from marketscope.fields import Text
+    >>> Text("", label="Note", doc="Anything at all.").clean("first try")
+    'first try'
+    """
 
     __slots__ = ()
+
+    def __init__(self, default: str, *, label: str, doc: str) -> None:
+        super().__init__(default, label=label, doc=doc)
 
     def clean(self, value: Any) -> str:
         if not isinstance(value, str) or len(value) > MAX_TEXT or not value.isprintable():

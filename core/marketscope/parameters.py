@@ -3,20 +3,43 @@
 import re
 from collections.abc import Mapping
 from functools import cache
+from numbers import Real
 from typing import Any, Self
 
 import numpy as np
 import param
 
+from marketscope.declarations import Declared
 from marketscope.errors import unknown_name
-from marketscope.fields import Field, Reals, Vector, Whole
+from marketscope.fields import Field, Reals, SeedNumber, Vector
+
+__all__ = ["Parameters", "seed_field"]
 
 MAX_SEED = 2**53 - 1  # the largest that survives a trip through a browser
 
+Seed = int | np.random.Generator | None
 
-def seed_field() -> Whole:
-    """The declaration of a random seed."""
-    return Whole(
+
+def seed_field() -> SeedNumber:
+    """Declare a random seed. Call the field `seed`, and a sweep gives each run its own.
+
+    Returns
+    -------
+    marketscope.fields.Whole
+        It draws a number if it is given a NumPy `Generator` or None.
+
+    References
+    ----------
+    The manual, docs/library.md.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from marketscope import fragmentation as fr
+    >>> fr.Run(seed=np.random.default_rng(0)) == fr.Run(seed=np.random.default_rng(0))
+    True
+    """
+    return SeedNumber(
         1,
         bounds=(0, MAX_SEED),
         softbounds=(1, 100),
@@ -25,24 +48,58 @@ def seed_field() -> Whole:
     )
 
 
-class Parameters(param.Parameterized):
-    """Named values, each declared once as a `Field`. Bad names and values raise `ValueError`."""
+def seed_number(seed: Seed) -> int:
+    """The whole number that repeats a run: `seed` itself, or one that is drawn."""
+    return _Seeded.param.seed.clean(seed)
+
+
+class Parameters(param.Parameterized, metaclass=Declared):
+    """Named values, each declared once as a field: the base of every model and group of settings.
+
+    Two are equal if their type and values are. As they can change, use `key()` in a set or as the
+    key of a dictionary.
+
+    Raises
+    ------
+    ValueError
+        If a name is unknown, a value is out of bounds, or the values don't fit together. An
+        assignment is checked in the same way, and changes nothing if it is refused.
+
+    References
+    ----------
+    The manual, docs/library.md.
+
+    Examples
+    --------
+    >>> from marketscope.fields import Real
+    >>> from marketscope.parameters import Parameters
+    >>> class Coin(Parameters):
+    ...     bias = Real(0.5, bounds=(0, 1), label="Bias", doc="The chance of heads.")
+    >>> Coin(bias=0.6) == Coin().replace(bias=0.6)
+    True
+    """
+
+    _made = False
 
     def __init__(self, **values: Any) -> None:
-        super().__init__(**values)
+        super().__init__(**self._by_field({}, values))
         self.check()
-
-    def __new__(cls, **values: Any) -> Self:
-        for name in values.keys() - cls.fields().keys():
-            raise ValueError(unknown_name("parameter", name, cls.fields()))
-        return super().__new__(cls)
+        self._made = True
 
     def __setattr__(self, name: str, value: Any) -> None:
         # A misspelt assignment would otherwise change nothing, silently.
         if not name.startswith("_") and not hasattr(type(self), name):
             raise ValueError(unknown_name("parameter", name, self.fields()))
+        if self._made and name in self.fields():  # on a copy first, so that no watcher hears of it
+            value = getattr(self.replace(**{name: value}), name)
         super().__setattr__(name, value)
         vars(self).pop("_key", None)
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and other.key() == self.key()
+
+    # By identity: param keeps its watchers by owner, and would take two equal models for one.
+    __hash__ = object.__hash__
 
     def __repr__(self) -> str:
         arguments = ", ".join(f"{name}={value!r}" for name, value in self.values().items())
@@ -55,9 +112,11 @@ class Parameters(param.Parameterized):
 
     @classmethod
     def fields(cls) -> dict[str, Field]:
+        """The declarations, by name."""
         return _declared_fields(cls)
 
     def values(self) -> dict[str, Any]:
+        """The present values, by name."""
         return {name: getattr(self, name) for name in self.fields()}
 
     def key(self) -> tuple[Any, ...]:
@@ -68,8 +127,19 @@ class Parameters(param.Parameterized):
         return kept["_key"]
 
     def replace(self, **changes: Any) -> Self:
-        """A copy with some values changed."""
-        return type(self)(**self.values() | changes)
+        """A copy with some values changed.
+
+        Parameters
+        ----------
+        **changes
+            New values, under the names that the class itself takes.
+
+        Returns
+        -------
+        Parameters
+            Of the same class.
+        """
+        return type(self)(**self._by_field(self.values(), changes))
 
     def reset(self, *names: str) -> Self:
         """A copy with these at their defaults: one value for all that differ only in them."""
@@ -86,28 +156,22 @@ class Parameters(param.Parameterized):
     def edit(self, changes: Mapping[str, Any]) -> Self:
         """A copy with changes as people type them.
 
-        Values may be text. `theta_2` is the second entry of `theta`, counted from 1 as on screen,
-        and a field's reciprocal name (`T` for `beta`) sets one over it.
+        Parameters
+        ----------
+        changes : mapping
+            Values may be text. `theta_2` is the second entry of `theta`, counted from 1 as on
+            screen, and `T` sets one over `beta`.
+
+        Returns
+        -------
+        Parameters
+            Of the same class.
         """
-        whole: dict[str, Any] = {}
-        entries: list[tuple[Reals, int, Any]] = []
-        given: dict[tuple[Field, int | None], str] = {}
-        for typed, value in changes.items():
-            field, entry, inverted = self.resolve(typed)
-            if given.setdefault((field, entry), typed) != typed:
-                raise ValueError(f"give {given[field, entry]} or {typed}, not both")
-            if isinstance(value, str):
-                value = field.parse(value)
-            if inverted:
-                value = _reciprocal(typed, value)
-            if isinstance(field, Reals) and entry is not None:
-                entries.append((field, entry, value))
-            else:
-                whole[str(field.name)] = value
-        edited = self.replace(**whole)
-        for field, entry, value in entries:
-            edited = edited._with_entry(field, entry, value)
-        return edited
+        parsed = {
+            typed: self.resolve(typed)[0].parse(value) if isinstance(value, str) else value
+            for typed, value in changes.items()
+        }
+        return type(self)(**self._by_field(self.values(), parsed))
 
     @classmethod
     def resolve(cls, typed: str) -> tuple[Field, int | None, bool]:
@@ -124,13 +188,38 @@ class Parameters(param.Parameterized):
         known = [*fields, *(field.reciprocal for field in vectors if field.reciprocal)]
         raise ValueError(unknown_name("parameter", typed, known))
 
-    def _with_entry(self, field: Reals, entry: int, value: Any) -> Self:
+    @classmethod
+    def _by_field(cls, start: dict[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+        """`start` with the changes, all under the names of their fields."""
+        if changes.keys() <= cls.fields().keys():
+            return start | dict(changes)
+        values, entries = dict(start), list[tuple[Reals, int, Any]]()
+        given: dict[tuple[Field, int | None], str] = {}
+        for typed, value in changes.items():
+            field, entry, inverted = cls.resolve(typed)
+            if given.setdefault((field, entry), typed) != typed:
+                raise ValueError(f"give {given[field, entry]} or {typed}, not both")
+            if inverted:
+                value = _reciprocal(typed, value)
+            if isinstance(field, Reals) and entry is not None:
+                entries.append((field, entry, value))
+            else:
+                values[str(field.name)] = value
+        for field, entry, value in entries:
+            values[str(field.name)] = cls(**values)._with_entry(field, entry, value)
+        return values
+
+    def _with_entry(self, field: Reals, entry: int, value: Any) -> list[Any]:
         name, count = str(field.name), self.count(field.each)
         if not 0 <= entry < count:
             raise ValueError(f"{name} has entries 1 to {count}, not {entry + 1}")
         numbers = np.broadcast_to(getattr(self, name), count).tolist()
         numbers[entry] = value
-        return self.replace(**{name: numbers})
+        return numbers
+
+
+class _Seeded(Parameters):
+    seed = seed_field()
 
 
 @cache
@@ -140,8 +229,8 @@ def _declared_fields(owner: type[Parameters]) -> dict[str, Field]:
 
 
 def _reciprocal(name: str, value: Any) -> Any:
-    if isinstance(value, list | tuple):
+    if isinstance(value, list | tuple | np.ndarray):
         return [_reciprocal(name, number) for number in value]
-    if isinstance(value, bool) or not isinstance(value, int | float) or not value > 0:
+    if isinstance(value, bool) or not isinstance(value, Real) or value <= 0:
         raise ValueError(f"{name} must be a number above 0, not {repr(value)[:80]}")
-    return 1 / value
+    return 1 / float(value)

@@ -2,16 +2,36 @@
 
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
-from typing import TypeVar
+from typing import Any, TypeVar
 
+from marketscope.docstrings import joined, sections
 from marketscope.interrupts import interruptible
 
 Result = TypeVar("Result")
 Pause = TypeVar("Pause")
 Step = TypeVar("Step")
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 Steps = Iterator[tuple[float, Result]]
 """The share of the work done, with the result so far. The last step has the whole result."""
+
+_SHARED = "Parameters", "Raises", "References"
+_YIELDS = """\
+done : float
+    The share of the work done, from 0 to 1.
+result
+    The result so far, or None if there is none yet. The last step has the whole result."""
+
+
+def steps_of(whole: Callable[..., Any]) -> Callable[[Function], Function]:
+    """Gives a generator the documentation of the function that runs it to its end."""
+
+    def document(steps: Function) -> Function:
+        shared = {name: sections(whole.__doc__).get(name, "") for name in _SHARED}
+        steps.__doc__ = joined(shared | {"Yields": _YIELDS} | sections(steps.__doc__))
+        return steps
+
+    return document
 
 
 @interruptible()
