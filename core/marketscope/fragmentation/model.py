@@ -52,9 +52,27 @@ class ModelArrays(NamedTuple):
 class Model(Parameters):
     """Classes of traders who learn which of several double-auction markets to use.
 
-    `theta` has an entry for each market and `p_buy` for each class. `beta`, `r` and `sizes` take
-    one number for all classes, or one for each; the two fees do the same for markets. Who trades
-    with a surplus S scores (1 − profit_fee) S − trade_fee. Prices are measured from the mean ask.
+    Prices are measured from the mean ask. A trader who trades with a surplus S scores (1 −
+    profit_fee) S − trade_fee. As in links and sweeps, `theta_2=0.4` sets one entry, counted from 1.
+
+    Raises
+    ------
+    ValueError
+        If a value is out of bounds, or has the wrong number of entries for the markets or classes.
+        To change their number along with such values, use `replace`.
+
+    References
+    ----------
+    Nicole, Alorić and Sollich, R. Soc. Open Sci. 8:202233 (2021), section 3.
+
+    Examples
+    --------
+    >>> from marketscope import fragmentation as fr
+    >>> model = fr.Model(theta=(0.3, 0.7), T=0.25)
+    >>> model.beta, model.markets, model.classes
+    (4.0, 2, 2)
+    >>> model.replace(theta_2=0.6).theta
+    (0.3, 0.6)
     """
 
     theta = Vector(
@@ -153,11 +171,24 @@ class Model(Parameters):
     )
 
     @property
+    def T(self) -> float | tuple[float, ...]:
+        """1/β, which the paper's figures have on their axes. It can be assigned to."""
+        with np.errstate(divide="ignore"):
+            inverse = np.divide(1, self.beta)
+        return tuple(inverse.tolist()) if inverse.ndim else float(inverse)
+
+    @T.setter
+    def T(self, value: ArrayLike) -> None:
+        self.beta = self.replace(T=value).beta
+
+    @property
     def markets(self) -> int:
+        """How many there are."""
         return len(self.theta)
 
     @property
     def classes(self) -> int:
+        """How many there are."""
         return len(self.p_buy)
 
     @property
@@ -183,7 +214,6 @@ class Model(Parameters):
 
     def terms(self) -> Floats:
         """What each market offers, (3, markets): a row for each of `TERMS`."""
-        self.check()
         return np.array([np.full(self.markets, getattr(self, name)) for name in TERMS])
 
     def with_terms(self, terms: Floats) -> Self:
@@ -191,7 +221,7 @@ class Model(Parameters):
         return self.replace(**dict(zip(TERMS, terms, strict=True)))
 
     def arrays(self) -> ModelArrays:
-        """The present values, checked, with one entry for each market or class."""
+        """The present values, with one entry for each market or class."""
         theta, profit_fee, trade_fee = self.terms()
         beta, r, sizes = (np.full(self.classes, each) for each in (self.beta, self.r, self.sizes))
         return ModelArrays(

@@ -1,12 +1,13 @@
 """What traders and markets earn in a large population."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from marketscope.arrays import Array, Floats
 from marketscope.fragmentation.model import ModelArrays
+from marketscope.frames import DataFrame, from_columns
 from marketscope.jit import inline, kernel
 
 _Order = tuple[float, float, float]
@@ -166,3 +167,10 @@ def class_moments(model: ModelArrays, trader_class: int, ratios: Floats) -> tupl
     for market in range(len(ratios)):
         mean[market], square[market] = moments(table, market, p_buy, ratios[market])
     return mean, square
+
+
+def markets_frame(state: Any, **by_class: Floats) -> DataFrame:
+    """A row for each market of a steady state, with further arrays of (classes, markets)."""
+    columns = {"market": np.arange(1, len(state.ratios) + 1), "ratio": state.ratios}
+    columns |= {"share": state.shares, "trades": state.trades, "revenue": state.revenue}
+    return from_columns(columns | {name: each.T for name, each in by_class.items()}, "market")

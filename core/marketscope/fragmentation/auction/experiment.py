@@ -8,6 +8,7 @@ The step grows while the way stays the same, and halves when it turns, as in Rpr
 import numpy as np
 
 from marketscope.fragmentation.auction.policies import Report
+from marketscope.fragmentation.auction.saving import State
 from marketscope.fragmentation.model import TERM_BOUNDS
 
 _SHORTEST, _FIRST, _LONGEST = 0.004, 0.04, 0.1  # steps
@@ -45,6 +46,14 @@ class Experiment:
         reached = self._bounded(wanted)
         self._way = way if reached == wanted else -way  # at a bound, the steps shrink
         return reached
+
+    def state(self) -> State:
+        progress = {"step": self._step, "way": self._way, "first_side": self._first_side}
+        return {"market": self.market, "row": self.row, "payoffs": self._payoffs, **progress}
+
+    def restore(self, state: State) -> None:
+        self._step, self._way, self._first_side = state["step"], state["way"], state["first_side"]
+        self._payoffs = state["payoffs"]
 
     def _bounded(self, value: float) -> float:
         low, high = TERM_BOUNDS[self.row]

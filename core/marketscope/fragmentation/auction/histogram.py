@@ -25,11 +25,33 @@ MOST_BINS = 2048
 
 @dataclass(frozen=True, repr=False)
 class Histogram:
-    """Traders by class and by one or two differences A₀ − Aₘ, in the order of `axes`."""
+    """Traders by class and by one or two differences A₀ − Aₘ, from `Simulation.histogram`.
 
-    counts: Array  # (classes, bins) or (classes, bins, bins)
-    outside: Ints  # (classes,), the traders beyond the limits
-    limits: Floats  # (len(axes), 2)
+    Attributes
+    ----------
+    counts : ndarray of shape (classes, bins) or (classes, bins, bins)
+        In the order of `axes`.
+    outside : ndarray of shape (classes,)
+        The traders beyond the limits.
+    limits : ndarray of shape (len(axes), 2)
+        The low and the high end of each axis.
+    axes : tuple of int
+        The markets m.
+
+    References
+    ----------
+    The manual, docs/simulation.md.
+
+    Examples
+    --------
+    >>> from marketscope import fragmentation as fr
+    >>> fr.Simulation(fr.Model(), traders=500).histogram(bins=8).counts.sum(axis=(1, 2))
+    array([250, 250])
+    """
+
+    counts: Array
+    outside: Ints
+    limits: Floats
     axes: tuple[int, ...]
 
     @property

@@ -1,15 +1,20 @@
 """What happened in each round, in bounded memory."""
 
 import math
+import operator
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from marketscope.arrays import Array, Floats, Ints
+from marketscope.fragmentation.auction.saving import State, fill
 from marketscope.fragmentation.auction.terms_log import TermsLog
+from marketscope.fragmentation.model import TERMS
+from marketscope.frames import DataFrame, from_columns
 from marketscope.jit import kernel
 
 CAPACITY = 2**15
+_FIRST_ROWS = 256
 
 # A row holds the round and its time, these sections with a column for each market, and the scores.
 _RATIOS, _PRICES, _TRADES, _SHARES, _REVENUE = range(5)
@@ -17,14 +22,40 @@ _BUYERS_EVER, _SELLERS_EVER, _REVENUE_EVER, _SCORES = range(5, 9)
 
 
 class Trend(NamedTuple):
-    """The history in even bins. Every round counts, also those that are no longer recorded."""
+    """The history in even bins, from `History.trend`.
 
-    rounds: Floats  # (bins,), the last of each bin
-    times: Floats  # (bins,), likewise
-    shares: Floats  # (bins, markets)
-    ratios: Floats  # (bins, markets), all buyers over all sellers; NaN if there was no seller
-    revenue: Floats  # (bins, markets), in a round, for each trader
-    terms: Floats  # (bins, 3, markets): θ and both fees in the last round; NaN where closed
+    Every round counts, also those that are no longer recorded.
+
+    Attributes
+    ----------
+    rounds, times : ndarray of shape (bins,)
+        The last of each bin.
+    shares : ndarray of shape (bins, markets)
+        Of all orders.
+    ratios : ndarray of shape (bins, markets)
+        All buyers over all sellers; NaN if there was no seller.
+    revenue : ndarray of shape (bins, markets)
+        In a round, for each trader.
+    terms : ndarray of shape (bins, 3, markets)
+        θ and both fees in the last round; NaN where closed.
+
+    References
+    ----------
+    The manual, docs/simulation.md.
+
+    Examples
+    --------
+    >>> from marketscope import fragmentation as fr
+    >>> fr.Simulation(fr.Model(), traders=500).advance(64).history.trend(4).rounds
+    array([16., 32., 48., 64.])
+    """
+
+    rounds: Floats
+    times: Floats
+    shares: Floats
+    ratios: Floats
+    revenue: Floats
+    terms: Floats
 
 
 def imbalance_of(shares: Floats) -> Floats:
@@ -34,13 +65,30 @@ def imbalance_of(shares: Floats) -> Floats:
 
 
 class History:
-    """The markets round by round, as read-only views with a row for each recorded round.
+    """The markets round by round, as read-only arrays with a row for each recorded round.
 
-    Every round is kept up to `CAPACITY`. After that every second one is, then every fourth, and so
-    on over the whole run. The last row is always the latest round.
+    It is a simulation's `history`. Every round is kept up to 32,768. After that every second one
+    is, then every fourth, and so on over the whole run. The last row is always the latest round.
 
     What doesn't exist is NaN: the ratio at a market without a seller, and the price at one that
     lacks buyers or sellers. Such a market has 0 trades. A closed market has no θ and no fees.
+
+    See Also
+    --------
+    Simulation
+
+    References
+    ----------
+    The manual, docs/simulation.md.
+
+    Examples
+    --------
+    >>> from marketscope import fragmentation as fr
+    >>> history = fr.Simulation(fr.Model(), traders=500).advance(100).history
+    >>> history.shares.shape
+    (100, 3)
+    >>> history.to_frame().columns[:4].tolist()
+    ['time', 'share_1', 'share_2', 'share_3']
     """
 
     def __init__(self, exchange: Any) -> None:
@@ -112,14 +160,17 @@ class History:
 
     @property
     def theta(self) -> Floats:
+        """Each market's bias."""
         return self.terms[:, 0]
 
     @property
     def profit_fee(self) -> Floats:
+        """The share of a surplus that each market keeps."""
         return self.terms[:, 1]
 
     @property
     def trade_fee(self) -> Floats:
+        """What each market charges a trader for a trade."""
         return self.terms[:, 2]
 
     @property
@@ -164,11 +215,36 @@ class History:
         if done == len(table) * stride:
             thin = len(table) == CAPACITY
             rows = table[1::2] if thin else table
-            table = np.empty((max(2 * len(rows), 256), table.shape[1]))
+            table = np.empty((max(2 * len(rows), _FIRST_ROWS), table.shape[1]))
             table[: len(rows)] = rows
             self._kept = table, 2 * stride if thin else stride
         self._exchange["stride"] = self.stride
         return table, min(rounds, len(table) * self.stride - done)
+
+    def to_frame(self) -> DataFrame:
+        """A row for each recorded round, with columns such as `share_1` for market 1."""
+        by_market = {"share": self.shares, "ratio": self.ratios, "price": self.prices}
+        by_market |= {"trades": self.trades, "revenue": self.revenue}
+        by_market |= zip(TERMS, self.terms.swapaxes(0, 1), strict=True)
+        rest = {"score": self.scores, "imbalance": self.imbalance}
+        return from_columns(
+            {"round": self.rounds, "time": self.times, **by_market, **rest}, "round"
+        )
+
+    def state(self) -> State:
+        """For the simulation: what it saves."""
+        return {"rows": self._rows(), "stride": self.stride, "terms": self._terms.state()}
+
+    def restore(self, state: State) -> None:
+        """For the simulation, once its rounds are restored. Kernels trust the table's size."""
+        table = self._kept[0]
+        self._kept = table, operator.index(state["stride"])
+        if self.stride < 1 or len(self) > CAPACITY:
+            raise ValueError("its history doesn't fit its rounds")
+        table = np.empty((max(_FIRST_ROWS, 1 << (len(self) - 1).bit_length()), table.shape[1]))
+        self._kept = table, self.stride
+        fill({"rows": table[: len(self)]}, state)
+        self._terms.restore(state["terms"])
 
     def _rows(self) -> Floats:
         rows = self._kept[0][: len(self)]

@@ -15,6 +15,7 @@ from marketscope.fragmentation.auction.policies import (
     ask,
     for_each_market,
 )
+from marketscope.fragmentation.auction.saving import State, fill
 from marketscope.fragmentation.auction.state import SHUT
 from marketscope.fragmentation.model import TERMS, market_index
 
@@ -73,6 +74,30 @@ class Management:
         if now - self._reviewed[0] >= every:
             self._review(now)
         return self._reviewed[0] + every - now
+
+    def state(self) -> State:
+        turns, (reviewed, totals) = self._experiments, self._reviewed
+        return {
+            **self._arrays(),
+            "reviewed": reviewed,
+            "totals": totals,
+            "experiments": [each.state() for each in turns],
+            "running": turns.index(self._running) if self._running else None,
+        }
+
+    def restore(self, state: State) -> None:
+        """Once the policies are set."""
+        fill(self._arrays(), state)
+        waiting = {(each.market, each.row): each for each in self._experiments}
+        self._experiments = [waiting[each["market"], each["row"]] for each in state["experiments"]]
+        for experiment, saved in zip(self._experiments, state["experiments"], strict=True):
+            experiment.restore(saved)
+        self._running = None if state["running"] is None else self._experiments[state["running"]]
+        self._reviewed = state["reviewed"], state["totals"]
+        self._publish()
+
+    def _arrays(self) -> State:
+        return {"open": self.open, "given": self._given, "standing": self.standing}
 
     def _review(self, now: int) -> None:
         totals, (then, before) = self._totals(), self._reviewed

@@ -1,11 +1,12 @@
 """How a market may decide on its terms: by trial and error, or by a function of the user's."""
 
 import reprlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from marketscope.errors import unknown_name
+from marketscope.errors import InputError, unknown_name
 from marketscope.fields import Choice
+from marketscope.fragmentation.auction.saving import State
 from marketscope.fragmentation.model import FEES, TERMS, Model
 from marketscope.parameters import Parameters
 
@@ -14,7 +15,24 @@ _MOVED["theta_profit_fee"] = TERMS[:2]
 
 
 class Adaptive(Parameters):
-    """A market that changes some of its terms to get more of one thing."""
+    """A market that changes some of its terms, by trial and error, to get more of one thing.
+
+    Raises
+    ------
+    ValueError
+        If a name is not among those listed.
+
+    References
+    ----------
+    The manual, docs/competition.md.
+
+    Examples
+    --------
+    >>> from marketscope import fragmentation as fr
+    >>> sim = fr.Simulation(fr.Model(r=0.2), 500, policies=fr.Adaptive(goal="share")).advance(500)
+    >>> sim.current_model == sim.model
+    False
+    """
 
     goal = Choice(
         "share",
@@ -44,17 +62,44 @@ class Adaptive(Parameters):
 
 
 class Report(NamedTuple):
-    """What a market knows at a review: its terms, and its own results since the last one."""
+    """What a market's function is told at a review: its terms, and its results since the last.
+
+    Attributes
+    ----------
+    market, round : int
+        Whose it is, and after which round.
+    theta, profit_fee, trade_fee : float
+        Its terms.
+    share : float
+        Of all traders.
+    trades, revenue : float
+        In a round, for each trader of the whole population.
+    ratio : float
+        Buyers per seller; NaN without a seller.
+
+    References
+    ----------
+    The manual, docs/competition.md.
+
+    Examples
+    --------
+    >>> from marketscope import fragmentation as fr
+    >>> def become_fair(report):
+    ...     return {"theta": (report.theta + 0.5) / 2}
+    >>> sim = fr.Simulation(fr.Model(theta=(0, 1)), 100, policies=become_fair, review_every=10)
+    >>> sim.advance(15).current_model.theta
+    (0.25, 0.75)
+    """
 
     market: int
     round: int
     theta: float
     profit_fee: float
     trade_fee: float
-    share: float  # of all traders
-    trades: float  # in a round, for each trader of the whole population
-    revenue: float  # likewise
-    ratio: float  # buyers per seller; NaN without a seller
+    share: float
+    trades: float
+    revenue: float
+    ratio: float
 
 
 Rule = Callable[[Report], Mapping[str, float] | None]
@@ -62,7 +107,24 @@ Policy = Adaptive | Rule | None
 
 
 class PolicyError(ValueError):
-    """A market's function failed. The run stands as it did before that review."""
+    """A market's function failed.
+
+    It is a `ValueError`, and the run stands as it did before that review.
+
+    References
+    ----------
+    The manual, docs/competition.md.
+
+    Examples
+    --------
+    >>> from marketscope import fragmentation as fr
+    >>> sim = fr.Simulation(fr.Model(), 100, policies=lambda report: 1 / 0, review_every=10)
+    >>> try:
+    ...     sim.advance(50)
+    ... except fr.PolicyError:
+    ...     print(sim.rounds)
+    10
+    """
 
 
 def ask(rule: Rule, report: Report) -> dict[int, float]:
@@ -95,3 +157,23 @@ def for_each_market(name: str, given: Any, markets: int) -> list[Any]:
             f"{name} needs one value, or one for each of the {markets} markets, not {len(each)}"
         )
     return each
+
+
+def policy_state(policy: Policy) -> State | str | None:
+    """A function is code, and only its name is saved."""
+    if isinstance(policy, Adaptive):
+        return policy.values()
+    return policy and getattr(policy, "__name__", "a function")
+
+
+def saved_policies(saved: list[Any], given: Policy | Sequence[Policy]) -> list[Policy]:
+    """Those of `policy_state`, with the functions taken from `given`."""
+    policies: list[Policy] = []
+    for market, own in enumerate(for_each_market("policies", given, len(saved))):
+        if isinstance(state := saved[market], str) and not callable(own):
+            raise InputError(
+                f"the function {state} decided for market {market}, and a file holds no code: "
+                "give it again as policies"
+            )
+        policies.append(own if isinstance(state, str) else state and Adaptive(**state))
+    return policies

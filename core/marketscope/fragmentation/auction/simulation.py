@@ -1,6 +1,7 @@
 """The double-auction model, trader by trader (Nicole, Alorić and Sollich 2021, section 3)."""
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -14,12 +15,14 @@ from marketscope.fragmentation.auction.histogram import Histogram, count_differe
 from marketscope.fragmentation.auction.history import History, imbalance_of
 from marketscope.fragmentation.auction.loyalty import count_favourites, loyalty_margin
 from marketscope.fragmentation.auction.management import Management
-from marketscope.fragmentation.auction.policies import Policy
+from marketscope.fragmentation.auction.policies import Policy, policy_state, saved_policies
 from marketscope.fragmentation.auction.rounds import QUEUE_SIZE, run_rounds
+from marketscope.fragmentation.auction.saving import State, fields_of, fill, read_state, write_state
 from marketscope.fragmentation.auction.state import BLOCK, aligned_zeros
 from marketscope.fragmentation.auction.stays import LoyaltyTimes, StayLog
 from marketscope.fragmentation.model import Model
-from marketscope.parameters import Parameters, seed_field
+from marketscope.frames import DataFrame, from_columns
+from marketscope.parameters import Parameters, Seed, seed_field
 from marketscope.steps import Steps
 from marketscope.threads import CORES, map_in_threads
 
@@ -30,7 +33,25 @@ _MEMORIES_PER_REVIEW, _SHORTEST_REVIEW = 5, 20  # a memory lasts 1/r rounds
 
 
 class Run(Parameters):
-    """The settings that are fixed when a simulation starts."""
+    """The settings that are fixed when a simulation starts.
+
+    A sweep's study takes it as an argument.
+
+    Raises
+    ------
+    ValueError
+        If a value is out of bounds.
+
+    References
+    ----------
+    The manual, docs/sweeps.md.
+
+    Examples
+    --------
+    >>> from marketscope import fragmentation as fr
+    >>> fr.Run(traders=1e4)
+    Run(traders=10000, seed=1)
+    """
 
     traders = Whole(
         20_000,
@@ -59,21 +80,60 @@ def class_sizes(model: Model, traders: int) -> Ints:
 class Simulation:
     """A population of traders who trade round after round.
 
-    They start from `attractions`, by default zero: one for each market, or a row of them for each
-    class or for each trader. `policies` has None, an `Adaptive` or a function for each market, or
-    one for all. Policies decide every `review_every` rounds, by default five times as long as the
-    slowest traders remember. The markets in `closed` wait for `open_market`.
-
     The parameters may change between two calls of `advance`: assign to `model`, or to one of its
     fields. A seed gives one result, however the rounds are split into calls and whatever `threads`
     is. Call one simulation from one thread at a time.
+
+    Parameters
+    ----------
+    model : Model
+        The markets and the traders.
+    traders : int, default 20_000
+        In all classes together, from 2 to 10⁷.
+    seed : int, numpy.random.Generator or None, default 1
+        A generator or None gives a number, which is recorded as `seed`.
+    threads : int, default 1
+        The most that it may use. A second one helps from about 65,000 traders on.
+    attractions : array_like, optional
+        Those at the start, by default zero: one for each market, or a row of them for each class or
+        for each trader.
+    policies : Adaptive, callable or sequence of them, optional
+        How each market changes its terms, or one rule for all. None leaves them fixed.
+    review_every : int, optional
+        The rounds between two decisions of the policies. By default five times as many as the
+        slowest traders remember.
+    closed : sequence of int
+        The markets that wait for `open_market`.
+
+    Attributes
+    ----------
+    history : History
+        What happened in each round.
+    seed : int
+        The number that repeats it.
+
+    Raises
+    ------
+    ValueError
+        If a number is out of bounds, or `attractions` or `policies` don't fit the model.
+
+    References
+    ----------
+    Nicole, Alorić and Sollich, R. Soc. Open Sci. 8:202233 (2021), section 3.
+
+    Examples
+    --------
+    >>> from marketscope import fragmentation as fr
+    >>> sim = fr.Simulation(fr.Model(), traders=500).advance(100)
+    >>> sim.rounds, sim.loyalty().shape
+    (100, (2, 3))
     """
 
     def __init__(
         self,
         model: Model,
         traders: int = 20_000,
-        seed: int = 1,
+        seed: Seed = 1,
         threads: int = 1,
         *,
         attractions: ArrayLike | None = None,
@@ -131,6 +191,7 @@ class Simulation:
 
     @property
     def open_markets(self) -> tuple[int, ...]:
+        """Those that traders can choose."""
         return tuple(np.flatnonzero(self._management.open).tolist())
 
     def open_market(self, market: int) -> None:
@@ -170,7 +231,25 @@ class Simulation:
         return read_attractions(self._blocks, self._attractions)
 
     def advance(self, rounds: int = 1) -> Self:
-        """Play more rounds. After Ctrl-C the simulation stands at the end of a whole round."""
+        """Play more rounds. After Ctrl-C the simulation stands at the end of a whole round.
+
+        Parameters
+        ----------
+        rounds : int, default 1
+            How many.
+
+        Returns
+        -------
+        Simulation
+            This one.
+
+        Raises
+        ------
+        ValueError
+            If the model now has another number of markets or classes, or other class sizes.
+        PolicyError
+            If a market's function fails.
+        """
         for _ in self.advance_steps(rounds):
             pass
         return self
@@ -178,10 +257,22 @@ class Simulation:
     def advance_until(
         self, condition: Callable[[Self], Any], rounds: int, every: int | None = None
     ) -> bool:
-        """Play until `condition(simulation)` holds, for `rounds` at most, and say whether it does.
+        """Play until a condition holds.
 
-        It is asked at the start, at the end, and whenever `self.rounds` is a multiple of `every`,
-        by default the 1/r rounds that the slowest traders remember.
+        Parameters
+        ----------
+        condition : callable
+            Takes the simulation. It is asked at the start, at the end, and whenever `self.rounds`
+            is a multiple of `every`.
+        rounds : int
+            The most to play.
+        every : int, optional
+            By default the 1/r rounds that the slowest traders remember.
+
+        Returns
+        -------
+        bool
+            Whether the condition holds.
         """
         end = self.rounds + _whole("rounds", rounds, 0, MOST_ROUNDS)
         every = _whole("every", self._memory if every is None else every, 1, MOST_ROUNDS)
@@ -220,10 +311,21 @@ class Simulation:
     def histogram(
         self, limits: ArrayLike = (-1, 1), bins: int = 64, axes: Sequence[int] | None = None
     ) -> Histogram:
-        """Count each class over the differences A₀ − Aₘ, for the one or two markets m in `axes`.
+        """Count each class over one or two differences A₀ − Aₘ of attractions.
 
-        The default is markets 1 and 2, or market 1 alone if there are only two. `limits` is
-        (low, high), or one such pair for each axis.
+        Parameters
+        ----------
+        limits : array_like
+            (low, high), or one such pair for each axis.
+        bins : int, default 64
+            Along each axis.
+        axes : sequence of int, optional
+            The markets m. By default 1 and 2, or 1 alone if there are only two markets.
+
+        Returns
+        -------
+        Histogram
+            The counts.
         """
         return count_differences(self._blocks, self._attractions, limits, bins, axes)
 
@@ -235,6 +337,86 @@ class Simulation:
         """Declare the transient over: count all stays from now on, and none from before."""
         self._adopt_model()
         self._stays = StayLog(self.rounds, self._stay_totals(), transient=False)
+
+    def to_frame(self) -> DataFrame:
+        """A row for each trader, with their class and their attractions."""
+        classes = np.repeat(np.arange(1, len(self._sizes) + 1), self._sizes)
+        return from_columns({"class": classes, "attraction": self.attractions})
+
+    def save(self, path: str | Path) -> None:
+        """Write all that `load` needs to go on exactly as this simulation would.
+
+        Parameters
+        ----------
+        path : str or Path
+            The file, a zip of NumPy arrays that holds no code. One that exists is replaced in a
+            single step, so a crash leaves it whole.
+
+        Raises
+        ------
+        OSError
+            If the file can't be written.
+        """
+        adopted = dict(zip(Model.fields(), self._adopted[1:], strict=False))
+        saved = {
+            "run": {"traders": self.traders, "seed": self.seed, "review_every": self._review_every},
+            "model": self.model.values(),
+            "adopted": adopted,  # the model of the last round, if there was one
+            "policies": [*map(policy_state, self.policies)],
+            "arrays": self._lasting_arrays(),
+            "history": self.history.state(),
+            "stays": self._stays.state(),
+            "management": self._management.state(),
+        }
+        write_state(Path(path).expanduser(), saved)
+
+    @classmethod
+    def load(
+        cls, path: str | Path, threads: int = 1, *, policies: Policy | Sequence[Policy] = None
+    ) -> Self:
+        """Resume a simulation that `save` wrote, with its history.
+
+        Parameters
+        ----------
+        path : str or Path
+            The file.
+        threads : int, default 1
+            As for a new simulation.
+        policies : callable or sequence, optional
+            If functions of yours ran some markets, give them again: one for all those markets, or a
+            list with an entry for each market. `Adaptive` policies are in the file.
+
+        Returns
+        -------
+        Simulation
+            At the round at which it was saved.
+
+        Raises
+        ------
+        InputError
+            If the file is missing, damaged or of a later format, or a function is not given.
+        """
+        threads = _whole("threads", threads, 1, 1024)
+        with read_state(Path(path).expanduser()) as saved:
+            model, rules = Model(**saved["model"]), saved_policies(saved["policies"], policies)
+            sim = cls(model, threads=threads, policies=rules, **saved["run"])
+            if saved["adopted"]:
+                sim.model = Model(**saved["adopted"])
+                sim._adopt_model()
+            sim.model = model
+            fill(sim._lasting_arrays(), saved["arrays"])
+            _whole("rounds", sim.rounds, 0, np.iinfo(np.int64).max)
+            sim._management.restore(saved["management"])
+            sim.history.restore(saved["history"])
+            sim._stays.restore(saved["stays"])
+        return sim
+
+    def _lasting_arrays(self) -> State:
+        """Views of what one round hands on to the next, less what follows from the model."""
+        blocks = fields_of(self._blocks, state.LASTING_IN_BLOCKS)
+        exchange = fields_of(self._exchange, state.LASTING_IN_EXCHANGE)
+        shared = {f"exchange.{name}": view for name, view in exchange.items()}
+        return {"attractions": self._attractions, **blocks, **shared}
 
     @property
     def _memory(self) -> int:

@@ -110,6 +110,13 @@ EXCHANGE = _record(
     ("time_of_change", "f8"),
 )
 
+# What a saved simulation holds of them. A change to these, or to BLOCK, makes a new file format.
+LASTING_IN_BLOCKS = "loyal_to generator.words generator.counter widest loyal_checks departures"
+LASTING_IN_EXCHANGE = (
+    "rounds generator.words generator.counter orders_ever trades_ever revenue_ever time_step "
+    "round_of_change time_of_change"
+)
+
 
 def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> Array:
     """Zeros that start on a cache line, so that no vector straddles two."""

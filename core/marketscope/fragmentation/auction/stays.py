@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from marketscope.arrays import Floats, Ints
+from marketscope.fragmentation.auction.saving import State
+from marketscope.frames import DataFrame, from_columns
 from marketscope.stats.intervals import mean_duration
 
 _SHORTEST_STRETCH = 128  # rounds
@@ -14,13 +17,29 @@ _SHARE_DRIFT, _RATE_DRIFT = 0.01, 0.2  # differences that matter, beyond those o
 
 @dataclass(frozen=True, repr=False, eq=False)
 class LoyaltyTimes:
-    """How long traders stay loyal, in units of t = rounds × r. Arrays are (classes, markets).
+    """How long traders stay loyal, in units of t = rounds × r, from `Simulation.loyalty_times`.
 
-    A trader is loyal to a market from when its attraction leads all others by `loyalty_margin`
-    until another market's does.
+    Arrays are (classes, markets). A trader is loyal to a market from when its attraction leads all
+    others by a margin, until another market's does.
+
+    Attributes
+    ----------
+    since : int
+        The round after which stays were counted.
+
+    References
+    ----------
+    The manual, docs/simulation.md.
+
+    Examples
+    --------
+    >>> from marketscope import fragmentation as fr
+    >>> sim = fr.Simulation(fr.Model(r=0.1), traders=500).advance(1000)
+    >>> sim.loyalty_times().mean.shape
+    (2, 3)
     """
 
-    since: int  # the round after which stays were counted
+    since: int
     _times: Floats  # (stretches, classes, markets)
     _departures: Floats
     _elapsed: Floats
@@ -33,6 +52,7 @@ class LoyaltyTimes:
 
     @property
     def departures(self) -> Ints:
+        """The number of stays that ended."""
         return self._departures.sum(axis=0).astype(np.int64)
 
     @property
@@ -64,6 +84,19 @@ class LoyaltyTimes:
         excess = np.abs(departures[0] - expected * self.departures)
         variance = self.departures * expected * (1 - expected)
         return bool(steady.all() and (excess <= _RATE_DRIFT * variance + 3 * variance**0.5).all())
+
+    def to_frame(self) -> DataFrame:
+        """A row for each class and market."""
+        (classes, markets), (low, high) = 1 + np.indices(self.mean.shape), self.interval
+        columns: dict[str, Any] = {
+            "class": classes,
+            "market": markets,
+            "mean": self.mean,
+            "low": low,
+            "high": high,
+        }
+        columns |= {"time_loyal": self.time_loyal, "departures": self.departures}
+        return from_columns({name: np.ravel(values) for name, values in columns.items()})
 
     def __repr__(self) -> str:
         low, high = (end.round(2).tolist() for end in self.interval)
@@ -99,6 +132,14 @@ class StayLog:
         first = min(marks, key=lambda at: abs(2 * at - age)) if self._transient else 0
         counts = np.diff([*(self._marks[at] for at in marks if at >= first), totals], axis=0)
         return LoyaltyTimes(self._start + first, counts[:, 0], counts[:, 1], counts[:, 2], sizes)
+
+    def state(self) -> State:
+        marks = {"ages": [*self._marks], "totals": np.array([*self._marks.values()])}
+        return {"start": self._start, "transient": self._transient, **marks}
+
+    def restore(self, state: State) -> None:
+        self._start, self._transient = state["start"], state["transient"]
+        self._marks = dict(zip(state["ages"], state["totals"], strict=True))
 
 
 def _stretch(age: int) -> int:

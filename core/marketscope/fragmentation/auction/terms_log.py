@@ -3,6 +3,7 @@
 import numpy as np
 
 from marketscope.arrays import Array, Floats
+from marketscope.fragmentation.auction.saving import State, fields_of, fill
 from marketscope.fragmentation.model import TERMS
 
 
@@ -29,3 +30,12 @@ class TermsLog:
         """The terms in these rounds, (rounds, 3, markets)."""
         entries, count = self._kept
         return entries["terms"][np.searchsorted(entries["after"][:count], rounds) - 1]
+
+    def state(self) -> State:
+        entries, count = self._kept
+        return {**fields_of(entries, "after terms"), "count": count}
+
+    def restore(self, state: State) -> None:
+        entries = np.zeros(len(state["after"]), self._kept[0].dtype)
+        fill(fields_of(entries, "after terms"), state)
+        self._kept = entries, range(len(entries) + 1).index(state["count"])

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -11,10 +11,11 @@ from marketscope.arrays import Floats
 from marketscope.fields import Whole
 from marketscope.fragmentation.auction.policies import Adaptive, for_each_market
 from marketscope.fragmentation.competition.game import TICKS, Game, Search
-from marketscope.fragmentation.model import TERM_BOUNDS, Model
+from marketscope.fragmentation.model import TERM_BOUNDS, TERMS, Model
 from marketscope.fragmentation.population.long_memory import LongMemoryState, long_memory_state
+from marketscope.frames import DataFrame, from_columns
 from marketscope.parameters import Parameters
-from marketscope.steps import Steps, finish
+from marketscope.steps import Steps, finish, steps_of
 
 Outcome = Literal["equilibrium", "cycle", "unsettled", "unresolved"]
 
@@ -32,28 +33,80 @@ class Patience(Parameters):
 
 
 class Move(NamedTuple):
-    """A best response that changed something."""
+    """A best response that changed something. It is an item of `MarketEquilibrium.path`.
+
+    Attributes
+    ----------
+    market : int
+        Which one moved, from 0.
+    theta, profit_fee, trade_fee : float
+        Its new terms.
+    payoff : float
+        In the market's goal, until a rival answers.
+
+    References
+    ----------
+    The manual, docs/competition.md.
+
+    Examples
+    --------
+    >>> from marketscope import fragmentation as fr
+    >>> fr.market_equilibrium(fr.Model(theta=(0.3, 0.5), T=0.4)).path[0].theta
+    0.5
+    """
 
     market: int
     theta: float
     profit_fee: float
     trade_fee: float
-    payoff: float  # in the market's goal, until a rival answers
+    payoff: float
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class MarketEquilibrium:
-    """Unless it is `converged`, `model` is only where the best responses were left."""
+    """Where best responses lead, from `market_equilibrium`. `str` says it in words.
+
+    Attributes
+    ----------
+    model : Model
+        With the last terms. Unless it is `converged`, that is only where the search was left.
+    outcome : str
+        "equilibrium", "cycle", "unsettled" or "unresolved".
+    path : tuple of Move
+        In their order.
+    terms : ndarray of shape (moves + 1, 3, markets)
+        θ and both fees, at the start and after each move.
+    state : LongMemoryState
+        Of the traders, in `model`.
+    cycle : int
+        The number of moves at the end of `path` that repeat for ever.
+    unresolved : int
+        Of the terms that were tried, those without a known state.
+    elsewhere : tuple of MarketEquilibrium
+        Different ends, from other first terms.
+    other_states : tuple of LongMemoryState
+        Those that are stable in `model` too, if traders start loyal.
+
+    References
+    ----------
+    The manual, docs/competition.md.
+
+    Examples
+    --------
+    >>> from marketscope import fragmentation as fr
+    >>> fr.market_equilibrium(fr.Model(theta=(0.3, 0.5), T=0.4)).outcome
+    'equilibrium'
+    """
 
     model: Model
     outcome: Outcome
     path: tuple[Move, ...]
-    terms: Floats  # (moves + 1, 3, markets): θ and both fees, at the start and after each move
-    state: LongMemoryState  # of the traders, in `model`
-    cycle: int = 0  # the number of moves at the end of `path` that repeat for ever
-    unresolved: int = 0  # of the terms that were tried, those without a known state
-    elsewhere: tuple["MarketEquilibrium", ...] = ()  # different ends, from other first terms
-    other_states: tuple[LongMemoryState, ...] = ()  # stable in `model`, from loyal traders
+    terms: Floats
+    state: LongMemoryState
+    cycle: int = 0
+    unresolved: int = 0
+    elsewhere: tuple["MarketEquilibrium", ...] = ()
+    other_states: tuple[LongMemoryState, ...] = ()
 
     @property
     def converged(self) -> bool:
@@ -69,6 +122,14 @@ class MarketEquilibrium:
     def ends(self) -> Floats:
         """The last of `terms`: all those of the cycle, or else one."""
         return self.terms[-(self.cycle or 1) :]
+
+    def to_frame(self) -> DataFrame:
+        """A row for the start and for each move, with every market's terms after it."""
+        columns: dict[str, Any] = {"move": np.arange(len(self.terms))}
+        columns["market"] = [np.nan, *(move.market + 1 for move in self.path)]
+        columns["payoff"] = [np.nan, *(move.payoff for move in self.path)]
+        columns |= zip(TERMS, self.terms.swapaxes(0, 1), strict=True)
+        return from_columns(columns, "move")
 
     def __str__(self) -> str:
         moves = f"{len(self.path)} move{'s' * (len(self.path) != 1)}"
@@ -103,15 +164,44 @@ def market_equilibrium(
 ) -> MarketEquilibrium:
     """Let each market in turn pick the terms that pay it best in `long_memory_state`.
 
-    `goal` and `adapt` are those of `Adaptive`, for all markets or for each. Markets start from the
-    model's terms, and get at most `turns` turns each. The search is then repeated from the lowest
-    and from the highest terms, to see whether the end depends on the start.
+    Markets start from the model's terms. The search is then repeated from the lowest and from the
+    highest terms, to see whether the end depends on the start.
+
+    Parameters
+    ----------
+    model : Model
+        The markets and the traders.
+    goal, adapt : str or sequence of str
+        Those of `Adaptive`, for all markets or for each.
+    turns : int, default 60
+        The most that each market gets.
+
+    Returns
+    -------
+    MarketEquilibrium
+        It is `converged` only at an equilibrium.
+
+    Raises
+    ------
+    ValueError
+        If a goal or a way to adapt is unknown.
+
+    References
+    ----------
+    The manual, docs/competition.md.
+
+    Examples
+    --------
+    >>> from marketscope import fragmentation as fr
+    >>> fr.market_equilibrium(fr.Model(theta=(0.3, 0.7), T=0.4), goal="share").model.theta
+    (0.5, 0.5)
     """
     found = finish(market_equilibrium_steps(model, goal, adapt, turns=turns))
     assert found is not None
     return found
 
 
+@steps_of(market_equilibrium)
 def market_equilibrium_steps(
     model: Model,
     goal: str | Sequence[str] = "share",
@@ -119,7 +209,16 @@ def market_equilibrium_steps(
     *,
     turns: int = 60,
 ) -> Steps[MarketEquilibrium | None]:
-    """`market_equilibrium` in short steps. Results before the last have not tried other starts."""
+    """`market_equilibrium` in short steps. Results before the last have not tried other starts.
+
+    Examples
+    --------
+    >>> from marketscope import fragmentation as fr
+    >>> steps = fr.market_equilibrium_steps(fr.Model(theta=(0.3, 0.5), T=0.4))
+    >>> *_, (done, result) = steps
+    >>> done
+    1.0
+    """
     goals = for_each_market("goal", goal, model.markets)
     adapts = for_each_market("adapt", adapt, model.markets)
     policies = [Adaptive(goal=g, adapt=a) for g, a in zip(goals, adapts, strict=True)]

@@ -18,7 +18,8 @@ from marketscope.fragmentation.auction.policies import Adaptive
 from marketscope.fragmentation.competition.takings import takings_under
 from marketscope.fragmentation.model import TERM_BOUNDS, TERMS, Model, market_index
 from marketscope.fragmentation.payoffs import Takings
-from marketscope.steps import Steps, finish, relay
+from marketscope.frames import DataFrame, from_columns
+from marketscope.steps import Steps, finish, relay, steps_of
 
 TICKS = (0.001, 0.01, 0.01)  # of each of TERMS
 _GRID, _JOINT_GRID = 21, 4  # values of one term, and of each of several
@@ -32,12 +33,41 @@ Search = Generator[None, None, Result]
 
 @dataclass(frozen=True, eq=False, repr=False)
 class PayoffCurve:
-    """One market's payoff against one of its terms, with all else held. NaN where unresolved."""
+    """One market's payoff against one of its terms, with all else held, from `payoff_curve`.
 
-    values: Floats  # rising; closer at cliffs, at the peak and beside the rivals' values
+    Attributes
+    ----------
+    values : ndarray
+        Of the term, rising. They lie closer at cliffs, at the peak and beside the rivals' values.
+    payoffs : ndarray
+        NaN where unresolved.
+    present, best : (float, float)
+        A value and its payoff. The best is the present one, unless another pays more.
+    market, term, goal
+        As they were asked for.
+
+    References
+    ----------
+    The manual, docs/competition.md.
+
+    Examples
+    --------
+    >>> from marketscope import fragmentation as fr
+    >>> fr.payoff_curve(fr.Model(theta=(0.5, 0.5), T=0.4)).present
+    (0.5, 0.5)
+    """
+
+    values: Floats
     payoffs: Floats
-    present: tuple[float, float]  # a value and its payoff
-    best: tuple[float, float]  # the present one, unless another pays more
+    present: tuple[float, float]
+    best: tuple[float, float]
+    market: int
+    term: str
+    goal: str
+
+    def to_frame(self) -> DataFrame:
+        """A row for each value of the term."""
+        return from_columns({self.term: self.values, self.goal: self.payoffs}, self.term)
 
     def __repr__(self) -> str:
         present, best = (f"{y:.4g} at {x:.4g}" for x, y in (self.present, self.best))
@@ -73,7 +103,8 @@ class Responses:
             reach = (reach + 1) // 2
             yield from try_out([best - reach * tick, best + reach * tick])
         values, found = np.transpose(sorted(payoffs.items()))
-        return PayoffCurve(values, found, (present, payoffs[present]), (best, payoffs[best]))
+        points = (present, payoffs[present]), (best, payoffs[best])
+        return PayoffCurve(values, found, *points, market, TERMS[row], goal)
 
     def respond(self, terms: Floats, market: int, policy: Adaptive) -> Search[Floats]:
         """The terms after a market's best response. It searches one term at a time, and tries a
@@ -135,19 +166,58 @@ def _beats(payoff: float, other: float) -> bool:
 def payoff_curve(
     model: Model, market: int = 0, term: str = "theta", goal: str = "share"
 ) -> PayoffCurve:
-    """What `market` would get of its `goal` at each value of its `term`, in `long_memory_state`.
+    """Find what one market would get at each value of one of its terms, in `long_memory_state`.
 
-    `term` is "theta", "profit_fee" or "trade_fee", and `goal` is "share", "trades" or "revenue".
+    Parameters
+    ----------
+    model : Model
+        The markets and the traders.
+    market : int, default 0
+        Counted from 0.
+    term : {"theta", "profit_fee", "trade_fee"}, default "theta"
+        What it varies.
+    goal : {"share", "trades", "revenue"}, default "share"
+        What counts as its payoff.
+
+    Returns
+    -------
+    PayoffCurve
+        With the `best` value.
+
+    Raises
+    ------
+    ValueError
+        If the market, the term or the goal is unknown.
+
+    References
+    ----------
+    The manual, docs/competition.md.
+
+    Examples
+    --------
+    >>> from marketscope import fragmentation as fr
+    >>> fr.payoff_curve(fr.Model(theta=(0.3, 0.5), T=0.4), market=0).best[0]
+    0.5
     """
     curve = finish(payoff_curve_steps(model, market, term, goal))
     assert curve is not None
     return curve
 
 
+@steps_of(payoff_curve)
 def payoff_curve_steps(
     model: Model, market: int = 0, term: str = "theta", goal: str = "share"
 ) -> Steps[PayoffCurve | None]:
-    """`payoff_curve` in short steps. Only the last has a result."""
+    """`payoff_curve` in short steps.
+
+    Examples
+    --------
+    >>> from marketscope import fragmentation as fr
+    >>> steps = fr.payoff_curve_steps(fr.Model(theta=(0.3, 0.5), T=0.4))
+    >>> *_, (done, result) = steps
+    >>> done
+    1.0
+    """
     market = market_index(market, model.markets)
     if term not in TERMS:
         raise ValueError(unknown_name("term", str(term), TERMS))

@@ -1,7 +1,7 @@
 """A round of the market game: a spell of trading that can be played again with other terms."""
 
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from marketscope.fragmentation.auction.simulation import Simulation
 from marketscope.fragmentation.competition.game import Responses, Search, in_steps
 from marketscope.fragmentation.model import Model, market_index
 from marketscope.fragmentation.payoffs import Takings
-from marketscope.parameters import MAX_SEED
+from marketscope.parameters import MAX_SEED, seed_number
 from marketscope.steps import Steps, finish
 
 _SWEEPS = 2  # over the terms; a third would chase the noise of the run
@@ -19,7 +19,25 @@ _TRIES_PER_TERM = 70
 
 
 class Response(NamedTuple):
-    """The best terms that were found for a market, and what they give of its goal."""
+    """The best terms that were found for a market, from `GameRound.best_response`.
+
+    Attributes
+    ----------
+    theta, profit_fee, trade_fee : float
+        Those terms.
+    payoff : float
+        What they give of its goal.
+
+    References
+    ----------
+    The manual, docs/live-class.md.
+
+    Examples
+    --------
+    >>> from marketscope import fragmentation as fr
+    >>> fr.GameRound(fr.Model(), traders=100, auctions=10).best_response(0).profit_fee
+    0.0
+    """
 
     theta: float
     profit_fee: float
@@ -29,13 +47,39 @@ class Response(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class GameRound:
-    """So many `auctions` under the terms of `model`, by traders who start from `attractions`."""
+    """A round of the market game: a spell of trading that can be played again with other terms.
+
+    Parameters
+    ----------
+    model : Model
+        The markets and the traders.
+    traders, auctions : int
+        How many take part, and how often they trade.
+    seed : int, numpy.random.Generator or None
+        A generator or None gives a number, which is recorded as `seed`.
+    attractions : array_like, optional
+        Those at the start, as for a `Simulation`.
+
+    References
+    ----------
+    The manual, docs/live-class.md.
+
+    Examples
+    --------
+    >>> from marketscope import fragmentation as fr
+    >>> played = fr.GameRound(fr.Model(), traders=100, auctions=10)
+    >>> played.takings().share.shape, played.next().seed
+    ((3,), 2)
+    """
 
     model: Model
     traders: int = 2000
     auctions: int = 200
-    seed: int = 1
+    seed: Any = 1
     attractions: Floats | None = field(default=None, repr=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "seed", seed_number(self.seed))  # replays need the same one
 
     def start(self) -> Simulation:
         """The traders, before the first auction."""

@@ -11,6 +11,7 @@ from marketscope.fragmentation.payoffs import order_table
 from marketscope.fragmentation.theory.peaks import differences
 from marketscope.fragmentation.theory.trader import logit
 from marketscope.jit import inline, kernel
+from marketscope.parameters import Seed, seed_number
 
 # All that a lone trader's rounds depend on. numba counts no references to a record, as it would to
 # each array of a tuple in every round.
@@ -22,15 +23,61 @@ _RULES = np.dtype(
 
 
 class LoneTrader:
-    """Starts at the attraction differences `start`, and learns by the model's exact rules."""
+    """One trader who learns by the model's exact rules, in markets too large to feel their orders.
 
-    def __init__(self, start: ArrayLike, seed: int = 1) -> None:
+    Parameters
+    ----------
+    start : array_like of shape (markets − 1,)
+        The attraction differences A₁ − A₂, A₁ − A₃, ...
+    seed : int, numpy.random.Generator or None, default 1
+        A generator or None gives a number, which is recorded as `seed`.
+
+    Attributes
+    ----------
+    seed : int
+        The number that repeats it.
+
+    References
+    ----------
+    Nicole, Alorić and Sollich, R. Soc. Open Sci. 8:202233 (2021), section 3.
+
+    Examples
+    --------
+    >>> from marketscope import fragmentation as fr
+    >>> fr.LoneTrader(start=(0, 0)).advance(fr.Model(), (1, 1, 1), 0, rounds=50).shape
+    (50, 2)
+    """
+
+    def __init__(self, start: ArrayLike, seed: Seed = 1) -> None:
+        self.seed = seed_number(seed)
         self._attractions = np.r_[0.0, -np.asarray(start, dtype=float)]
         # Two streams, so that the path doesn't depend on how the rounds are split into calls.
-        self._uniform, self._normal = np.random.default_rng(seed).spawn(2)
+        self._uniform, self._normal = np.random.default_rng(self.seed).spawn(2)
 
     def advance(self, model: Model, ratios: ArrayLike, trader_class: int, rounds: int) -> Floats:
-        """The differences after each further round, (rounds, markets − 1)."""
+        """Play more rounds.
+
+        Parameters
+        ----------
+        model : Model
+            The markets and the traders.
+        ratios : array_like of shape (markets,)
+            The buyers per seller at each market, from 0 to inf.
+        trader_class : int
+            Counted from 0.
+        rounds : int
+            How many.
+
+        Returns
+        -------
+        ndarray of shape (rounds, markets − 1)
+            The attraction differences after each.
+
+        Raises
+        ------
+        ValueError
+            If the start, the ratios or the class don't fit the model.
+        """
         ratios = np.array(ratios, dtype=float)
         if ratios.shape != self._attractions.shape or len(ratios) != model.markets:
             raise ValueError(f"the start and the ratios must be those of {model.markets} markets")

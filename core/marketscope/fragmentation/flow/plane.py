@@ -16,10 +16,34 @@ _SETTLING_STEPS = 25
 
 
 class FlowPlane:
-    """A landscape over |A₀ − Aₘ| ≤ `limit`, for the two markets m in `axes`.
+    """A landscape over a square of two attraction differences, with its streamlines and basins.
 
     With more than three markets, the differences that are not shown are left to settle at each
     point. The fixed points that favour one of the three markets shown then lie in the plane.
+
+    Parameters
+    ----------
+    land : Landscape
+        Of three markets or more.
+    axes : (int, int)
+        The markets m whose differences A₀ − Aₘ are shown.
+    limit : float, default 1.0
+        How far the square reaches from 0.
+
+    Raises
+    ------
+    ValueError
+        If `axes` are not two different markets from 1 on.
+
+    References
+    ----------
+    Nicole, Alorić and Sollich, R. Soc. Open Sci. 8:202233 (2021), Fig. 2.
+
+    Examples
+    --------
+    >>> from marketscope import fragmentation as fr
+    >>> fr.FlowPlane(fr.Landscape(fr.Model(), ratios=(1, 1, 1))).field.shape
+    (65, 65, 2)
     """
 
     def __init__(self, land: Landscape, axes: tuple[int, ...] = (1, 2), limit: float = 1.0) -> None:

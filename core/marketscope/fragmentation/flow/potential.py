@@ -15,10 +15,38 @@ _SEGMENTS = 48
 
 
 def potential(land: Landscape, x: ArrayLike) -> Floats:
-    """U(x) = ∫ −2μ/Σ dx from `x[0]` to each of `x` (points,). The density is about exp(−U/r).
+    """Integrate U(x) = ∫ −2μ/Σ dx for two markets. The density of traders is about exp(−U/r).
 
     From a peak to the saddle beside it, U rises by the minimal action. If the landscape has the
     exact action, U is the integral of the exact momentum instead.
+
+    Parameters
+    ----------
+    land : Landscape
+        Of two markets.
+    x : array_like of shape (points,)
+        Values of A₁ − A₂.
+
+    Returns
+    -------
+    ndarray of shape (points,)
+        U, which is 0 at the first point.
+
+    Raises
+    ------
+    ValueError
+        With more than two markets.
+
+    References
+    ----------
+    Nicole, Alorić and Sollich, R. Soc. Open Sci. 8:202233 (2021), section 4.
+
+    Examples
+    --------
+    >>> from marketscope import fragmentation as fr
+    >>> land = fr.Landscape(fr.Model(theta=(0.5, 0.5), T=0.2), ratios=(1, 1))
+    >>> fr.potential(land, [land.peaks[0].position[0], 0]).round(3)
+    array([0.   , 0.143])
     """
     if len(land.ratios) != 2:
         raise ValueError(f"a potential exists for two markets only, not for {len(land.ratios)}")

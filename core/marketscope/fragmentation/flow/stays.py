@@ -17,9 +17,10 @@ from marketscope.fragmentation.flow.passage import log_passage_time
 from marketscope.fragmentation.flow.splitting import log_rate, plain_run
 from marketscope.fragmentation.model import Model
 from marketscope.fragmentation.theory.landscape import Landscape
-from marketscope.parameters import Parameters, seed_field
+from marketscope.frames import DataFrame, from_columns
+from marketscope.parameters import Parameters, Seed, seed_field
 from marketscope.stats.intervals import Estimate, ensemble_mean, mean_duration
-from marketscope.steps import Steps, finish, relay
+from marketscope.steps import Steps, finish, relay, steps_of
 
 MOST_RATES = 100
 MOST_EXPONENT = 50.0  # of action / r; beyond it copies crowd into dead ends, and overstate the stay
@@ -34,17 +35,44 @@ class _Effort(Parameters):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Arrhenius:
-    """The natural logarithm of the mean stay, in t = rounds × r. NaN marks what isn't known.
+    """The natural logarithm of a trader's mean stay, in t = rounds × r, from `arrhenius`.
 
-    Simulated values are (len(r), 3): the estimate, and the ends of its 95% interval.
+    NaN marks what isn't known. Simulated values are (len(r), 3): the estimate, and the ends of its
+    95% interval.
+
+    Attributes
+    ----------
+    r : ndarray
+        Falling.
+    peak : int
+        An index into `Landscape.peaks`.
+    gaussian_action, exact_action : float
+        Of the easiest escape. They are the slopes that Eq. 4 and the trader's own rules tend to.
+    equation_4 : ndarray of shape (len(r),)
+        NaN beyond three markets, and where the grid is too coarse.
+    plain : ndarray
+        By plain simulation, where stays are short enough for that.
+    seed : int
+        The number that repeats it.
+
+    References
+    ----------
+    The manual, docs/escapes.md.
+
+    Examples
+    --------
+    >>> from marketscope import fragmentation as fr
+    >>> fr.arrhenius(fr.Model(theta=(0.5, 0.5), T=0.25), (1, 1), r=[0.1], runs=3).simulated.shape
+    (1, 3)
     """
 
-    r: Floats  # falling
-    peak: int  # an index into `Landscape.peaks`
-    gaussian_action: float  # of the easiest escape, and so the slope that Eq. 4 tends to
-    exact_action: float  # likewise, for the trader's own rules
-    equation_4: Floats  # (len(r),); NaN beyond three markets, and where the grid is too coarse
-    plain: Floats  # by plain simulation, where stays are short enough for that
+    r: Floats
+    peak: int
+    gaussian_action: float
+    exact_action: float
+    equation_4: Floats
+    plain: Floats
+    seed: int
     _log_rates: Floats  # (runs, len(r)), per t
 
     @cached_property
@@ -76,6 +104,13 @@ class Arrhenius:
         mean, low, high = ensemble_mean(runs * whole - (runs - 1) * np.array(without))
         return Estimate(whole, whole + low - mean, whole + high - mean)
 
+    def to_frame(self) -> DataFrame:
+        """A row for each r, with the logarithms of the stay."""
+        columns = {"r": self.r, "equation_4": self.equation_4, "fitted": self.fitted}
+        for name, values in ("simulated", self.simulated), ("plain", self.plain):
+            columns |= zip((name, f"{name}_low", f"{name}_high"), values.T, strict=True)
+        return from_columns(columns, "r")
+
     def __repr__(self) -> str:
         return (
             f"Arrhenius(slope={self.slope}, exact action={self.exact_action:.4g}, "
@@ -91,17 +126,56 @@ def arrhenius(
     *,
     r: Sequence[float] | None = None,
     runs: int = 16,
-    seed: int = 1,
+    seed: Seed = 1,
 ) -> Arrhenius:
-    """How long one trader stays at a peak, among markets with these `ratios`, at each `r`.
+    """Simulate how long one trader stays at a peak, at several r. The model's own r doesn't matter.
 
-    `peak` is an index into `Landscape.peaks`, by default that of the deepest. A stay ends halfway
-    from a saddle to the peak beyond it. By default `r` falls until a stay lasts between exp(20)
-    and exp(50), but no lower than 0.001. The model's own r doesn't matter.
+    A stay ends halfway from a saddle to the peak beyond it.
+
+    Parameters
+    ----------
+    model : Model
+        The markets and the traders.
+    ratios : array_like of shape (markets,)
+        The buyers per seller at each market, from 0 to inf.
+    trader_class : int, default 0
+        Counted from 0.
+    peak : int, optional
+        An index into `Landscape.peaks`, by default that of the deepest.
+    r : sequence of float, optional
+        By default r falls until a stay lasts between exp(20) and exp(50), but no lower than 0.001.
+    runs : int, default 16
+        Independent estimates at each r, 3 at least.
+    seed : int, numpy.random.Generator or None, default 1
+        A generator or None gives a number, which is recorded as `seed`.
+
+    Returns
+    -------
+    Arrhenius
+        The stays, and their `slope` against 1/r.
+
+    Raises
+    ------
+    ValueError
+        If there is only one peak, or a stay would exceed exp(50).
+    ConvergenceError
+        If an escape path was not resolved.
+
+    References
+    ----------
+    The manual, docs/escapes.md.
+
+    Examples
+    --------
+    >>> from marketscope import fragmentation as fr
+    >>> stays = fr.arrhenius(fr.Model(theta=(0.5, 0.5), T=0.2), (1, 1), r=[0.1], runs=3)
+    >>> round(stays.gaussian_action, 3), round(stays.exact_action, 3)
+    (0.143, 0.146)
     """
     return finish(arrhenius_steps(model, ratios, trader_class, peak, r=r, runs=runs, seed=seed))
 
 
+@steps_of(arrhenius)
 def arrhenius_steps(
     model: Model,
     ratios: ArrayLike,
@@ -110,9 +184,18 @@ def arrhenius_steps(
     *,
     r: Sequence[float] | None = None,
     runs: int = 16,
-    seed: int = 1,
+    seed: Seed = 1,
 ) -> Steps[Arrhenius]:
-    """`arrhenius` in short steps. The first has the two actions, and the intervals then narrow."""
+    """`arrhenius` in short steps. The first has the two actions, and the intervals then narrow.
+
+    Examples
+    --------
+    >>> from marketscope import fragmentation as fr
+    >>> steps = fr.arrhenius_steps(fr.Model(theta=(0.5, 0.5), T=0.25), (1, 1), r=[0.1], runs=3)
+    >>> *_, (done, result) = steps
+    >>> done
+    1.0
+    """
     effort, land = _Effort(runs=runs, seed=seed), Landscape(model, ratios, trader_class)
     exact = Landscape(model, ratios, trader_class, action="exact")
     peak = _checked_peak(land, exact, peak)
@@ -121,7 +204,8 @@ def arrhenius_steps(
     models = [model.replace(r=each).arrays() for each in rates]
     rules = [rules_of(each, trader_class, land.ratios) for each in models]
     blank = np.full((len(rates), 3), np.nan)
-    found = Arrhenius(rates, peak, *actions, blank[:, 0], blank, np.empty((0, len(rates))))
+    no_runs = np.empty((0, len(rates)))
+    found = Arrhenius(rates, peak, *actions, blank[:, 0], blank, effort.seed, no_runs)
     times: list[float] = []
     for each in models:
         yield 0.1 * len(times) / len(rates), found

@@ -1,8 +1,10 @@
 """Runs this package's kernels once, so that they are compiled or loaded."""
 
-from marketscope.fragmentation.flow import FlowPlane, LoneTrader, arrhenius
+from marketscope.fragmentation.flow.lone_trader import LoneTrader
+from marketscope.fragmentation.flow.plane import FlowPlane
+from marketscope.fragmentation.flow.stays import arrhenius
 from marketscope.fragmentation.model import Model
-from marketscope.fragmentation.theory import Landscape
+from marketscope.fragmentation.theory.landscape import Landscape
 
 
 def warm_up() -> None:

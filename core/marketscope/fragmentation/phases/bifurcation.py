@@ -16,7 +16,8 @@ from marketscope.fragmentation.theory.homogeneous import settle
 from marketscope.fragmentation.theory.minimiser import SEGMENTS
 from marketscope.fragmentation.theory.peaks import differences, peaks_from
 from marketscope.fragmentation.theory.trader import Action, is_exact
-from marketscope.steps import Steps, finish
+from marketscope.frames import DataFrame, from_one, from_rows
+from marketscope.steps import Steps, finish, steps_of
 
 _CELLS = 80
 _MOST_UNSTABLE = 2
@@ -43,11 +44,42 @@ class Branch:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Bifurcations:
-    """The fixed points with up to two unstable directions. Unresolved values of 1/β leave gaps."""
+    """The fixed points with up to two unstable directions against 1/β, from `bifurcations`.
+
+    Attributes
+    ----------
+    branches : list of Branch
+        Each has a `kind`, and its `positions` and `depths` at its `inverse_betas`.
+    thresholds : Thresholds
+        Those in the same span.
+    converged : bool
+        If not, the unresolved values of 1/β leave gaps.
+
+    References
+    ----------
+    Nicole, Alorić and Sollich, R. Soc. Open Sci. 8:202233 (2021), section 5.
+
+    Examples
+    --------
+    >>> from marketscope import fragmentation as fr
+    >>> fr.bifurcations(fr.Model(theta=(0.3, 0.7)), span=(0.3, 0.4))
+    Bifurcations(2 branches, 0 thresholds, converged=True)
+    """
 
     branches: list[Branch]
     thresholds: Thresholds
     converged: bool
+
+    def to_frame(self) -> DataFrame:
+        """A row for each point of each branch."""
+        names = ["branch", "class", "unstable_directions", "market", "large"]
+        rows = (
+            (number, c + 1, unstable, from_one(market), large, *point)
+            for number, branch in enumerate(self.branches)
+            for c, unstable, market, large in [branch.kind]
+            for point in zip(branch.inverse_betas, branch.depths, branch.positions, strict=True)
+        )
+        return from_rows([*names, "inverse_beta", "depth", "position"], rows)
 
     def __repr__(self) -> str:
         return (
@@ -59,13 +91,56 @@ class Bifurcations:
 def bifurcations(
     model: Model, span: tuple[float, float] | None = None, *, action: Action = "gaussian"
 ) -> Bifurcations:
-    """Follow each class's fixed points over a `span` of 1/β. Options are as for `thresholds`."""
+    """Follow each class's fixed points over a range of 1/β, by the paper's method.
+
+    Parameters
+    ----------
+    model : Model
+        The markets and the traders.
+    span : (float, float), optional
+        The lowest and highest 1/β. By default it starts where no trader can have a second peak, and
+        ends at a tenth of that.
+    action : {"gaussian", "exact"}, default "gaussian"
+        The paper's action, or that of the trader's own rules. It decides which peaks are large.
+
+    Returns
+    -------
+    Bifurcations
+        The branches, with the depths of the peaks.
+
+    Raises
+    ------
+    ValueError
+        If `span` is not a rising pair.
+
+    References
+    ----------
+    Nicole, Alorić and Sollich, R. Soc. Open Sci. 8:202233 (2021), section 5.
+
+    Examples
+    --------
+    >>> from marketscope import fragmentation as fr
+    >>> found = fr.bifurcations(fr.Model(theta=(0.3, 0.7)), span=(0.25, 0.3))
+    >>> int(found.to_frame()["unstable_directions"].max())
+    1
+    """
     return finish(bifurcations_steps(model, span, action=action))
 
 
+@steps_of(bifurcations)
 def bifurcations_steps(
     model: Model, span: tuple[float, float] | None = None, *, action: Action = "gaussian"
 ) -> Steps[Bifurcations]:
+    """`bifurcations` in short steps.
+
+    Examples
+    --------
+    >>> from marketscope import fragmentation as fr
+    >>> steps = fr.bifurcations_steps(fr.Model(theta=(0.3, 0.7)), span=(0.3, 0.4))
+    >>> *_, (done, result) = steps
+    >>> done
+    1.0
+    """
     for done, found in thresholds_steps(model, span, action=action):
         yield 0.4 * done, Bifurcations([], found, False)
     pending = Bifurcations([], found, False)

@@ -5,7 +5,6 @@ from collections.abc import Generator, Hashable
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
@@ -17,6 +16,7 @@ from marketscope.fragmentation.phases.plane import Plane
 from marketscope.fragmentation.phases.probes import PROBES, structure_in
 from marketscope.fragmentation.phases.structure import UNRESOLVED, Structure, leanings
 from marketscope.fragmentation.population.long_memory import long_memory_state
+from marketscope.frames import DataFrame, from_one, from_rows
 from marketscope.steps import Steps, finish
 from marketscope.threads import CORES, map_in_threads
 
@@ -28,11 +28,35 @@ _PICTURE_SECONDS = 0.3
 
 @dataclass(frozen=True, eq=False, repr=False)
 class PhaseDiagram:
-    """Peak structure over a plane. It has no regions until two columns are known."""
+    """The peak structure over a parameter and 1/β, from `phase_diagram`.
+
+    Attributes
+    ----------
+    model : Model
+        That it was worked out for.
+    plane : Plane
+        The window and the method.
+    xs : tuple of float
+        The parameter at each column that was solved, rising. With fewer than two there are no
+        regions.
+    columns : tuple
+        What was found in each.
+
+    References
+    ----------
+    Nicole, Alorić and Sollich, R. Soc. Open Sci. 8:202233 (2021), section 5.
+
+    Examples
+    --------
+    >>> from marketscope import fragmentation as fr
+    >>> diagram = fr.phase_diagram(fr.Model(), "theta_2", bottom=0.4, top=0.5, resolution=4)
+    >>> round(diagram.area("unfragmented"), 3)
+    1.0
+    """
 
     model: Model
     plane: Plane
-    xs: tuple[float, ...]  # the parameter at each column, rising
+    xs: tuple[float, ...]
     columns: tuple[Column, ...]
 
     @property
@@ -42,10 +66,12 @@ class PhaseDiagram:
 
     @property
     def boundaries(self) -> list[Boundary]:
+        """Each has a `name`, and `pieces` of shape (points, 2): the parameter, and 1/β."""
         return self._outlines[1]
 
     @property
     def converged(self) -> bool:
+        """Whether no region is unresolved."""
         return bool(self.xs) and not any(UNRESOLVED in each.structures for each in self.columns)
 
     def region_at(self, x: float, inverse_beta: float) -> Region | None:
@@ -108,6 +134,18 @@ class PhaseDiagram:
         """The sum of squared shares (Herfindahl): 1/markets if they are equal, 1 for a monopoly."""
         return (self.shares(rows, columns) ** 2).sum(axis=-1)
 
+    def to_frame(self) -> DataFrame:
+        """A row for each point of each boundary. One `curve` is one unbroken line."""
+        curves = [(each.change, piece) for each in self.boundaries for piece in each.pieces]
+        rows = (
+            (number, change.kind, change.trader_class + 1, from_one(change.market), *point)
+            for number, (change, piece) in enumerate(curves)
+            for point in piece.tolist()
+        )
+        return from_rows(
+            ["curve", "kind", "class", "market", self.plane.along, "inverse_beta"], rows
+        )
+
     @cached_property
     def _outlines(self) -> tuple[list[Region], list[Boundary]]:
         return trace(self.xs, self.columns, partial(_phase, self.plane))
@@ -119,13 +157,104 @@ class PhaseDiagram:
         )
 
 
-def phase_diagram(model: Model, along: str, *, threads: int = CORES, **plane: Any) -> PhaseDiagram:
-    """The phase diagram of the parameter `along` against 1/β; `Plane` lists the other options."""
-    return finish(phase_diagram_steps(model, Plane(along=along, **plane), threads))
+def phase_diagram(
+    model: Model,
+    along: str,
+    *,
+    method: str = Plane.method,
+    action: str = Plane.action,
+    left: float = Plane.left,
+    right: float = Plane.right,
+    bottom: float = Plane.bottom,
+    top: float = Plane.top,
+    resolution: int = Plane.resolution,
+    threads: int = CORES,
+) -> PhaseDiagram:
+    """Map the peak structure over one parameter and 1/β.
+
+    Parameters
+    ----------
+    model : Model
+        The markets and the traders.
+    along : str
+        The parameter, such as "theta_2", "p_buy_1" or "theta_pair". Entries count from 1, and
+        `Plane` lists all names.
+    method : {"paper", "self-consistent"}
+        That of `classify`, which leaves the strong zone undivided, or of `long_memory_state`.
+    action : {"gaussian", "exact"}
+        The paper's action, or that of the trader's own rules. It decides which peaks are large.
+    left, right : float
+        The range of the parameter, by default 0 to 1.
+    bottom, top : float
+        The range of 1/β, by default 0.15 to 0.3.
+    resolution : int
+        The cells along each side of the first grid, from 4 to 256. Boundaries are refined far
+        beyond it.
+    threads : int
+        How many to use. The result doesn't depend on it.
+
+    Returns
+    -------
+    PhaseDiagram
+        Its regions and boundaries. Check that it has `converged`.
+
+    Raises
+    ------
+    ValueError
+        If the model has no such parameter, or the window is out of bounds.
+
+    References
+    ----------
+    Nicole, Alorić and Sollich, R. Soc. Open Sci. 8:202233 (2021), Figs. 3, 4 and 6.
+
+    Examples
+    --------
+    >>> from marketscope import fragmentation as fr
+    >>> diagram = fr.phase_diagram(fr.Model(), "theta_2", left=0.3, right=0.35, resolution=4)
+    >>> diagram.region_at(0.32, 0.2).structure.regime
+    'strong'
+    """
+    window = {"left": left, "right": right, "bottom": bottom, "top": top}
+    plane = Plane(along=along, method=method, action=action, resolution=resolution, **window)
+    return finish(phase_diagram_steps(model, plane, threads))
 
 
 def phase_diagram_steps(model: Model, plane: Plane, threads: int = CORES) -> Steps[PhaseDiagram]:
-    """Ever sharper diagrams. A step without news yields the same object again."""
+    """`phase_diagram` in short steps, which give ever sharper diagrams.
+
+    Parameters
+    ----------
+    model : Model
+        The markets and the traders.
+    plane : Plane
+        The window and the method.
+    threads : int
+        How many to use. The result doesn't depend on it.
+
+    Yields
+    ------
+    done : float
+        The share of the work done, from 0 to 1.
+    diagram : PhaseDiagram
+        A step without news yields the same object again.
+
+    Raises
+    ------
+    ValueError
+        If the model has no such parameter.
+
+    References
+    ----------
+    Nicole, Alorić and Sollich, R. Soc. Open Sci. 8:202233 (2021), Figs. 3, 4 and 6.
+
+    Examples
+    --------
+    >>> from marketscope import fragmentation as fr
+    >>> plane = fr.Plane(bottom=0.4, top=0.5, resolution=4)
+    >>> *_, (done, diagram) = fr.phase_diagram_steps(fr.Model(), plane)
+    >>> done, diagram.converged
+    (1.0, True)
+    """
     if not isinstance(threads, int) or threads < 1:
         raise ValueError(f"threads must be a whole number from 1 up, not {threads!r}")
     known: dict[float, Column] = {}

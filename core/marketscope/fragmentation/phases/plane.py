@@ -56,7 +56,23 @@ def with_inverse_beta(model: Model, inverse_beta: float) -> Model:
 
 
 class Plane(Parameters):
-    """What a phase diagram covers, and how it is worked out."""
+    """What a phase diagram covers, and how it is worked out.
+
+    Raises
+    ------
+    ValueError
+        If an edge is out of bounds, or doesn't lie beyond the opposite one.
+
+    References
+    ----------
+    The manual, docs/phases.md.
+
+    Examples
+    --------
+    >>> from marketscope import fragmentation as fr
+    >>> fr.Plane(along="theta_pair").model_at(fr.Model(), 0.4, inverse_beta=0.25).theta
+    (0.4, 0.35, 0.6)
+    """
 
     along = Choice(
         "theta_2",

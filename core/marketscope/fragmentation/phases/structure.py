@@ -29,14 +29,39 @@ class PeakKind(NamedTuple):
 
 
 class Structure(NamedTuple):
-    """What the triangle notation shows. Without any class it stands for an unresolved point."""
+    """Which peaks each class has, as the triangle notation shows them. `str` gives it in words.
 
-    peaks: tuple[tuple[PeakKind, ...], ...]  # for each class, in order of market
-    strong: tuple[bool, ...]  # for each class
-    stable: bool = True  # whether the steady state outlasts a small disturbance
+    Without any class it stands for an unresolved point.
+
+    Attributes
+    ----------
+    peaks : tuple of tuple
+        For each class, its peaks in order of market. Each says its `market`, and whether it is
+        `large` or `undecided`.
+    strong : tuple of bool
+        For each class, whether it is strongly fragmented.
+    stable : bool
+        Whether the steady state outlasts a small disturbance.
+
+    References
+    ----------
+    Nicole, Alorić and Sollich, R. Soc. Open Sci. 8:202233 (2021), section 5.
+
+    Examples
+    --------
+    >>> from marketscope import fragmentation as fr
+    >>> diagram = fr.phase_diagram(fr.Model(), "theta_2", bottom=0.4, top=0.5, resolution=4)
+    >>> diagram.structure_at(0.5, 0.45).regime
+    'unfragmented'
+    """
+
+    peaks: tuple[tuple[PeakKind, ...], ...]
+    strong: tuple[bool, ...]
+    stable: bool = True
 
     @property
     def regime(self) -> Literal["unresolved", "unfragmented", "weak", "strong"]:
+        """That of the most fragmented class."""
         if not self.peaks:
             return "unresolved"
         if any(self.strong):

@@ -15,7 +15,8 @@ from marketscope.fragmentation.phases.plane import INVERSE_BETA, Plane
 from marketscope.fragmentation.phases.probes import PaperProbe
 from marketscope.fragmentation.phases.structure import Change, Kind, Structure, leanings
 from marketscope.fragmentation.theory.trader import Action
-from marketscope.steps import Steps, finish, relay
+from marketscope.frames import DataFrame, from_one, from_rows
+from marketscope.steps import Steps, finish, relay, steps_of
 
 _CELLS = 40
 _TOLERANCE = 2e-5  # relative to the top of the range
@@ -23,16 +24,41 @@ _TOLERANCE = 2e-5  # relative to the top of the range
 
 @dataclass(frozen=True)
 class Threshold:
-    """What happens to one peak as β rises through `beta`."""
+    """What happens to one peak as 1/β falls through a value. It is an item of `Thresholds`.
+
+    Attributes
+    ----------
+    inverse_beta : float
+        That value.
+    kind : str
+        "appears", "vanishes", "turns", "grows", "shrinks", "strong" or "weakens".
+    trader_class : int
+        Whose peak it is, from 0.
+    market : int or None
+        That of the peak, from 0; None between the markets.
+    past_onset : bool
+        Fragmentation is strong already, so only a symmetry can make this value exact.
+
+    References
+    ----------
+    Nicole, Alorić and Sollich, R. Soc. Open Sci. 8:202233 (2021), section 5.
+
+    Examples
+    --------
+    >>> from marketscope import fragmentation as fr
+    >>> fr.thresholds(fr.Model(theta=(0.3, 0.7)), span=(0.25, 0.3))[0].name
+    'Class 1: a peak appears at market 2'
+    """
 
     inverse_beta: float
     kind: Kind
     trader_class: int
     market: int | None
-    past_onset: bool  # fragmentation is strong already, so only symmetry can make this exact
+    past_onset: bool
 
     @property
     def beta(self) -> float:
+        """One over `inverse_beta`."""
         return 1 / self.inverse_beta
 
     @property
@@ -41,20 +67,44 @@ class Threshold:
 
     @property
     def name(self) -> str:
+        """What happens, in words."""
         return str(self.change)
 
 
 @dataclass(frozen=True, repr=False)
 class Thresholds(Sequence[Threshold]):
-    """The thresholds within `span`, in order of falling 1/β."""
+    """A sequence of `Threshold`, in order of falling 1/β, from `thresholds`.
+
+    Attributes
+    ----------
+    found : tuple of Threshold
+        Its items.
+    span : (float, float)
+        The range of 1/β that was searched.
+    strong : tuple of (float, float)
+        The ranges with strong fragmentation.
+    unresolved : tuple of (float, float)
+        The ranges that may hide more thresholds.
+
+    References
+    ----------
+    Nicole, Alorić and Sollich, R. Soc. Open Sci. 8:202233 (2021), section 5.
+
+    Examples
+    --------
+    >>> from marketscope import fragmentation as fr
+    >>> fr.thresholds(fr.Model(theta=(0.3, 0.7)), span=(0.25, 0.3)).to_frame()["kind"].tolist()
+    ['appears', 'appears', 'strong', 'strong']
+    """
 
     found: tuple[Threshold, ...]
     span: tuple[float, float]
-    strong: tuple[tuple[float, float], ...]  # ranges of 1/β with strong fragmentation
-    unresolved: tuple[tuple[float, float], ...]  # ranges that may hide more thresholds
+    strong: tuple[tuple[float, float], ...]
+    unresolved: tuple[tuple[float, float], ...]
 
     @property
     def converged(self) -> bool:
+        """Whether no range is unresolved."""
         return not self.unresolved
 
     @property
@@ -64,6 +114,7 @@ class Thresholds(Sequence[Threshold]):
 
     @property
     def strong_onset(self) -> float | None:
+        """The 1/β at which fragmentation first turns strong, if it does."""
         return self.first("strong")
 
     def first(
@@ -75,6 +126,14 @@ class Thresholds(Sequence[Threshold]):
             if wanted and each.kind == kind:
                 return each.inverse_beta
         return None
+
+    def to_frame(self) -> DataFrame:
+        """A row for each threshold."""
+        rows = (
+            (t.inverse_beta, t.beta, t.kind, t.trader_class + 1, from_one(t.market), t.past_onset)
+            for t in self.found
+        )
+        return from_rows(["inverse_beta", "beta", "kind", "class", "market", "past_onset"], rows)
 
     @overload
     def __getitem__(self, index: int) -> Threshold: ...
@@ -98,18 +157,59 @@ class Thresholds(Sequence[Threshold]):
 def thresholds(
     model: Model, span: tuple[float, float] | None = None, *, action: Action = "gaussian"
 ) -> Thresholds:
-    """Where peaks appear and vanish, and where fragmentation turns strong, as 1/β falls.
+    """Find where peaks appear and vanish, and where fragmentation turns strong, as 1/β falls.
 
     The model's own β doesn't matter, save that classes with a β of their own keep their
-    proportions. By default `span` starts where no trader can have a second peak, and ends at a
-    tenth of that. The `action`, "gaussian" or "exact", moves only the changes in a peak's size.
+    proportions.
+
+    Parameters
+    ----------
+    model : Model
+        The markets and the traders.
+    span : (float, float), optional
+        The lowest and highest 1/β. By default it starts where no trader can have a second peak, and
+        ends at a tenth of that.
+    action : {"gaussian", "exact"}, default "gaussian"
+        The paper's action, or that of the trader's own rules. It decides which peaks are large.
+
+    Returns
+    -------
+    Thresholds
+        With the `weak_onset` and the `strong_onset`.
+
+    Raises
+    ------
+    ValueError
+        If `span` is not a rising pair.
+
+    References
+    ----------
+    Nicole, Alorić and Sollich, R. Soc. Open Sci. 8:202233 (2021), section 5.
+
+    Examples
+    --------
+    >>> from marketscope import fragmentation as fr
+    >>> found = fr.thresholds(fr.Model(theta=(0.5, 0.5, 0.5)), span=(0.24, 0.27))
+    >>> round(found.weak_onset, 3), round(found.strong_onset, 3)
+    (0.254, 0.252)
     """
     return finish(thresholds_steps(model, span, action=action))
 
 
+@steps_of(thresholds)
 def thresholds_steps(
     model: Model, span: tuple[float, float] | None = None, *, action: Action = "gaussian"
 ) -> Steps[Thresholds]:
+    """`thresholds` in short steps.
+
+    Examples
+    --------
+    >>> from marketscope import fragmentation as fr
+    >>> steps = fr.thresholds_steps(fr.Model(theta=(0.3, 0.7)), span=(0.3, 0.4))
+    >>> *_, (done, result) = steps
+    >>> done
+    1.0
+    """
     span = checked_span(model, span)
     grid = np.linspace(*span, _CELLS + 1)[::-1]
     scan = scan_column(PaperProbe(model, action), grid, _TOLERANCE * span[1], _phase)

@@ -25,7 +25,7 @@ from marketscope.fragmentation.population.ratios import (
 from marketscope.fragmentation.population.relaxation import largest
 from marketscope.fragmentation.population.stationary import Growth, StationaryDensity
 from marketscope.fragmentation.theory.homogeneous import homogeneous_state
-from marketscope.steps import Steps, finish
+from marketscope.steps import Steps, finish, steps_of
 
 GRID_TOLERANCE = 0.005  # in loyalty and in log f
 _GRID_AIM = 0.002
@@ -45,19 +45,49 @@ def stationary_density(
     homes: Sequence[int] | None = None,
     traders: int | None = None,
 ) -> StationaryDensity:
-    """Solve Eq. 4 for two or three markets, together with the ratios that its solution implies.
+    """Solve the Fokker–Planck equation (Eq. 4) together with the ratios that its solution implies.
 
-    Where several steady states exist, this is the one to which the ratios relax from `start`
-    (markets,), or from where they are if each class is loyal to its market in `homes`. By default
-    they start in the homogeneous state and keep the model's symmetries, even if that is not
+    Where several steady states exist, this is the one to which the ratios relax from the start. By
+    default they start in the homogeneous state and keep the model's symmetries, even if that is not
     `stable`.
 
-    Eq. 4 is for infinitely many traders. Given a number of `traders`, scores are corrected for the
-    trades that so few lose to chance, which is what a `Simulation` of that size should be held to.
+    Parameters
+    ----------
+    model : Model
+        With two or three markets.
+    start : array_like of shape (markets,), optional
+        The ratios to start from.
+    homes : sequence of int, optional
+        A market for each class, to start from a population that is loyal to those.
+    traders : int, optional
+        Eq. 4 is for infinitely many. Given a number, scores are corrected for the trades that so
+        few lose to chance, as they do in a `Simulation` of that size.
+
+    Returns
+    -------
+    StationaryDensity
+        Check that it has `converged`.
+
+    Raises
+    ------
+    ValueError
+        With more than three markets, or with both `start` and `homes`.
+
+    References
+    ----------
+    Nicole, Alorić and Sollich, R. Soc. Open Sci. 8:202233 (2021), Eq. 4.
+
+    Examples
+    --------
+    >>> from marketscope import fragmentation as fr
+    >>> fr.stationary_density(fr.Model(theta=(0.3, 0.35, 0.7), T=0.21, r=0.01)).loyalty.round(2)
+    array([[0.16, 0.84, 0.  ],
+           [0.11, 0.88, 0.01]])
     """
     return finish(stationary_density_steps(model, start, homes=homes, traders=traders))
 
 
+@steps_of(stationary_density)
 def stationary_density_steps(
     model: Model,
     start: ArrayLike | None = None,
@@ -65,7 +95,16 @@ def stationary_density_steps(
     homes: Sequence[int] | None = None,
     traders: int | None = None,
 ) -> Steps[StationaryDensity]:
-    """`stationary_density` in short steps. Results before the last are not `converged`."""
+    """`stationary_density` in short steps. Results before the last are not `converged`.
+
+    Examples
+    --------
+    >>> from marketscope import fragmentation as fr
+    >>> steps = fr.stationary_density_steps(fr.Model(theta=(0.3, 0.6), r=0.05))
+    >>> *_, (done, result) = steps
+    >>> done
+    1.0
+    """
     if model.markets > 3:
         raise ValueError(f"Eq. 4 is solved for two or three markets, not for {model.markets}")
     if start is not None and homes is not None:

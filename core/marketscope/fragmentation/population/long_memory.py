@@ -16,14 +16,31 @@ from marketscope.fragmentation.population.stability import is_stable
 from marketscope.fragmentation.theory.classification import Fragmentation, Regime
 from marketscope.fragmentation.theory.counting import GroupCount, count_groups
 from marketscope.fragmentation.theory.fast import fast_loyalty
-from marketscope.fragmentation.theory.peaks import Peak, peaks_from
+from marketscope.fragmentation.theory.peaks import Peak, peaks_frame, peaks_from
 from marketscope.fragmentation.theory.trader import Action
-from marketscope.steps import Steps, finish
+from marketscope.frames import DataFrame
+from marketscope.steps import Steps, finish, steps_of
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class WeightedPeak(Peak):
-    """A peak with the share of its class that stays in it as r → 0. It is `large` if any does."""
+    """A `Peak` of a `LongMemoryState`. It is `large` if any traders stay in it.
+
+    Attributes
+    ----------
+    weight : float
+        The share of its class that stays in it as r → 0.
+
+    References
+    ----------
+    The manual, docs/beyond-the-paper.md.
+
+    Examples
+    --------
+    >>> from marketscope import fragmentation as fr
+    >>> [round(peak.weight, 2) for peak in fr.long_memory_state(fr.Model()).peaks[0]]
+    [0.04, 0.96]
+    """
 
     weight: float
 
@@ -32,7 +49,26 @@ class WeightedPeak(Peak):
 
 
 class LongMemoryState(Fragmentation):
-    """A steady state for r → 0. Unless it is `converged`, it is only the solver's last iterate."""
+    """A steady state for r → 0, from `long_memory_state`.
+
+    Unless it is `converged`, it is only the solver's last try, and `reason` says what is wrong.
+
+    Attributes
+    ----------
+    model : Model
+        That it was worked out for.
+
+    References
+    ----------
+    The manual, docs/beyond-the-paper.md.
+
+    Examples
+    --------
+    >>> from marketscope import fragmentation as fr
+    >>> state = fr.long_memory_state(fr.Model())
+    >>> state.regime, state.stable, state.shares.round(2)
+    ('strong', True, array([0.11, 0.81, 0.09]))
+    """
 
     def __init__(self, model: Model, point: Point) -> None:
         self.model, self._point = model, point
@@ -49,6 +85,7 @@ class LongMemoryState(Fragmentation):
 
     @property
     def converged(self) -> bool:
+        """Whether it can be trusted."""
         return not self.reason
 
     @property
@@ -133,6 +170,10 @@ class LongMemoryState(Fragmentation):
         """Whether small changes of the weights and ratios die out, symmetric or not."""
         return self.converged and is_stable(self.model, self._point)
 
+    def to_frame(self) -> DataFrame:
+        """A row for each peak of each class."""
+        return peaks_frame(self.peaks, "weight")
+
     def _favourites(self) -> Floats:
         """(groups, markets): the share of each group whose highest attraction is each market's."""
         groups, ratios = self._point.groups, np.exp(self._point.logs)
@@ -158,22 +199,59 @@ class LongMemoryState(Fragmentation):
 def long_memory_state(
     model: Model, *, homes: Sequence[int] | None = None, action: Action = "gaussian"
 ) -> LongMemoryState:
-    """The r → 0 state that is reached by raising β slowly from 0.
+    """Find the state for r → 0, with peak weights and ratios that fit each other.
 
-    It keeps the model's symmetries, even where that makes it unstable. If its branch ends on the
-    way, it goes on from the state to which the population then relaxes. With `homes` it is
-    instead the state to which a population relaxes whose classes are loyal to those markets.
+    It is the one that is reached by raising β slowly from 0. It keeps the model's symmetries, even
+    where that makes it unstable. If its branch ends on the way, it goes on from the state to which
+    the population then relaxes. A fast class keeps its r = 1, and has one peak.
 
-    Depths come from the paper's "gaussian" `action`, or from the "exact" one. A fast class keeps
-    its r = 1, and has one peak, with the class's choice probabilities.
+    Parameters
+    ----------
+    model : Model
+        The markets and the traders.
+    homes : sequence of int, optional
+        A market for each class, to start from a population that is loyal to those.
+    action : {"gaussian", "exact"}, default "gaussian"
+        The paper's action, or that of the trader's own rules. It decides which peaks are large.
+
+    Returns
+    -------
+    LongMemoryState
+        Check that it has `converged`.
+
+    Raises
+    ------
+    ValueError
+        If `homes` doesn't fit the model.
+
+    References
+    ----------
+    The manual, docs/beyond-the-paper.md.
+
+    Examples
+    --------
+    >>> from marketscope import fragmentation as fr
+    >>> fr.long_memory_state(fr.Model(theta=(0.3, 0.35, 0.7), T=0.21)).loyalty.round(3)
+    array([[0.042, 0.958, 0.   ],
+           [0.   , 1.   , 0.   ]])
     """
     return finish(long_memory_state_steps(model, homes=homes, action=action))
 
 
+@steps_of(long_memory_state)
 def long_memory_state_steps(
     model: Model, *, homes: Sequence[int] | None = None, action: Action = "gaussian"
 ) -> Steps[LongMemoryState]:
-    """`long_memory_state` in short steps. Results before the last are not `converged`."""
+    """`long_memory_state` in short steps. Results before the last are not `converged`.
+
+    Examples
+    --------
+    >>> from marketscope import fragmentation as fr
+    >>> steps = fr.long_memory_state_steps(fr.Model())
+    >>> *_, (done, result) = steps
+    >>> done
+    1.0
+    """
     model = model.replace()
     branch = Branch(model.arrays(), action)
     for point in branch.follow(1.0) if homes is None else branch.jump(homes):
@@ -184,7 +262,37 @@ def long_memory_state_steps(
 def long_memory_column(
     model: Model, betas: Iterable[float], *, action: Action = "gaussian"
 ) -> Iterator[LongMemoryState]:
-    """`long_memory_state` at each of the rising `betas`, each continued from the one before."""
+    """Find `long_memory_state` at several β, each continued from the one before.
+
+    Parameters
+    ----------
+    model : Model
+        The markets and the traders.
+    betas : iterable of float
+        In rising order.
+    action : {"gaussian", "exact"}, default "gaussian"
+        The paper's action, or that of the trader's own rules. It decides which peaks are large.
+
+    Yields
+    ------
+    LongMemoryState
+        One for each β.
+
+    Raises
+    ------
+    ValueError
+        If `betas` fall.
+
+    References
+    ----------
+    The manual, docs/beyond-the-paper.md.
+
+    Examples
+    --------
+    >>> from marketscope import fragmentation as fr
+    >>> [state.regime for state in fr.long_memory_column(fr.Model(), [3, 5])]
+    ['unfragmented', 'strong']
+    """
     branch = Branch(model.replace(beta=1.0).arrays(), action)
     for beta in betas:
         here = model.replace(beta=beta)

@@ -7,11 +7,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from marketscope.arrays import Array, Floats
-from marketscope.fragmentation.auction import Simulation
+from marketscope.fragmentation.auction.simulation import Simulation
 from marketscope.fragmentation.model import Model
 from marketscope.fragmentation.population.density import stationary_density_steps
 from marketscope.fragmentation.population.long_memory import long_memory_state_steps
-from marketscope.steps import Steps, finish
+from marketscope.frames import DataFrame, from_columns
+from marketscope.parameters import Seed, seed_number
+from marketscope.steps import Steps, finish, steps_of
 
 PREDICTED_R = (
     0.2,
@@ -51,15 +53,62 @@ class Shares:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class MemoryScan:
-    """Who goes to each market, and who likes it best, as r falls."""
+    """Who goes to each market, and who likes it best, as r falls, from `scan_memory`.
 
-    predicted_r: Floats  # falling
-    simulated_r: Floats  # falling
-    settled: Array  # (len(simulated_r),): whether the run had forgotten its start
-    stable: Array  # (len(predicted_r),): whether Eq. 4's state outlasts a small disturbance
+    Attributes
+    ----------
+    predicted_r, simulated_r : ndarray
+        The values of r, falling.
+    settled : ndarray of bool
+        For each of `simulated_r`, whether the run had forgotten its start.
+    stable : ndarray of bool
+        For each of `predicted_r`, whether Eq. 4's state outlasts a small disturbance.
+    limit_stable : bool
+        The same for r → 0.
+    orders, loyalty : Shares
+        Of those who go to each market in a round, and of those whose highest attraction is each
+        market's. Each has arrays `predicted`, `simulated` and `limit`.
+    seed : int
+        The number that repeats it.
+
+    References
+    ----------
+    The manual, docs/beyond-the-paper.md.
+
+    Examples
+    --------
+    >>> from marketscope import fragmentation as fr
+    >>> scan = fr.scan_memory(fr.Model(theta=(0.3, 0.6)), 200, predicted_r=[0.1], simulated_r=[0.2])
+    >>> scan.to_frame()["method"].tolist()
+    ['simulated', 'predicted', 'limit']
+    """
+
+    predicted_r: Floats
+    simulated_r: Floats
+    settled: Array
+    stable: Array
     limit_stable: bool
-    orders: Shares  # of those who go to each market in a round
-    loyalty: Shares  # of those whose highest attraction is each market's
+    orders: Shares
+    loyalty: Shares
+    seed: int
+
+    def to_frame(self) -> DataFrame:
+        """A row for each method and r. `sound` says that it is stable, or has settled."""
+        methods = {
+            "simulated": self.simulated_r,
+            "predicted": self.predicted_r,
+            "limit": np.zeros(1),
+        }
+        shares = {
+            name: np.vstack([getattr(each, method) for method in methods])
+            for name, each in (("share", self.orders), ("loyalty", self.loyalty))
+        }
+        method = [name for name, rates in methods.items() for _ in rates]
+        r, sound = (
+            np.hstack([*methods.values()]),
+            np.r_[self.settled, self.stable, self.limit_stable],
+        )
+        return from_columns({"method": method, "r": r, "sound": sound, **shares})
 
     def __repr__(self) -> str:
         return (
@@ -71,30 +120,73 @@ class MemoryScan:
 def scan_memory(
     model: Model,
     traders: int = 4000,
-    seed: int = 1,
+    seed: Seed = 1,
     *,
     predicted_r: Sequence[float] = PREDICTED_R,
     simulated_r: Sequence[float] = SIMULATED_R,
 ) -> MemoryScan:
-    """Market shares with r set to each value in turn. Fast classes stay fast, unless all are.
+    """Find the market shares against r: by simulation, by Eq. 4, and in the limit r → 0.
 
-    A population with long memory can stand still far from its steady state. So a simulation counts
-    as `settled` only if it agrees with a second one, which comes down from the larger r, and if its
-    traders have had the time to move between the markets that they are loyal to.
+    Fast classes stay fast, unless all are. A population with long memory can stand still far from
+    its steady state. So a simulation counts as `settled` only if it agrees with a second one, which
+    comes down from the larger r, and if its traders have had the time to move between markets.
+
+    Parameters
+    ----------
+    model : Model
+        The markets and the traders.
+    traders : int, default 4000
+        In each simulation.
+    seed : int, numpy.random.Generator or None, default 1
+        A generator or None gives a number, which is recorded as `seed`.
+    predicted_r, simulated_r : sequence of float
+        The values of r at which to solve Eq. 4, and at which to simulate.
+
+    Returns
+    -------
+    MemoryScan
+        NaN stands for what was not resolved.
+
+    Raises
+    ------
+    ValueError
+        If an r or `traders` is out of bounds.
+
+    References
+    ----------
+    The manual, docs/beyond-the-paper.md.
+
+    Examples
+    --------
+    >>> from marketscope import fragmentation as fr
+    >>> scan = fr.scan_memory(fr.Model(theta=(0.3, 0.6)), 200, predicted_r=[0.1], simulated_r=[0.2])
+    >>> scan.orders.limit.round(2)
+    array([0.06, 0.94])
     """
     rates = {"predicted_r": predicted_r, "simulated_r": simulated_r}
     return finish(scan_memory_steps(model, traders, seed, **rates))
 
 
+@steps_of(scan_memory)
 def scan_memory_steps(
     model: Model,
     traders: int = 4000,
-    seed: int = 1,
+    seed: Seed = 1,
     *,
     predicted_r: Sequence[float] = PREDICTED_R,
     simulated_r: Sequence[float] = SIMULATED_R,
 ) -> Steps[MemoryScan]:
-    """`scan_memory` in short steps."""
+    """`scan_memory` in short steps.
+
+    Examples
+    --------
+    >>> from marketscope import fragmentation as fr
+    >>> steps = fr.scan_memory_steps(fr.Model(), 200, predicted_r=[], simulated_r=[0.2])
+    >>> *_, (done, result) = steps
+    >>> done
+    1.0
+    """
+    seed = seed_number(seed)
     model = model.reset("r") if model.fast.all() else model
     solved, played = (
         [model.with_slow_r(r) for r in sorted(rates, reverse=True)]
@@ -104,7 +196,7 @@ def scan_memory_steps(
     blank = Shares(*(np.full((*count, model.markets), np.nan) for count in rows))
     rates = (np.array([np.min(each.r) for each in models]) for models in (solved, played))
     settled, stable = np.zeros(len(played), bool), np.zeros(len(solved), bool)
-    scan = MemoryScan(next(rates), next(rates), settled, stable, False, blank, blank)
+    scan = MemoryScan(next(rates), next(rates), settled, stable, False, blank, blank, seed)
     cooled, sizes = Simulation(model, traders, seed ^ 1), model.arrays().shares
 
     def record(name: str, row: int | slice, orders: Floats, loyalty: Floats) -> MemoryScan:

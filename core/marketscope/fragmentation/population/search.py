@@ -20,7 +20,7 @@ from marketscope.fragmentation.population.long_memory import (
 )
 from marketscope.fragmentation.population.ratios import log_ratios
 from marketscope.fragmentation.theory.trader import Action
-from marketscope.steps import Steps, finish
+from marketscope.steps import Steps, finish, steps_of
 
 MAX_STARTS = 100_000
 _SAME_STATE = 1e-4  # in log f
@@ -29,19 +29,58 @@ _SAME_STATE = 1e-4  # in log f
 def long_memory_states(
     model: Model, starts: int = 200, *, action: Action = "gaussian"
 ) -> list[LongMemoryState]:
-    """The r → 0 states found from `starts` starts, stable or not. Each says if it is `stable`.
+    """Search for every state for r → 0, stable or not.
 
-    The one continued from weak learning comes first, if it converged. States are told apart by
-    their ratios, so where identical markets allow a range of weights, one is given.
-    No search of this kind can prove that it has missed none.
+    States are told apart by their ratios, so where identical markets allow a range of weights, one
+    is given. No search of this kind can prove that it has missed none.
+
+    Parameters
+    ----------
+    model : Model
+        The markets and the traders.
+    starts : int, default 200
+        How many places to search from.
+    action : {"gaussian", "exact"}, default "gaussian"
+        The paper's action, or that of the trader's own rules. It decides which peaks are large.
+
+    Returns
+    -------
+    list of LongMemoryState
+        That of `long_memory_state` comes first, if it converged. Each says if it is `stable`.
+
+    Raises
+    ------
+    ConvergenceError
+        If β is past the solver's limit.
+
+    References
+    ----------
+    The manual, docs/beyond-the-paper.md.
+
+    Examples
+    --------
+    >>> from marketscope import fragmentation as fr
+    >>> states = fr.long_memory_states(fr.Model(theta=(0.3, 0.7), T=0.2), starts=4)
+    >>> [state.stable for state in states]
+    [False, True, True]
     """
     return finish(long_memory_states_steps(model, starts, action=action))
 
 
+@steps_of(long_memory_states)
 def long_memory_states_steps(
     model: Model, starts: int = 200, *, action: Action = "gaussian"
 ) -> Steps[list[LongMemoryState]]:
-    """`long_memory_states` in short steps."""
+    """`long_memory_states` in short steps.
+
+    Examples
+    --------
+    >>> from marketscope import fragmentation as fr
+    >>> steps = fr.long_memory_states_steps(fr.Model(T=0.4), starts=2)
+    >>> *_, (done, result) = steps
+    >>> done
+    1.0
+    """
     if not isinstance(starts, int | np.integer) or not 0 <= starts <= MAX_STARTS:
         raise ValueError(f"starts must be a whole number from 0 to {MAX_STARTS:,}, not {starts!r}")
     model = model.replace()

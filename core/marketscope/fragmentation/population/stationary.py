@@ -9,6 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from marketscope.arrays import Floats
+from marketscope.fragmentation.payoffs import markets_frame
+from marketscope.frames import DataFrame
 
 # A line through the medians that `python -m tests.benchmarks.study_density error` measures.
 _ERROR_PER_R = 0.8
@@ -27,25 +29,64 @@ class Growth(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class StationaryDensity:
-    """A steady state of Eq. 4. Unless it is `converged`, `reason` says what is wrong with it."""
+    """A steady state of the Fokker–Planck equation (Eq. 4), from `stationary_density`.
 
-    ratios: Floats  # (markets,), buyers per seller
-    loyalty: Floats  # (classes, markets), the share whose highest attraction is each market's
-    shares: Floats  # (markets,), of all traders, who go to each market in a round
-    trades: Floats  # (markets,), in a round, for each trader of the whole population
-    revenue: Floats  # (markets,), likewise
-    scores: Floats  # (classes,), the mean score per round
-    loyalty_times: Floats  # (classes, markets), in t = rounds × r, as `Simulation` measures them
-    axes: tuple[Floats, ...]  # evenly spaced values of A₁ − A₂ and, for three markets, of A₁ − A₃
-    density: Floats  # (classes, len(axes[0])[, len(axes[1])]); each class integrates to 1
-    r: float  # the largest of the classes'
-    traders: int | None  # the number that the scores are corrected for, if any
-    grid_error: float  # an estimate of what the grid costs in loyalty and in log f
+    Attributes
+    ----------
+    ratios : ndarray of shape (markets,)
+        Buyers per seller.
+    loyalty : ndarray of shape (classes, markets)
+        The share whose highest attraction is each market's.
+    shares : ndarray of shape (markets,)
+        Of all traders, those who go to each market in a round.
+    trades, revenue : ndarray of shape (markets,)
+        In a round, for each trader of the whole population.
+    scores : ndarray of shape (classes,)
+        The mean score in a round.
+    loyalty_times : ndarray of shape (classes, markets)
+        In t = rounds × r, as `Simulation` measures them.
+    axes : tuple of ndarray
+        Evenly spaced values of A₁ − A₂ and, for three markets, of A₁ − A₃.
+    density : ndarray
+        Each class's, on the grid of `axes`. It integrates to 1.
+    r : float
+        The largest of the classes'.
+    traders : int or None
+        The number that the scores are corrected for, if any.
+    grid_error : float
+        An estimate of what the grid costs in loyalty and in log f.
+    reason : str
+        What is wrong with the state, if it is not `converged`.
+
+    References
+    ----------
+    Nicole, Alorić and Sollich, R. Soc. Open Sci. 8:202233 (2021), Eq. 4.
+
+    Examples
+    --------
+    >>> from marketscope import fragmentation as fr
+    >>> fr.stationary_density(fr.Model(theta=(0.3, 0.6), r=0.05)).converged
+    True
+    """
+
+    ratios: Floats
+    loyalty: Floats
+    shares: Floats
+    trades: Floats
+    revenue: Floats
+    scores: Floats
+    loyalty_times: Floats
+    axes: tuple[Floats, ...]
+    density: Floats
+    r: float
+    traders: int | None
+    grid_error: float
     reason: str
     _disturb: Callable[[], Growth] | None = None  # as dear as the solution, so only on demand
 
     @property
     def converged(self) -> bool:
+        """Whether it can be trusted. If not, `reason` says why."""
         return not self.reason
 
     @property
@@ -114,6 +155,10 @@ class StationaryDensity:
             logs = np.einsum("cnk...,kn->c...n", logs[:, nearest], np.array(weights) / 2)
             axes.append(values[0] + places * (values[1] - values[0]))
         return tuple(axes), np.exp(logs)
+
+    def to_frame(self) -> DataFrame:
+        """A row for each market, with `loyalty_c` and `loyalty_time_c` for class c."""
+        return markets_frame(self, loyalty=self.loyalty, loyalty_time=self.loyalty_times)
 
     def __repr__(self) -> str:
         status = f"stable={self.stable}" if self.converged else f"reason={self.reason!r}"

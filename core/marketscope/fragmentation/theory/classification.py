@@ -12,8 +12,9 @@ from marketscope.fragmentation.theory.dynamics import is_stable_rest
 from marketscope.fragmentation.theory.escapes import PeakArrays, class_peaks
 from marketscope.fragmentation.theory.homogeneous import settle
 from marketscope.fragmentation.theory.minimiser import SEGMENTS
-from marketscope.fragmentation.theory.peaks import Peak, peaks_from
+from marketscope.fragmentation.theory.peaks import Peak, peaks_frame, peaks_from
 from marketscope.fragmentation.theory.trader import Action, is_exact
+from marketscope.frames import DataFrame
 from marketscope.interrupts import interruptible
 from marketscope.jit import kernel
 
@@ -26,6 +27,7 @@ class Fragmentation:
 
     @property
     def class_regimes(self) -> list[Regime]:
+        """For each class, "unfragmented", "weak" or "strong"."""
         raise NotImplementedError
 
     @property
@@ -36,17 +38,40 @@ class Fragmentation:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Classification(Fragmentation):
-    """The peaks of each class at the homogeneous population's ratios.
+    """The peaks of each class at the homogeneous population's ratios, from `classify`.
 
     A class is strongly fragmented once the peak on which the homogeneous population sits is no
     longer its only large one. The population would then spread and change the ratios, which this
     method ignores: `long_memory_state` gives the true peaks there.
+
+    Attributes
+    ----------
+    model : Model
+        That it was worked out for.
+    ratios : ndarray of shape (markets,)
+        Buyers per seller.
+    peaks : list of list of Peak
+        Those of each class.
+    occupied : list of int or None
+        Each class's peak in the homogeneous state; None if that is unstable.
+    converged : bool
+        Whether it can be trusted.
+
+    References
+    ----------
+    Nicole, Alorić and Sollich, R. Soc. Open Sci. 8:202233 (2021), section 5.
+
+    Examples
+    --------
+    >>> from marketscope import fragmentation as fr
+    >>> fr.classify(fr.Model(theta=(0.3, 0.47, 0.7), T=0.22)).class_regimes
+    ['weak', 'weak']
     """
 
     model: Model
-    ratios: Floats  # (markets,)
-    peaks: list[list[Peak]]  # for each class
-    occupied: list[int | None]  # each class's peak in the homogeneous state; None if unstable
+    ratios: Floats
+    peaks: list[list[Peak]]
+    occupied: list[int | None]
     converged: bool
     _at_rest: tuple[ModelArrays, Floats]  # with the attractions
 
@@ -68,6 +93,10 @@ class Classification(Fragmentation):
     def groups(self) -> GroupCount:
         """The large peaks, counted against the bound of section 6."""
         return count_groups(self.model, self.peaks)
+
+    def to_frame(self) -> DataFrame:
+        """A row for each peak of each class."""
+        return peaks_frame(self.peaks)
 
     def __repr__(self) -> str:
         return (
@@ -91,10 +120,36 @@ def occupied_peak(peaks: PeakArrays, attractions: Floats) -> int:
 
 @interruptible()
 def classify(model: Model, *, action: Action = "gaussian") -> Classification:
-    """Whether, and how, traders with long memory fragment, by the method of the paper.
+    """Say whether, and how, traders with long memory fragment, by the method of the paper.
 
-    Depths come from the paper's "gaussian" `action`, or from the "exact" one. A fast class has one
-    peak, which has the class's choice probabilities.
+    A fast class has one peak, which has the class's choice probabilities.
+
+    Parameters
+    ----------
+    model : Model
+        The markets and the traders.
+    action : {"gaussian", "exact"}, default "gaussian"
+        The paper's action, or that of the trader's own rules. It decides which peaks are large.
+
+    Returns
+    -------
+    Classification
+        Its `regime` is "unfragmented", "weak" or "strong". Check that it has `converged`.
+
+    Raises
+    ------
+    ValueError
+        If `action` is unknown.
+
+    References
+    ----------
+    Nicole, Alorić and Sollich, R. Soc. Open Sci. 8:202233 (2021), section 5.
+
+    Examples
+    --------
+    >>> from marketscope import fragmentation as fr
+    >>> fr.classify(fr.Model(theta=(0.3, 0.35, 0.7), T=0.21)).regime
+    'strong'
     """
     arrays, exact = model.arrays(), is_exact(action)
     attractions, ratios, settled = settle(arrays, np.zeros((model.classes, model.markets)))

@@ -22,12 +22,34 @@ class Sized(Protocol):
 
 @dataclass(frozen=True)
 class GroupCount:
-    """The number of loyalty groups beside its bound. `str` gives a sentence."""
+    """The number of loyalty groups beside its bound, from `count_groups`. `str` gives a sentence.
+
+    Attributes
+    ----------
+    groups : int
+        The large peaks of all classes.
+    bound : int
+        The number of markets plus that of classes.
+    symmetry : str or None
+        The model's symmetries, in words.
+    lifted : bool
+        Whether they allow more groups than the bound.
+
+    References
+    ----------
+    Nicole, Alorić and Sollich, R. Soc. Open Sci. 8:202233 (2021), section 6.
+
+    Examples
+    --------
+    >>> from marketscope import fragmentation as fr
+    >>> print(fr.long_memory_state(fr.Model()).groups)
+    3 loyalty groups; the bound is M + C = 5.
+    """
 
     groups: int
-    bound: int  # markets + classes
-    symmetry: str | None  # the model's symmetries, in words
-    lifted: bool  # whether they allow more groups than the bound
+    bound: int
+    symmetry: str | None
+    lifted: bool
 
     def __str__(self) -> str:
         count = f"{self.groups} loyalty group{'s' * (self.groups != 1)}"
@@ -37,7 +59,31 @@ class GroupCount:
 
 
 def count_groups(model: Model, peaks: Iterable[Iterable[Sized]]) -> GroupCount:
-    """Count the large ones among each class's `peaks`. A fast class is one group."""
+    """Count the loyalty groups, which are the large peaks. A fast class is one group.
+
+    Parameters
+    ----------
+    model : Model
+        The markets and the traders.
+    peaks : iterable of iterable of Peak
+        Those of each class.
+
+    Returns
+    -------
+    GroupCount
+        The count, and the paper's bound on it.
+
+    References
+    ----------
+    Nicole, Alorić and Sollich, R. Soc. Open Sci. 8:202233 (2021), section 6.
+
+    Examples
+    --------
+    >>> from marketscope import fragmentation as fr
+    >>> model = fr.Model(theta=(0.5, 0.5, 0.5), T=0.2)
+    >>> fr.count_groups(model, fr.classify(model).peaks).groups
+    6
+    """
     arrays = model.with_slow_r().arrays()
     start = np.zeros((model.classes, model.markets))
     market_twin, class_twin = twins(arrays, start)

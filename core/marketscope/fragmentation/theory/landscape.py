@@ -15,47 +15,147 @@ from marketscope.fragmentation.theory.fixed_points import find_fixed_points
 from marketscope.fragmentation.theory.minimiser import MAX_SEGMENTS, SEGMENTS, least_action
 from marketscope.fragmentation.theory.peaks import Peak, differences, peaks_from
 from marketscope.fragmentation.theory.trader import Action, is_exact, make_trader, motion_at
+from marketscope.frames import DataFrame, from_rows
 
 
 @dataclass(frozen=True, eq=False)
 class FixedPoint:
-    """A zero of the drift. Its eigenvalues are always real, and come largest first."""
+    """A point at which a trader's attractions don't drift, from `Landscape.fixed_points`.
 
-    position: Floats  # (markets − 1,), A₁ − A₂, A₁ − A₃, ...
+    Attributes
+    ----------
+    position : ndarray of shape (markets − 1,)
+        The attraction differences A₁ − A₂, A₁ − A₃, ...
+    unstable_directions : int
+        0 for a peak, and 1 for a saddle.
+    eigenvalues : ndarray of shape (markets − 1,)
+        Of the drift. They are always real, and come largest first.
+    attractions, probabilities : ndarray of shape (markets,)
+        The attraction to each market there, and the chance of choosing it.
+
+    References
+    ----------
+    Nicole, Alorić and Sollich, R. Soc. Open Sci. 8:202233 (2021), section 4.
+
+    Examples
+    --------
+    >>> from marketscope import fragmentation as fr
+    >>> land = fr.Landscape(fr.Model(theta=(0.5, 0.5), T=0.2), ratios=(1, 1))
+    >>> [point.unstable_directions for point in land.fixed_points]
+    [0, 0, 1]
+    """
+
+    position: Floats
     unstable_directions: int
-    eigenvalues: Floats  # (markets − 1,)
-    attractions: Floats = field(repr=False)  # (markets,)
-    probabilities: Floats = field(repr=False)  # (markets,)
+    eigenvalues: Floats
+    attractions: Floats = field(repr=False)
+    probabilities: Floats = field(repr=False)
 
 
 @dataclass(frozen=True, eq=False)
 class Saddle:
-    """A fixed point with one unstable direction, and the peaks that the drift leads to from it."""
+    """A fixed point with one unstable direction, from `Landscape.saddles`.
+
+    Attributes
+    ----------
+    point : FixedPoint
+        Where it is.
+    peaks : tuple of int
+        Those to which the drift leads from it, as indices into `Landscape.peaks`.
+
+    References
+    ----------
+    Nicole, Alorić and Sollich, R. Soc. Open Sci. 8:202233 (2021), section 4.
+
+    Examples
+    --------
+    >>> from marketscope import fragmentation as fr
+    >>> fr.Landscape(fr.Model(theta=(0.5, 0.5), T=0.2), ratios=(1, 1)).saddles[0].peaks
+    (0, 1)
+    """
 
     point: FixedPoint
-    peaks: tuple[int, ...]  # indices into `Landscape.peaks`
+    peaks: tuple[int, ...]
 
 
 @dataclass(frozen=True, eq=False)
 class EscapePath:
-    """The likeliest way from a peak to a saddle. It is taken at a rate of order exp(−action/r)."""
+    """The likeliest way from a peak to a saddle, from `Landscape.escape_paths`.
 
-    peak: int  # an index into `Landscape.peaks`
+    Attributes
+    ----------
+    peak : int
+        Where it starts, as an index into `Landscape.peaks`.
+    saddle : FixedPoint
+        Where it ends.
+    nodes : ndarray of shape (segments + 1, markets − 1)
+        The attraction differences along it.
+    action : float
+        The path is taken at a rate of order exp(−action/r).
+    converged : bool
+        Whether it can be trusted.
+    beyond : tuple of int
+        The other peaks that the saddle joins.
+
+    References
+    ----------
+    Nicole, Alorić and Sollich, R. Soc. Open Sci. 8:202233 (2021), section 4.
+
+    Examples
+    --------
+    >>> from marketscope import fragmentation as fr
+    >>> land = fr.Landscape(fr.Model(theta=(0.5, 0.5), T=0.2), ratios=(1, 1))
+    >>> round(land.escape_paths[0].action, 3)
+    0.143
+    """
+
+    peak: int
     saddle: FixedPoint = field(repr=False)
-    nodes: Floats = field(repr=False)  # (segments + 1, markets − 1)
+    nodes: Floats = field(repr=False)
     action: float
     converged: bool
-    beyond: tuple[int, ...] = field(repr=False)  # the other peaks that the saddle joins
+    beyond: tuple[int, ...] = field(repr=False)
 
 
 class Landscape:
-    """The drift, noise, fixed points and escape paths of one trader of class `trader_class`.
+    """The drift, noise, fixed points and escape paths of one trader, at fixed ratios.
 
-    `ratios` are the buyers per seller at each market, from 0 to inf. Points are attraction
-    differences x = (A₁ − A₂, A₁ − A₃, ...). Paths have at least `segments` segments, and more where
-    they need them. They, and the peaks' depths, are for the paper's "gaussian" `action` or for the
-    "exact" one. The trader has long memory, whatever the class's r. Each result is computed when
-    first asked for.
+    Points are attraction differences x = (A₁ − A₂, A₁ − A₃, ...). The trader has long memory,
+    whatever the class's r. Each result is computed when it is first asked for.
+
+    Parameters
+    ----------
+    model : Model
+        The markets and the traders.
+    ratios : array_like of shape (markets,)
+        The buyers per seller at each market, from 0 to inf.
+    trader_class : int, default 0
+        Counted from 0.
+    segments : int
+        The fewest that a path has. It gets more where it needs them.
+    action : {"gaussian", "exact"}, default "gaussian"
+        The paper's action, or that of the trader's own rules. It decides which peaks are large.
+
+    Attributes
+    ----------
+    mean_scores, mean_squares : ndarray of shape (markets,)
+        P and Q, the mean of the trader's score at each market and of its square.
+
+    Raises
+    ------
+    ValueError
+        If `ratios` or `trader_class` don't fit the model.
+
+    References
+    ----------
+    Nicole, Alorić and Sollich, R. Soc. Open Sci. 8:202233 (2021), section 4.
+
+    Examples
+    --------
+    >>> from marketscope import fragmentation as fr
+    >>> land = fr.Landscape(fr.Model(theta=(0.5, 0.5, 0.5), T=0.2), ratios=(1, 1, 1))
+    >>> land.mean_scores.round(4), len(land.peaks)
+    (array([0.6978, 0.6978, 0.6978]), 3)
     """
 
     def __init__(
@@ -75,7 +175,7 @@ class Landscape:
             )
         self.trader_class = _whole("trader_class", trader_class, 0, model.classes - 1)
         self._segments = _whole("segments", segments, 16, 4 * MAX_SEGMENTS)
-        self.action = action
+        self.model, self.action = model.replace(), action
         self.trader = make_trader(model.arrays(), self.trader_class, self.ratios, is_exact(action))
         self.mean_scores, self.mean_squares, self.beta = self.trader[:3]
         self._to_x = differences(self.trader.corners.T)  # x = y @ this
@@ -110,6 +210,7 @@ class Landscape:
 
     @cached_property
     def saddles(self) -> list[Saddle]:
+        """Each with the peaks that it joins."""
         points = [point for point in self.fixed_points if point.unstable_directions <= 1]
         joins, _ = join_peaks(
             self.mean_scores,
@@ -133,6 +234,11 @@ class Landscape:
     def converged(self) -> bool:
         """Whether every saddle was traced to its peaks and every path was resolved."""
         return self._peak_arrays.converged
+
+    def to_frame(self) -> DataFrame:
+        """A row for each fixed point."""
+        rows = ((p.unstable_directions, p.position, p.eigenvalues) for p in self.fixed_points)
+        return from_rows(["unstable_directions", "position", "eigenvalue"], rows)
 
     @cached_property
     def _peak_arrays(self) -> PeakArrays:

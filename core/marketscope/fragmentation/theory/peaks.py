@@ -1,9 +1,11 @@
 """A peak of the distribution of attractions."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from marketscope.arrays import Floats
 from marketscope.fragmentation.theory.escapes import PeakArrays
+from marketscope.frames import DataFrame, from_one, from_rows
 from marketscope.jit import kernel
 
 INDIFFERENT = -1
@@ -11,11 +13,36 @@ INDIFFERENT = -1
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Peak:
-    """A stable fixed point. Its weight is of order exp(−depth/r), so depth 0 makes it `large`."""
+    """A stable fixed point, around which a group of traders gathers.
 
-    position: Floats  # (markets − 1,), A₁ − A₂, A₁ − A₃, ...
-    probabilities: Floats  # (markets,), of choosing each market
-    market: int | None  # the one chosen most; None if several tie
+    Attributes
+    ----------
+    position : ndarray of shape (markets − 1,)
+        The attraction differences A₁ − A₂, A₁ − A₃, ...
+    probabilities : ndarray of shape (markets,)
+        Of choosing each market.
+    market : int or None
+        The one chosen most; None if several tie.
+    depth : float
+        The group's size is of order exp(−depth/r).
+    large : bool
+        Whether the depth is 0, so that the group stays as r → 0.
+
+    References
+    ----------
+    Nicole, Alorić and Sollich, R. Soc. Open Sci. 8:202233 (2021), section 4.
+
+    Examples
+    --------
+    >>> from marketscope import fragmentation as fr
+    >>> peaks = fr.classify(fr.Model(theta=(0.3, 0.47, 0.7), T=0.22)).peaks[0]
+    >>> [(peak.market, peak.large, round(peak.depth, 3)) for peak in peaks]
+    [(0, False, 0.019), (1, True, 0.0)]
+    """
+
+    position: Floats
+    probabilities: Floats
+    market: int | None
     depth: float
     large: bool
 
@@ -70,3 +97,14 @@ def peaks_from(arrays: PeakArrays) -> list[Peak]:
             positions, arrays.probabilities, markets, depths, strict=True
         )
     ]
+
+
+def peaks_frame(peaks: Sequence[Sequence[Peak]], *more: str) -> DataFrame:
+    """A row for each peak of each class, with any `more` of their attributes."""
+    names = "large", "undecided", "depth", *more, "position"
+    rows = (
+        (c + 1, from_one(peak.market), *(getattr(peak, name) for name in names))
+        for c, own in enumerate(peaks)
+        for peak in own
+    )
+    return from_rows(["class", "market", *names], rows)
