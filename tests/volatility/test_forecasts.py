@@ -74,7 +74,7 @@ def test_the_true_model_passes_its_backtest_and_a_wrong_one_fails():
 def test_both_tests_are_the_published_likelihood_ratios():
     hit = np.zeros(500, bool)
     hit[[3, 4, 5, 90, 200, 201, 350, 420, 480]] = True
-    test = vo.Backtest(0, 0.01, -2.0 * hit, *np.ones((3, 500)), 1, 0)
+    test = vo.Backtest(0, 0.01, range(500), -2.0 * hit, *np.ones((3, 500)), 1, 0)
 
     def likelihood(breaches, days, chance=None):
         chance = breaches / days if chance is None else chance
@@ -84,7 +84,7 @@ def test_both_tests_are_the_published_likelihood_ratios():
     christoffersen = 2 * (likelihood(3, 9) + likelihood(6, 490) - likelihood(9, 499))
     expected = distributions.chi2.sf([kupiec, christoffersen], 1)
     assert [test.coverage, test.independence] == pytest.approx(expected)
-    calm = vo.Backtest(0, 0.01, *np.ones((4, 500)), 1, 0)
+    calm = vo.Backtest(0, 0.01, range(500), *np.ones((4, 500)), 1, 0)
     assert np.isnan(calm.independence)
     assert calm.coverage == pytest.approx(distributions.chi2.sf(-1000 * np.log(0.99), 1))
 

@@ -92,7 +92,7 @@ def test_any_parameters_give_finite_days_or_an_explosion_and_compile_nothing(kin
             assert 0 < model.stability_limit().value < model.B, model
             continue
         finished += 1
-        assert all(np.isfinite(values).all() for values in vars(run).values()), model
+        assert all(np.isfinite(values).all() for values in run.arrays().values()), model
         if kind is vo.HerdingModel:
             assert (abs(run.returns) <= run.trades).all(), model
             assert ((run.groups >= 1) & (run.groups <= model.n0) & (run.trades <= model.n0)).all()

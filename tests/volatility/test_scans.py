@@ -21,7 +21,7 @@ def test_a_point_without_an_exponent_is_noted_and_left_off_the_curve():
 def test_the_exponent_hardly_depends_on_the_traders():
     scan = vo.scan_traders(vo.HerdingModel(), n0s=(2**8, 2**14), V_fs=(0.2, 0.8), runs=3)
     for V_f in (0.2, 0.8):
-        n0, exponents, _, _ = scan.curve("n0", "returns", V_f=V_f)
+        n0, exponents, _, _ = scan.curve("n0", "returns", {"V_f": V_f})
         assert n0.tolist() == [2**8, 2**14]
         assert exponents == pytest.approx(3.8, abs=0.35)
 

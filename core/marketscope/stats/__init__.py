@@ -1,6 +1,7 @@
 """Tails and autocorrelation, for simulated and real returns alike.
 
-The estimators take one series, or several combined by `pool`.
+An estimator takes a `Sample`, which is one series or a `Pool` of several. A pandas series is put in
+the order of its dates, less what is missing at its ends. A data frame is taken column by column.
 """
 
 from marketscope.stats.autocorrelation import (
@@ -19,6 +20,7 @@ from marketscope.stats.intervals import (
     ensemble_range,
     mean_duration,
 )
+from marketscope.stats.labelled import ByColumn
 from marketscope.stats.lifetimes import Survival, survival
 from marketscope.stats.series import (
     NoExponentError,
@@ -41,6 +43,7 @@ from marketscope.stats.tails import (
 
 __all__ = [
     "Band",
+    "ByColumn",
     "DecayFit",
     "Estimate",
     "HillPlot",

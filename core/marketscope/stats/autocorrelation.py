@@ -9,18 +9,43 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from marketscope.arrays import Floats
+from marketscope.frames import DataFrame, from_columns
 from marketscope.stats.intervals import NORMAL_QUANTILE
+from marketscope.stats.labelled import by_column
 from marketscope.stats.series import Pool, Sample, normalise, parts_of
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class ReturnAcfs:
-    """The ACFs of r, |r| and r², each at lags 0..max_lag."""
+    """The autocorrelation functions of returns, from `return_acfs`.
+
+    Attributes
+    ----------
+    signed, absolute, squared : ndarray
+        Those of r, |r| and r², each at lags 0..max_lag.
+    days : int
+        The length of the sample.
+
+    References
+    ----------
+    The manual, docs/estimators.md.
+
+    Examples
+    --------
+    >>> from marketscope import prices, stats
+    >>> stats.return_acfs(prices.builtin("sp500").returns)
+    ReturnAcfs(5,030 days; at lag 1 r: -0.070, |r|: 0.244, r²: 0.208)
+    """
 
     signed: Floats
     absolute: Floats
     squared: Floats
     days: int
+
+    def to_frame(self) -> DataFrame:
+        """A row for each lag."""
+        columns = {"signed": self.signed, "absolute": self.absolute, "squared": self.squared}
+        return from_columns({"lag": np.arange(len(self.signed)), **columns}, "lag")
 
     def __repr__(self) -> str:
         return (
@@ -29,10 +54,38 @@ class ReturnAcfs:
         )
 
 
+@by_column
 def acf(values: Sample, max_lag: int = 500) -> Floats:
-    """ρ(ℓ) = Σ (x_t − m)(x_t+ℓ − m) / Σ (x_t − m)² at lags 0..max_lag, m being the mean.
+    """Measure the autocorrelation function ρ(ℓ) = Σ (x(t) − m)(x(t + ℓ) − m) / Σ (x(t) − m)².
 
-    For a pool it is the mean of its series' ACFs, weighted by their lengths.
+    m is the mean. For a pool it is the mean of its series' ACFs, weighted by their lengths.
+
+    Parameters
+    ----------
+    values : array_like, Pool or pandas.DataFrame
+        A series. A data frame gives a result for each column.
+    max_lag : int, default 500
+        The last lag, in days.
+
+    Returns
+    -------
+    ndarray
+        ρ at lags 0..max_lag.
+
+    Raises
+    ------
+    ValueError
+        If a series is constant, not finite, or no longer than the last lag.
+
+    References
+    ----------
+    The manual, docs/estimators.md.
+
+    Examples
+    --------
+    >>> from marketscope import prices, stats
+    >>> stats.acf(abs(prices.builtin("sp500").returns))[[1, 10, 100]].round(3)
+    array([0.244, 0.29 , 0.12 ])
     """
     return _acf(normalised(values, max_lag), max_lag)
 
@@ -42,8 +95,37 @@ def _acf(parts: Iterable[Floats], max_lag: int) -> Floats:
     return sums / sums[0]
 
 
+@by_column
 def return_acfs(returns: Sample, max_lag: int = 500) -> ReturnAcfs:
-    """The three ACFs that tell returns, which are unpredictable, from their size, which is not."""
+    """Measure the ACFs of returns, which are unpredictable, and of their size, which is not.
+
+    Parameters
+    ----------
+    returns : array_like, Pool or pandas.DataFrame
+        Oldest first. A data frame gives a result for each column.
+    max_lag : int, default 500
+        The last lag, in days.
+
+    Returns
+    -------
+    ReturnAcfs
+        Those of r, |r| and r².
+
+    Raises
+    ------
+    ValueError
+        If a series is constant, not finite, or no longer than the last lag.
+
+    References
+    ----------
+    Feng, Li, Podobnik, Preis and Stanley, PNAS 109:8388 (2012).
+
+    Examples
+    --------
+    >>> from marketscope import prices, stats
+    >>> stats.return_acfs(prices.builtin("sp500").returns, max_lag=2).signed.round(2)
+    array([ 1.  , -0.07, -0.05])
+    """
     if max_lag < 1:
         raise ValueError(f"max_lag must be at least 1, not {max_lag}")
     checked = Pool(parts_of(returns))
@@ -54,14 +136,63 @@ def return_acfs(returns: Sample, max_lag: int = 500) -> ReturnAcfs:
 
 
 def null_band(days: int) -> float:
-    """Independent values give an ACF within ± this at 95% of lags."""
+    """Say how far chance alone takes the ACF of independent values.
+
+    Parameters
+    ----------
+    days : int
+        The length of the sample.
+
+    Returns
+    -------
+    float
+        The ACF lies within ± this at 95% of lags.
+
+    References
+    ----------
+    The manual, docs/estimators.md.
+
+    Examples
+    --------
+    >>> from marketscope import stats
+    >>> round(stats.null_band(10_000), 4)
+    0.0196
+    """
     return NORMAL_QUANTILE / days**0.5
 
 
+@by_column
 def robust_null_band(values: Sample, max_lag: int = 500) -> Floats:
-    """`null_band` at lags 0..max_lag for values that are uncorrelated but cluster in size.
+    """`null_band` for values that are uncorrelated but cluster in size, as signed returns do.
 
-    It is 1.96 √(Σ x_t² x_t+ℓ²) / Σ x_t² for centred x, and is the one that suits signed returns.
+    It is 1.96 √(Σ x(t)² x(t + ℓ)²) / Σ x(t)², for x less its mean.
+
+    Parameters
+    ----------
+    values : array_like, Pool or pandas.DataFrame
+        A series. A data frame gives a result for each column.
+    max_lag : int, default 500
+        The last lag, in days.
+
+    Returns
+    -------
+    ndarray
+        Half the width of the band, at lags 0..max_lag.
+
+    Raises
+    ------
+    ValueError
+        If a series is constant, not finite, or no longer than the last lag.
+
+    References
+    ----------
+    The manual, docs/estimators.md.
+
+    Examples
+    --------
+    >>> from marketscope import prices, stats
+    >>> stats.robust_null_band(prices.builtin("sp500").returns)[[1, 500]].round(3)
+    array([0.049, 0.023])
     """
     checked = Pool(parts_of(values))
     sums = reduce(np.add, (_lagged_sums(x**2, max_lag) for x in normalised(checked, max_lag)))

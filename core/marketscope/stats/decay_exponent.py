@@ -7,10 +7,12 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 
 from marketscope.arrays import Array, Floats, Ints
+from marketscope.frames import DataFrame, from_rows
 from marketscope.stats import intervals
 from marketscope.stats.autocorrelation import normalised
+from marketscope.stats.labelled import by_column
 from marketscope.stats.series import NoExponentError, Pool, Sample, as_series, log_spaced, parts_of
-from marketscope.steps import Steps, finish
+from marketscope.steps import Steps, finish, steps_of
 
 LOG_LAGS = 30
 FEWEST = 3
@@ -19,14 +21,43 @@ POSITIVE_SHARE = 0.75  # of the lags; noise alone is positive at half of them
 
 @dataclass(frozen=True, repr=False)
 class DecayFit:
+    """A power law ρ = amplitude × lag^−γ, from `decay`.
+
+    Attributes
+    ----------
+    exponent : float
+        γ.
+    amplitude : float
+        The fitted ρ at lag 1.
+    window : (int, int)
+        The first and last lag fitted.
+    dropped : int
+        The lags that were left out because ρ ≤ 0 there.
+
+    References
+    ----------
+    The manual, docs/estimators.md.
+
+    Examples
+    --------
+    >>> from marketscope import stats
+    >>> stats.decay([1, 1, 1 / 2, 1 / 3], window=(1, 3)).curve([10]).round(3)
+    array([0.1])
+    """
+
     exponent: float
-    amplitude: float  # the fitted ρ at lag 1
+    amplitude: float
     window: tuple[int, int]
-    dropped: int  # lags left out because ρ ≤ 0 there
+    dropped: int
 
     def curve(self, lags: ArrayLike) -> Floats:
         """The fitted ρ."""
         return self.amplitude * np.asarray(lags, dtype=np.float64) ** -self.exponent
+
+    def to_frame(self) -> DataFrame:
+        """One row."""
+        row = self.exponent, self.amplitude, *self.window, self.dropped
+        return from_rows(["exponent", "amplitude", "first_lag", "last_lag", "dropped"], [row])
 
     def __repr__(self) -> str:
         dropped = f", {self.dropped} with ρ ≤ 0 left out" if self.dropped else ""
@@ -34,11 +65,40 @@ class DecayFit:
         return f"DecayFit(exponent={self.exponent:.4g}, on lags {first} to {last}{dropped})"
 
 
+@by_column
 def decay(acf: ArrayLike, window: tuple[int, int] = (10, 100), log_lags: bool = False) -> DecayFit:
-    """Fit a power law to an ACF given from lag 0 on, between the window's first and last lag.
+    """Fit a power law to an autocorrelation function, by least squares on log-log axes.
 
-    Every lag counts alike. `log_lags` takes 30 spread evenly over ln ℓ instead, which gives the
-    short ones more say. Raises `NoExponentError` if the ACF is not mostly positive in the window.
+    Parameters
+    ----------
+    acf : array_like or pandas.DataFrame
+        From lag 0 on. A data frame gives a result for each column.
+    window : (int, int)
+        The first and last lag to which γ is fitted.
+    log_lags : bool, default False
+        Whether to fit 30 lags spread evenly over ln lag, which gives the short ones more say.
+
+    Returns
+    -------
+    DecayFit
+        Quote its exponent with the window and the length of the series.
+
+    Raises
+    ------
+    NoExponentError
+        If the ACF is not mostly positive in the window.
+    ValueError
+        If the window reaches beyond the ACF.
+
+    References
+    ----------
+    Feng, Li, Podobnik, Preis and Stanley, PNAS 109:8388 (2012).
+
+    Examples
+    --------
+    >>> from marketscope import prices, stats
+    >>> round(stats.decay(stats.acf(abs(prices.builtin("sp500").returns))).exponent, 2)
+    0.44
     """
     correlations = as_series(acf)
     if window[1] >= len(correlations):
@@ -47,22 +107,66 @@ def decay(acf: ArrayLike, window: tuple[int, int] = (10, 100), log_lags: bool = 
     return _fit(lags, correlations[lags])
 
 
+@by_column
 def memory_exponent(
     returns: Sample, power: int = 1, window: tuple[int, int] = (10, 100), log_lags: bool = False
 ) -> intervals.Estimate:
-    """γ of |r|^power with its block-bootstrap interval: γ₁ for power 1, γ₂ for power 2.
+    """Measure how fast the memory of a series' size decays, with an interval by block bootstrap.
 
     Each day is resampled together with the days that follow it, so no lag is cut at a joint.
+
+    Parameters
+    ----------
+    returns : array_like, Pool or pandas.DataFrame
+        Oldest first. A data frame gives a result for each column.
+    power : int, default 1
+        1 gives γ₁, of |r|, and 2 gives γ₂, of r².
+    window : (int, int)
+        The first and last lag to which γ is fitted.
+    log_lags : bool, default False
+        Whether to fit 30 lags spread evenly over ln lag, which gives the short ones more say.
+
+    Returns
+    -------
+    Estimate
+        γ with its 95% interval.
+
+    Raises
+    ------
+    NoExponentError
+        If the ACF is not mostly positive in the window.
+    ValueError
+        If a series is constant, not finite, or no longer than the last lag.
+
+    References
+    ----------
+    Feng, Li, Podobnik, Preis and Stanley, PNAS 109:8388 (2012).
+
+    Examples
+    --------
+    >>> from marketscope import prices, stats
+    >>> round(stats.memory_exponent(prices.builtin("sp500").returns, power=2).value, 2)
+    0.68
     """
     estimate = finish(memory_exponent_steps(returns, power, window, log_lags))
     assert estimate is not None
     return estimate
 
 
+@steps_of(memory_exponent)
 def memory_exponent_steps(
     returns: Sample, power: int = 1, window: tuple[int, int] = (10, 100), log_lags: bool = False
 ) -> Steps[intervals.Estimate | None]:
-    """`memory_exponent`, with a step for each series of a pool."""
+    """`memory_exponent` in short steps. There is one for each series of a pool.
+
+    Examples
+    --------
+    >>> from marketscope import prices, stats
+    >>> steps = stats.memory_exponent_steps(prices.builtin("sp500").returns)
+    >>> *_, (done, result) = steps
+    >>> done
+    1.0
+    """
     if not 0 < power <= 8:
         raise ValueError(f"power must be above 0 and at most 8, not {power}")
     sample = Pool(parts_of(returns))

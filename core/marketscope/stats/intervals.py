@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from marketscope.arrays import Array, Floats, Ints
+from marketscope.frames import DataFrame, from_columns, from_rows
 from marketscope.stats.series import as_series
 
 NORMAL_QUANTILE = 1.959963984540054
@@ -21,11 +22,31 @@ REPLICATES = 400
 
 
 class Estimate(NamedTuple):
-    """A value with its 95% interval."""
+    """A value with its 95% interval.
+
+    Attributes
+    ----------
+    value, low, high : float
+        It unpacks in this order.
+
+    References
+    ----------
+    The manual, docs/estimators.md.
+
+    Examples
+    --------
+    >>> from marketscope import stats
+    >>> stats.Estimate(3.8, 3.1, 4.6)
+    3.8 (95%: 3.1 to 4.6)
+    """
 
     value: float
     low: float
     high: float
+
+    def to_frame(self) -> DataFrame:
+        """One row."""
+        return from_rows(self._fields, [self])
 
     def __repr__(self) -> str:
         return f"{self.value:.4g} (95%: {self.low:.4g} to {self.high:.4g})"
@@ -33,19 +54,67 @@ class Estimate(NamedTuple):
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Band:
-    """Where the curves of an ensemble lie: 95% of them between `low` and `high` at each x."""
+    """Where the curves of an ensemble lie, from `ensemble_band`.
+
+    Attributes
+    ----------
+    x : ndarray
+        The places.
+    low, median, high : ndarray
+        At each place, 95% of curves lie between `low` and `high`.
+
+    References
+    ----------
+    The manual, docs/estimators.md.
+
+    Examples
+    --------
+    >>> from marketscope import stats
+    >>> stats.ensemble_band([0, 1], [[1, 2], [3, 4]])
+    Band(2 points from 0 to 1)
+    """
 
     x: Floats
     low: Floats
     median: Floats
     high: Floats
 
+    def to_frame(self) -> DataFrame:
+        """A row for each x."""
+        return from_columns(vars(self), "x")
+
     def __repr__(self) -> str:
         return f"Band({len(self.x)} points from {self.x[0]:.4g} to {self.x[-1]:.4g})"
 
 
 def ensemble_mean(samples: ArrayLike) -> Estimate:
-    """The mean over independent runs, with Student's interval for that mean."""
+    """Take the mean over independent runs, with Student's interval for that mean.
+
+    Parameters
+    ----------
+    samples : array_like
+        One value from each run.
+
+    Returns
+    -------
+    Estimate
+        The mean and its 95% interval.
+
+    Raises
+    ------
+    ValueError
+        With fewer than two runs, or a value that is not finite.
+
+    References
+    ----------
+    The manual, docs/estimators.md.
+
+    Examples
+    --------
+    >>> from marketscope import stats
+    >>> stats.ensemble_mean([3.9, 4.0, 4.1])
+    4 (95%: 3.752 to 4.248)
+    """
     values = as_series(samples)
     if len(values) < 2:
         raise ValueError("an interval needs at least two runs")
@@ -55,10 +124,35 @@ def ensemble_mean(samples: ArrayLike) -> Estimate:
 
 
 def mean_duration(totals: ArrayLike, ends: ArrayLike) -> Estimate:
-    """The mean length of spells, from batches that each saw a total time and a number of ends.
+    """Estimate the mean length of spells, some of which have not ended.
 
     Spells that are still under way count with their time alone. The interval is Poisson's, widened
-    if the batches differ by more than that allows. With no end seen, only `low` is finite.
+    if the batches differ by more than that allows.
+
+    Parameters
+    ----------
+    totals, ends : array_like
+        For each batch, the time that was watched and the number of spells that ended.
+
+    Returns
+    -------
+    Estimate
+        With no end seen, only `low` is finite.
+
+    Raises
+    ------
+    ValueError
+        If a series is empty, or has a value that is not finite.
+
+    References
+    ----------
+    The manual, docs/estimators.md.
+
+    Examples
+    --------
+    >>> from marketscope import stats
+    >>> stats.mean_duration(totals=[100, 120], ends=[10, 12]).value
+    10.0
     """
     from scipy.special import gammaincinv
 
@@ -76,13 +170,67 @@ def mean_duration(totals: ArrayLike, ends: ArrayLike) -> Estimate:
 
 
 def ensemble_range(samples: ArrayLike) -> Estimate:
-    """The median over independent runs, and the range in which a further run falls."""
+    """Take the median over independent runs, and the range in which a further run falls.
+
+    Parameters
+    ----------
+    samples : array_like
+        One value from each run.
+
+    Returns
+    -------
+    Estimate
+        The median and the 95% range, which takes 39 runs to be right.
+
+    Raises
+    ------
+    ValueError
+        If a series is empty, or has a value that is not finite.
+
+    References
+    ----------
+    The manual, docs/estimators.md.
+
+    Examples
+    --------
+    >>> from marketscope import stats
+    >>> stats.ensemble_range(range(1, 40))
+    20 (95%: 1 to 39)
+    """
     low, median, high = _quantiles(as_series(samples)).tolist()
     return Estimate(median, low, high)
 
 
 def ensemble_band(x: ArrayLike, curves: ArrayLike) -> Band:
-    """`ensemble_range` at each x, for curves of shape (runs, len(x))."""
+    """Take `ensemble_range` at each point of some curves.
+
+    Parameters
+    ----------
+    x : array_like
+        The places.
+    curves : array_like of shape (runs, len(x))
+        One for each run.
+
+    Returns
+    -------
+    Band
+        The median and the 95% range at each place.
+
+    Raises
+    ------
+    ValueError
+        If `x` is not finite.
+
+    References
+    ----------
+    The manual, docs/estimators.md.
+
+    Examples
+    --------
+    >>> from marketscope import stats
+    >>> stats.ensemble_band([0, 1], [[1, 2], [3, 4], [5, 9]]).median
+    array([3., 4.])
+    """
     return Band(as_series(x), *_quantiles(np.asarray(curves, dtype=np.float64)))
 
 

@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from marketscope.arrays import Floats, Ints
+from marketscope.parameters import Seed, seed_number
+from marketscope.stats.labelled import by_column, columns_of, observed
 
 _FEWEST_PRICES = 100
 LONG_STANDSTILL = 20  # days
@@ -14,14 +16,49 @@ NOT_RETURNS = "these look like prices; give their returns, such as np.diff(np.lo
 
 
 class NoExponentError(ValueError):
-    """The series is valid, but has no exponent of the kind asked for. The message says why."""
+    """A valid series has no exponent of the kind asked for. It is a `ValueError`, and says why.
+
+    References
+    ----------
+    The manual, docs/estimators.md.
+
+    Examples
+    --------
+    >>> from marketscope import stats
+    >>> try:
+    ...     stats.hill([1, -2, 3])
+    ... except stats.NoExponentError as error:
+    ...     print(str(error)[:41])
+    a tail of 1% holds only 0 of the 3 values
+    """
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Pool:
-    """Several series taken as one sample. No lag reaches from one series into the next."""
+    """Several series taken as one sample, from `pool`.
+
+    No lag reaches from one series into the next.
+
+    Attributes
+    ----------
+    parts : tuple of ndarray
+        The series.
+    seed : int or None
+        If it is from `shuffled`, the number that repeats it.
+
+    References
+    ----------
+    The manual, docs/estimators.md.
+
+    Examples
+    --------
+    >>> from marketscope import stats
+    >>> stats.pool([[1, 2, 4], [3, 1]])
+    Pool(2 series, 5 values)
+    """
 
     parts: tuple[Floats, ...]
+    seed: int | None = None
 
     def __len__(self) -> int:
         return sum(map(len, self.parts))
@@ -34,27 +71,79 @@ Sample = ArrayLike | Pool
 
 
 def pool(series: Iterable[ArrayLike], days_axis: int | None = None) -> Pool:
-    """Pool series after giving each zero mean and unit variance.
+    """Take several series as one sample, after giving each zero mean and unit variance.
 
-    Each column of a data frame is a series. An array with two axes needs its `days_axis`.
+    Parameters
+    ----------
+    series : iterable of array_like, or pandas.DataFrame
+        Each column of a data frame is a series.
+    days_axis : int, optional
+        For an array with two axes: 0 if each column is a series, and 1 if each row is.
+
+    Returns
+    -------
+    Pool
+        Which the estimators take in place of one series.
+
+    Raises
+    ------
+    ValueError
+        If a series is constant or not finite, or an array needs `days_axis`.
+
+    References
+    ----------
+    Feng, Li, Podobnik, Preis and Stanley, PNAS 109:8388 (2012).
+
+    Examples
+    --------
+    >>> from marketscope import prices, stats
+    >>> both = stats.pool(prices.builtin(name).returns for name in prices.INDICES)
+    >>> round(stats.hill(both).exponent, 1)
+    4.1
     """
-    if days_axis is None and getattr(series, "ndim", 0) == 2:
-        if not hasattr(series, "columns"):
-            raise ValueError(
-                "which way do the days run in this array? Give "
-                "days_axis=0 if each column is a series, or days_axis=1 if each row is"
-            )
-        days_axis = 0
-    if days_axis is not None:
+    if hasattr(series, "columns") and days_axis in (None, 0):
+        series = columns_of(series).values()
+    elif days_axis is not None:
         series = np.moveaxis(np.asanyarray(series), days_axis, -1)
-    parts = tuple(normalise(values) for values in series)
+    elif getattr(series, "ndim", 0) == 2:
+        raise ValueError(
+            "which way do the days run in this array? Give "
+            "days_axis=0 if each column is a series, or days_axis=1 if each row is"
+        )
+    parts = tuple(normalise(observed(values)) for values in series)
     if not parts:
         raise ValueError("there are no series to pool")
     return Pool(parts)
 
 
 def normalise(values: ArrayLike) -> Floats:
-    """The values with zero mean and unit variance."""
+    """Give a series zero mean and unit variance.
+
+    Parameters
+    ----------
+    values : array_like
+        One series.
+
+    Returns
+    -------
+    ndarray
+        As long as the series.
+
+    Raises
+    ------
+    ValueError
+        If the values are all equal, or one is not finite.
+
+    References
+    ----------
+    The manual, docs/estimators.md.
+
+    Examples
+    --------
+    >>> from marketscope import stats
+    >>> stats.normalise([1, 3])
+    array([-1.,  1.])
+    """
     series = as_series(values)
     low, high = series.min(), series.max()
     if low == high:
@@ -98,14 +187,44 @@ def staleness(returns: Floats) -> str:
     return ""
 
 
-def shuffled(values: Sample, seed: int = 0) -> Pool:
-    """A control with the same tails and no memory: each series in random order."""
-    generator = np.random.default_rng(seed)
-    return Pool(tuple(generator.permutation(part) for part in parts_of(values)))
+@by_column
+def shuffled(values: Sample, seed: Seed = 0) -> Pool:
+    """Make a control with the same tails and no memory: each series in random order.
+
+    Parameters
+    ----------
+    values : array_like, Pool or pandas.DataFrame
+        A series. A data frame gives a result for each column.
+    seed : int, numpy.random.Generator or None, default 0
+        A generator or None gives a number, which is recorded as `seed`.
+
+    Returns
+    -------
+    Pool
+        Which the estimators take in place of the series.
+
+    Raises
+    ------
+    ValueError
+        If a series is empty, or has a value that is not finite.
+
+    References
+    ----------
+    The manual, docs/estimators.md.
+
+    Examples
+    --------
+    >>> from marketscope import prices, stats
+    >>> sizes = abs(prices.builtin("sp500").returns)
+    >>> bool(abs(stats.acf(stats.shuffled(sizes), 1)[1]) < 0.05 < stats.acf(sizes, 1)[1])
+    True
+    """
+    generator = np.random.default_rng(number := seed_number(seed))
+    return Pool(tuple(generator.permutation(part) for part in parts_of(values)), number)
 
 
 def parts_of(values: Sample) -> tuple[Floats, ...]:
-    return values.parts if isinstance(values, Pool) else (as_series(values),)
+    return values.parts if isinstance(values, Pool) else (as_series(observed(values)),)
 
 
 def as_series(values: ArrayLike) -> Floats:
@@ -133,9 +252,34 @@ def as_series(values: ArrayLike) -> Floats:
 
 
 def thin(values: ArrayLike, points: int = 2000) -> Ints:
-    """At most `points` rising indices that draw like the whole series.
+    """Pick a few values that draw like a whole series: its ends, and the extremes of each stretch.
 
-    They are its ends, and the lowest and the highest value of each stretch.
+    Parameters
+    ----------
+    values : array_like
+        One series.
+    points : int, default 2000
+        The most to keep, 4 at least.
+
+    Returns
+    -------
+    ndarray of int
+        Rising indices.
+
+    Raises
+    ------
+    ValueError
+        If a series is empty, or has a value that is not finite.
+
+    References
+    ----------
+    The manual, docs/estimators.md.
+
+    Examples
+    --------
+    >>> from marketscope import stats
+    >>> stats.thin([0, 1, 9, 2, -7, 1, 0], points=4)
+    array([0, 2, 4, 6])
     """
     series = as_series(values)
     if points < 4:
@@ -154,5 +298,28 @@ def thin(values: ArrayLike, points: int = 2000) -> Ints:
 
 
 def log_spaced(first: int, last: int, points: int) -> Ints:
-    """Up to `points` distinct whole numbers from first to last, evenly spread on a log axis."""
+    """Spread distinct whole numbers evenly along a logarithmic axis.
+
+    Parameters
+    ----------
+    first, last : int
+        The ends, from 1 on.
+    points : int
+        The most to give.
+
+    Returns
+    -------
+    ndarray of int
+        Rising.
+
+    References
+    ----------
+    The manual, docs/estimators.md.
+
+    Examples
+    --------
+    >>> from marketscope import stats
+    >>> stats.log_spaced(1, 100, 5)
+    array([  1,   3,  10,  32, 100])
+    """
     return np.unique(np.geomspace(first, last, points).round().astype(np.int64))

@@ -6,7 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from marketscope.arrays import Floats, Ints
+from marketscope.frames import DataFrame, from_columns, from_rows
 from marketscope.stats import intervals
+from marketscope.stats.labelled import by_column
 from marketscope.stats.series import (
     NOT_RETURNS,
     NoExponentError,
@@ -23,19 +25,51 @@ PILE_COUNT, PILE_SHARE = 5, 0.015
 
 @dataclass(frozen=True, repr=False)
 class TailFit:
+    """A power law for the largest values, from `hill`.
+
+    Attributes
+    ----------
+    exponent : float
+        ξ: the share of values that reach x falls as x^−ξ.
+    interval : (float, float)
+        For 95%, by block bootstrap.
+    threshold : float
+        Where the fitted power law starts.
+    count : int
+        The values above the threshold.
+    tail : float
+        Their share of all values. Ties make it larger than was asked.
+
+    References
+    ----------
+    Hill, Ann. Statist. 3:1163 (1975).
+
+    Examples
+    --------
+    >>> from marketscope import prices, stats
+    >>> stats.hill(prices.builtin("sp500").returns).count
+    50
+    """
+
     exponent: float
-    interval: tuple[float, float]  # 95%, by block bootstrap
-    threshold: float  # where the fitted power law starts
-    count: int  # values above the threshold
-    tail: float  # their share of all values; ties make it larger than was asked
+    interval: tuple[float, float]
+    threshold: float
+    count: int
+    tail: float
 
     @property
     def estimate(self) -> intervals.Estimate:
+        """The exponent with its interval."""
         return intervals.Estimate(self.exponent, *self.interval)
 
     def curve(self, x: ArrayLike) -> Floats:
         """The fitted P(|X| ≥ x)."""
         return self.tail * (np.asarray(x) / self.threshold) ** -self.exponent
+
+    def to_frame(self) -> DataFrame:
+        """One row."""
+        row = *self.estimate, self.threshold, self.count, self.tail
+        return from_rows(["exponent", "low", "high", "threshold", "count", "tail"], [row])
 
     def __repr__(self) -> str:
         return f"TailFit(exponent={self.estimate}, from the largest {self.count:,} values)"
@@ -43,7 +77,23 @@ class TailFit:
 
 @dataclass(frozen=True, repr=False, eq=False)
 class HillPlot:
-    """`TailFit`s at growing tails, as arrays. A power law shows as a level stretch."""
+    """`TailFit`s at growing tails, from `hill_plot`. A power law shows as a level stretch.
+
+    Attributes
+    ----------
+    exponent, low, high, threshold, count, tail : ndarray
+        As in `TailFit`, with an entry for each tail.
+
+    References
+    ----------
+    Hill, Ann. Statist. 3:1163 (1975).
+
+    Examples
+    --------
+    >>> from marketscope import prices, stats
+    >>> stats.hill_plot(prices.builtin("sp500").returns, points=3).count
+    array([  10,  100, 1006])
+    """
 
     exponent: Floats
     low: Floats
@@ -52,6 +102,10 @@ class HillPlot:
     count: Ints
     tail: Floats
 
+    def to_frame(self) -> DataFrame:
+        """A row for each tail."""
+        return from_columns(vars(self))
+
     def __repr__(self) -> str:
         return (
             f"HillPlot(exponent {self.exponent[0]:.3g} at a tail of {self.tail[0]:.3%} "
@@ -59,12 +113,41 @@ class HillPlot:
         )
 
 
+@by_column
 def hill(values: Sample, tail: float = 0.01) -> TailFit:
-    """The tail exponent of the absolute values, from the largest share `tail` of them.
+    """Estimate the tail exponent ξ of the absolute values.
 
-    ξ = k / Σ ln(x_i / threshold) over the k largest, and the threshold is the next value. Values
-    tied with the k-th are all taken, and the threshold then lies halfway to the next: u − ½ for
-    whole numbers. Raises `NoExponentError` if the tail is too short or piles up at a ceiling.
+    ξ = k / Σ ln(xᵢ / threshold) over the k largest, and the threshold is the next value. Values
+    tied with the k-th are all taken, and the threshold then lies halfway to the next.
+
+    Parameters
+    ----------
+    values : array_like, Pool or pandas.DataFrame
+        A series. A data frame gives a result for each column.
+    tail : float, default 0.01
+        The share of the largest values that Hill's exponent is fitted to.
+
+    Returns
+    -------
+    TailFit
+        ξ with its 95% interval.
+
+    Raises
+    ------
+    NoExponentError
+        If the tail has fewer than five values, or piles up at a ceiling.
+    ValueError
+        If a value is not finite, or the values look like prices.
+
+    References
+    ----------
+    Hill, Ann. Statist. 3:1163 (1975).
+
+    Examples
+    --------
+    >>> from marketscope import prices, stats
+    >>> round(stats.hill(prices.builtin("sp500").returns, tail=0.01).exponent, 2)
+    3.83
     """
     parts = _not_prices(values)
     fit = _fit(parts, np.array([_tail_count(parts, tail)]))
@@ -78,10 +161,40 @@ def hill(values: Sample, tail: float = 0.01) -> TailFit:
     )
 
 
+@by_column
 def hill_plot(values: Sample, largest_tail: float = 0.2, points: int = 60) -> HillPlot:
-    """`hill` at up to `points` tails, from ten values to the share `largest_tail`.
+    """Estimate `hill` at many tails, from ten values on. Tails that have no exponent are left out.
 
-    Tails that have no exponent are left out.
+    Parameters
+    ----------
+    values : array_like, Pool or pandas.DataFrame
+        A series. A data frame gives a result for each column.
+    largest_tail : float, default 0.2
+        The share of all values at which to stop.
+    points : int, default 60
+        The most tails to try.
+
+    Returns
+    -------
+    HillPlot
+        The exponents, with intervals.
+
+    Raises
+    ------
+    NoExponentError
+        If no tail has an exponent.
+    ValueError
+        If a value is not finite, or the values look like prices.
+
+    References
+    ----------
+    Hill, Ann. Statist. 3:1163 (1975).
+
+    Examples
+    --------
+    >>> from marketscope import prices, stats
+    >>> stats.hill_plot(prices.builtin("sp500").returns, points=3).exponent.round(1)
+    array([3.6, 3.4, 2.2])
     """
     parts = _not_prices(values)
     most = _tail_count(parts, largest_tail)

@@ -7,18 +7,71 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from marketscope.arrays import Floats
+from marketscope.frames import DataFrame, from_columns
+from marketscope.stats.labelled import by_column
 from marketscope.stats.series import Sample, log_spaced, parts_of
 
 
 class TailDistribution(NamedTuple):
-    x: Floats  # distinct, positive and rising
-    probability: Floats  # P(|X| ≥ x)
+    """How often each size is reached, from `tail_distribution`.
+
+    Attributes
+    ----------
+    x : ndarray
+        The sizes: distinct, positive and rising.
+    probability : ndarray
+        The share of values whose size is x or more.
+
+    References
+    ----------
+    The manual, docs/estimators.md.
+
+    Examples
+    --------
+    >>> from marketscope import stats
+    >>> stats.tail_distribution([1, -2]).to_frame()["probability"].to_dict()
+    {1.0: 1.0, 2.0: 0.5}
+    """
+
+    x: Floats
+    probability: Floats
+
+    def to_frame(self) -> DataFrame:
+        """A row for each x."""
+        return from_columns(self._asdict(), "x")
 
 
+@by_column
 def tail_distribution(values: Sample, points: int | None = None) -> TailDistribution:
-    """P(|X| ≥ x) at every value taken. Zeros count in the total, but get no point.
+    """Count how often each size is reached. Zeros count in the total, but get no point.
 
-    With `points`, at most that many are kept, evenly spread over log P, the largest among them.
+    Parameters
+    ----------
+    values : array_like, Pool or pandas.DataFrame
+        A series. A data frame gives a result for each column.
+    points : int, optional
+        The most to keep, evenly spread over the logarithm of the share, the largest size among
+        them.
+
+    Returns
+    -------
+    TailDistribution
+        To draw on log-log axes.
+
+    Raises
+    ------
+    ValueError
+        If a series is empty, or has a value that is not finite.
+
+    References
+    ----------
+    The manual, docs/estimators.md.
+
+    Examples
+    --------
+    >>> from marketscope import stats
+    >>> stats.tail_distribution([0, 1, -1, 3]).probability
+    array([0.75, 0.25])
     """
     sizes = _sorted_sizes(values)
     zeros = int(np.searchsorted(sizes, 0.0, side="right"))
@@ -33,14 +86,71 @@ def tail_distribution(values: Sample, points: int | None = None) -> TailDistribu
     return TailDistribution(sizes[firsts], (len(sizes) - firsts) / len(sizes))
 
 
+@by_column
 def tail_probability(values: Sample, x: ArrayLike) -> Floats:
-    """P(|X| ≥ x) at the given x."""
+    """Count how often some given sizes are reached.
+
+    Parameters
+    ----------
+    values : array_like, Pool or pandas.DataFrame
+        A series. A data frame gives a result for each column.
+    x : array_like
+        The sizes.
+
+    Returns
+    -------
+    ndarray
+        The share of values whose size is x or more.
+
+    Raises
+    ------
+    ValueError
+        If a series is empty, or has a value that is not finite.
+
+    References
+    ----------
+    The manual, docs/estimators.md.
+
+    Examples
+    --------
+    >>> from marketscope import stats
+    >>> stats.tail_probability([0, 1, -1, 3], x=[1, 2])
+    array([0.75, 0.25])
+    """
     sizes = _sorted_sizes(values)
     return (len(sizes) - np.searchsorted(sizes, np.asarray(x))) / len(sizes)
 
 
 def gaussian_tail(x: ArrayLike, sd: float = 1.0, mean: float = 0.0) -> Floats:
-    """P(|X| ≥ x) for a normal X."""
+    """Give the chance that a normal number reaches some sizes, as a control.
+
+    Parameters
+    ----------
+    x : array_like
+        The sizes.
+    sd, mean : float
+        Of the normal number.
+
+    Returns
+    -------
+    ndarray
+        The chance that its size is x or more.
+
+    Raises
+    ------
+    ValueError
+        If `sd` is not above 0.
+
+    References
+    ----------
+    The manual, docs/estimators.md.
+
+    Examples
+    --------
+    >>> from marketscope import stats
+    >>> stats.gaussian_tail([1.96]).round(3)
+    array([0.05])
+    """
     from scipy.special import ndtr
 
     if not 0 < sd < math.inf:

@@ -1,4 +1,7 @@
-"""Herding, fat tails and long memory (Feng, Li, Podobnik, Preis and Stanley 2012)."""
+"""Herding, fat tails and long memory (Feng, Li, Podobnik, Preis and Stanley 2012).
+
+Start from `HerdingModel`, `HorizonModel` or `LeverageModel`. `fitting` compares them with rivals.
+"""
 
 from marketscope.volatility import fitting
 from marketscope.volatility.backtests import Backtest, backtest, backtest_steps

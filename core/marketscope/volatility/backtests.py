@@ -4,13 +4,16 @@ import math
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Integral
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from marketscope.arrays import Array, Floats
+from marketscope.frames import DataFrame, from_columns
 from marketscope.stats.intervals import Estimate, ensemble_mean
-from marketscope.steps import Steps, finish
+from marketscope.stats.labelled import by_column, is_pandas, observed
+from marketscope.steps import Steps, finish, steps_of
 from marketscope.volatility.fitting.maximum import (
     FEWEST_DAYS,
     Maximum,
@@ -28,16 +31,44 @@ FIRST_FIT = 500  # days scored by the first fit, or half of those after M if tha
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Backtest:
-    """The days from `start` on, each forecast by a fit to earlier ones. Losses are positive."""
+    """Days that were each forecast by a fit to earlier ones, from `backtest`. Losses are positive.
+
+    Attributes
+    ----------
+    start : int
+        The place of the first of them in the series.
+    level : float
+        The stated chance of a breach.
+    days : array_like
+        Their labels in a pandas series, or else their places.
+    returns, volatility, value_at_risk, expected_shortfall : ndarray
+        What happened on each day, and what was forecast.
+    fits, unconverged : int
+        How many fits there were, and how many stopped short of a maximum. Their forecasts count
+        too.
+
+    References
+    ----------
+    The manual, docs/forecasts.md.
+
+    Examples
+    --------
+    >>> from marketscope import prices
+    >>> from marketscope import volatility as vo
+    >>> test = vo.backtest(prices.builtin("ibm").to_frame()["returns"], vo.HorizonModel, M=20)
+    >>> str(test.to_frame().index[-1].date())
+    '2013-03-01'
+    """
 
     start: int
     level: float
+    days: Any
     returns: Floats
     volatility: Floats
     value_at_risk: Floats
     expected_shortfall: Floats
     fits: int
-    unconverged: int  # fits that stopped short of a maximum; their forecasts are counted too
+    unconverged: int
 
     @cached_property
     def breaches(self) -> Array:
@@ -72,6 +103,11 @@ class Backtest:
         ratios = (-self.returns / self.expected_shortfall)[self.breaches]
         return ensemble_mean(ratios) if len(ratios) > 1 else None
 
+    def to_frame(self) -> DataFrame:
+        """A row for each day that was forecast."""
+        names = "returns", "volatility", "value_at_risk", "expected_shortfall", "breaches"
+        return from_columns({"day": self.days} | {n: getattr(self, n) for n in names}, "day")
+
     def __repr__(self) -> str:
         days = len(self.returns)
         failed = f"; {self.unconverged} of {self.fits} fits not converged" * bool(self.unconverged)
@@ -82,6 +118,7 @@ class Backtest:
         )
 
 
+@by_column
 def backtest(
     returns: ArrayLike,
     model: type[PathModel] = LeverageModel,
@@ -93,9 +130,49 @@ def backtest(
     refit: int = 250,
     window: int = 2500,
 ) -> Backtest:
-    """Fit the model anew every `refit` days, to the last `window`, and forecast each day ahead.
+    """Test a model's value at risk, by forecasting each day from a fit to earlier ones.
 
-    `empirical` takes the tail from the residuals of those days, and not from the model's noise.
+    Parameters
+    ----------
+    returns : array_like or pandas.DataFrame
+        Log returns, oldest first. A data frame gives a result for each column.
+    model : type
+        `LeverageModel` or `HorizonModel`.
+    level : float, default 0.01
+        The chance that a loss exceeds the value at risk.
+    empirical : bool, default False
+        Whether the tail comes from past residuals, and not from the model's noise.
+    M : int, optional
+        The longest horizon. The first M days serve only as history. By default 500, or half the
+        series if that is less.
+    noise : {"student", "normal"}, default "student"
+        That of the fits.
+    refit : int, default 250
+        The days between two fits.
+    window : int, default 2500
+        The days that each fit scores.
+
+    Returns
+    -------
+    Backtest
+        With the p-values `coverage` and `independence`.
+
+    Raises
+    ------
+    ValueError
+        If the series is too short, or a window of it can't be fitted.
+
+    References
+    ----------
+    The manual, docs/forecasts.md.
+
+    Examples
+    --------
+    >>> from marketscope import prices
+    >>> from marketscope import volatility as vo
+    >>> test = vo.backtest(prices.builtin("ibm").returns, vo.HorizonModel, M=20, refit=1000)
+    >>> test.fits, test.level
+    (3, 0.01)
     """
     steps = backtest_steps(
         returns, model, level, empirical, M=M, noise=noise, refit=refit, window=window
@@ -105,6 +182,7 @@ def backtest(
     return result
 
 
+@steps_of(backtest)
 def backtest_steps(
     returns: ArrayLike,
     model: type[PathModel] = LeverageModel,
@@ -116,8 +194,19 @@ def backtest_steps(
     refit: int = 250,
     window: int = 2500,
 ) -> Steps[Backtest | None]:
-    """`backtest` in steps: yields progress, and with the last the result."""
-    returns, level, noise = checked_returns(returns), Risk(level=level).level, checked_noise(noise)
+    """`backtest` in short steps.
+
+    Examples
+    --------
+    >>> from marketscope import prices
+    >>> from marketscope import volatility as vo
+    >>> steps = vo.backtest_steps(prices.builtin("ibm").returns, vo.HorizonModel, M=20, refit=3000)
+    >>> *_, (done, result) = steps
+    >>> done
+    1.0
+    """
+    given = observed(returns)
+    returns, level, noise = checked_returns(given), Risk(level=level).level, checked_noise(noise)
     if not (isinstance(model, type) and issubclass(model, PathModel)):
         raise ValueError("a backtest fits its own models: give vo.LeverageModel or vo.HorizonModel")
     for name, value, least in ("refit", refit, 1), ("window", window, FEWEST_DAYS):
@@ -146,4 +235,5 @@ def backtest_steps(
         forecasts.append(np.outer((1, *factors), sigma[lead:]))
     sigma, var, shortfall = np.hstack(forecasts)
     fits = len(firsts), unconverged
-    yield 1.0, Backtest(start, level, returns[start:], sigma, var, shortfall, *fits)
+    days = given.index if is_pandas(given) else np.arange(len(returns))
+    yield 1.0, Backtest(start, level, days[start:], returns[start:], sigma, var, shortfall, *fits)

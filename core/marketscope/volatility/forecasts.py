@@ -1,6 +1,7 @@
 """What a horizon or leverage model says of the days that follow a series."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.random import SFC64, Generator
@@ -8,9 +9,10 @@ from numpy.typing import ArrayLike
 
 from marketscope.arrays import Floats
 from marketscope.fields import Flag, Real, Whole
-from marketscope.parameters import Parameters
+from marketscope.frames import DataFrame, from_columns
+from marketscope.parameters import Parameters, Seed, seed_number
+from marketscope.stats.labelled import by_column
 from marketscope.volatility.fitting.maximum import checked_returns
-from marketscope.volatility.model import Sampling
 from marketscope.volatility.noise import draw_noise, tail_risk
 from marketscope.volatility.path_model import ExplosionError, PathModel
 from marketscope.volatility.price_windows import PriceWindows
@@ -49,17 +51,58 @@ class Risk(Parameters):
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Forecast:
-    """Losses are positive, and like all else here in the units of the returns given."""
+    """What a model says of the days after a series, from `forecast`.
 
-    volatility: Floats  # each day's σ, from earlier days only
-    residuals: Floats  # r / σ for the days after the first M; the model says that these are noise
-    tomorrow: float  # σ of the day after the last
-    value_at_risk: float  # tomorrow's loss exceeds this with the chance `level`
-    expected_shortfall: float  # the mean loss, if it does
+    Losses are positive, and like all else here in the units of the returns given.
+
+    Attributes
+    ----------
+    volatility : ndarray
+        Each past day's σ, from earlier days only.
+    residuals : ndarray
+        r / σ for the days after the first M. The model says that these are its noise.
+    tomorrow : float
+        σ of the day after the last.
+    value_at_risk : float
+        Tomorrow's loss exceeds this with the chance `level`.
+    expected_shortfall : float
+        The mean loss, if it does.
+    level : float
+        That chance.
+    price_fan, volatility_fan : ndarray of shape (5, days)
+        The 2.5, 25, 50, 75 and 97.5% points of the change in log price, and of σ, on each coming
+        day.
+    seed : int
+        The number that repeats it.
+
+    References
+    ----------
+    The manual, docs/forecasts.md.
+
+    Examples
+    --------
+    >>> from marketscope import prices
+    >>> from marketscope import volatility as vo
+    >>> vo.forecast(vo.HorizonModel(), prices.builtin("ibm").returns, days=5).price_fan.shape
+    (5, 5)
+    """
+
+    volatility: Floats
+    residuals: Floats
+    tomorrow: float
+    value_at_risk: float
+    expected_shortfall: float
     level: float
-    # The quantiles `FAN` of simulated paths, shape (5, days), for each coming day.
-    price_fan: Floats  # the change of the log price since the last return
+    price_fan: Floats
     volatility_fan: Floats
+    seed: int
+
+    def to_frame(self) -> DataFrame:
+        """A row for each coming day, with columns such as `price_2.5%` and `volatility_50%`."""
+        columns: dict[str, Any] = {"days_ahead": np.arange(1, self.price_fan.shape[1] + 1)}
+        for name, fan in ("price", self.price_fan), ("volatility", self.volatility_fan):
+            columns |= zip((f"{name}_{100 * share:g}%" for share in FAN), fan, strict=True)
+        return from_columns(columns, "days_ahead")
 
     def __repr__(self) -> str:
         return (
@@ -68,18 +111,56 @@ class Forecast:
         )
 
 
+@by_column
 def forecast(
     model: PathModel,
     returns: ArrayLike,
     days: int = 60,
     level: float = 0.01,
     empirical: bool = False,
-    seed: int = 1,
+    seed: Seed = 1,
 ) -> Forecast:
-    """σ over the returns, tomorrow's risk, and a fan of 4,096 paths for the coming days.
+    """Give tomorrow's risk, and a fan of 4,096 paths that takes the model's parameters as known.
 
-    The model's A must be in the units of the returns, as it is after a fit to them. The fan takes
-    the parameters as known. `empirical` takes the risk's tail from the residuals.
+    Parameters
+    ----------
+    model : PathModel
+        Its A must be in the units of the returns, as it is after a fit to them.
+    returns : array_like or pandas.DataFrame
+        Log returns, oldest first. A data frame gives a result for each column.
+    days : int, default 60
+        How far the fan reaches, up to 1,000.
+    level : float, default 0.01
+        The chance that a loss exceeds the value at risk.
+    empirical : bool, default False
+        Whether the tail comes from past residuals, and not from the model's noise.
+    seed : int, numpy.random.Generator or None, default 1
+        A generator or None gives a number, which is recorded as `seed`.
+
+    Returns
+    -------
+    Forecast
+        With σ over the past days too.
+
+    Raises
+    ------
+    ValueError
+        If there are no more than M returns.
+    ExplosionError
+        If the paths grow without bound.
+
+    References
+    ----------
+    The manual, docs/forecasts.md.
+
+    Examples
+    --------
+    >>> from marketscope import prices
+    >>> from marketscope import volatility as vo
+    >>> returns = prices.builtin("sp500").returns
+    >>> found = vo.forecast(vo.HorizonModel.fit(returns).model, returns, days=5)
+    >>> round(found.value_at_risk, 3)
+    0.031
     """
     risk, returns = Risk(days=days, level=level), checked_returns(returns)
     if len(returns) <= model.M:
@@ -89,9 +170,12 @@ def forecast(
     var, shortfall = risk_factors(
         risk.level, model.noise, model.dof, residuals if empirical else None
     )
-    fans = _fans(model, returns, risk.days, Generator(SFC64(*Sampling.clean(seed=seed))))
+    seed = seed_number(seed)
+    price_fan, volatility_fan = _fans(model, returns, risk.days, Generator(SFC64(seed)))
     losses = tomorrow * var, tomorrow * shortfall
-    return Forecast(sigma[:-1], residuals, tomorrow, *losses, risk.level, *fans)
+    return Forecast(
+        sigma[:-1], residuals, tomorrow, *losses, risk.level, price_fan, volatility_fan, seed
+    )
 
 
 def risk_factors(

@@ -16,10 +16,29 @@ from marketscope.volatility.traders import n0_field, p_field
 
 @dataclass(frozen=True, repr=False, eq=False)
 class HerdingRun(Run):
-    """`returns` is buyers minus sellers."""
+    """A `Run` of the herding model. Its `returns` are buyers minus sellers.
 
-    trades: Ints  # N, buyers plus sellers
-    groups: Array  # c
+    Attributes
+    ----------
+    trades : ndarray of shape (days,)
+        N, buyers plus sellers.
+    groups, buying_groups, selling_groups : ndarray of shape (days,)
+        c, the number of opinion groups, and how many of them buy and sell.
+
+    References
+    ----------
+    Feng, Li, Podobnik, Preis and Stanley, PNAS 109:8388 (2012).
+
+    Examples
+    --------
+    >>> from marketscope import volatility as vo
+    >>> run = vo.HerdingModel().simulate(days=1000)
+    >>> bool((abs(run.returns) <= run.trades).all())
+    True
+    """
+
+    trades: Ints
+    groups: Array
     buying_groups: Array
     selling_groups: Array
 
@@ -29,6 +48,22 @@ class HerdingModel(ReturnModel[HerdingRun]):
 
     c = round(Normal(m, variance b·m)), kept within 1..n₀, with m = min(n₀, (n₀ / max(|r|, 1))^ω)
     for yesterday's return r.
+
+    Raises
+    ------
+    ValueError
+        If a value is out of bounds.
+
+    References
+    ----------
+    Feng, Li, Podobnik, Preis and Stanley, PNAS 109:8388 (2012).
+
+    Examples
+    --------
+    >>> from marketscope import stats
+    >>> from marketscope import volatility as vo
+    >>> round(stats.hill(vo.HerdingModel().simulate(days=100_000).returns).exponent)
+    4
     """
 
     n0 = n0_field()
@@ -90,7 +125,7 @@ class HerdingProcess(Process[HerdingRun]):
     def fill(self, run: HerdingRun) -> None:
         model = self.model
         parameters = model.n0, model.p, model.omega, model.b
-        _trade(self.stream, *parameters, self.yesterday, *vars(run).values())
+        _trade(self.stream, *parameters, self.yesterday, *run.arrays().values())
         self.yesterday = int(run.returns[-1])
 
 

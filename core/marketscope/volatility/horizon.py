@@ -23,7 +23,25 @@ def d_field(default: float) -> Real:
 
 
 class HorizonModel(PathModel):
-    """r = σ η with σ_t+1 = A + B Σ_{i=1..M} i^−d |s_t − s_t−i|, s being the log price."""
+    """Traders who watch the price over many horizons set the volatility σ, and r = σ η.
+
+    Tomorrow's σ is A + B Σ i^−d |s(t) − s(t − i)| over i = 1..M, s being the log price.
+
+    Raises
+    ------
+    ValueError
+        If a value is out of bounds.
+
+    References
+    ----------
+    Feng, Li, Podobnik, Preis and Stanley, PNAS 109:8388 (2012), Eq. 11.
+
+    Examples
+    --------
+    >>> from marketscope import volatility as vo
+    >>> vo.HorizonModel(d=1.3, M=100).simulate(days=1000).returns.shape
+    (1000,)
+    """
 
     form, inner = forms.HORIZON, ("A", "d")
     symbol, remedy = "B", "Lower B or raise d"

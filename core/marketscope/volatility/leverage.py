@@ -23,12 +23,27 @@ def _amplitude(default: float, most: float, label: str, doc: str) -> Real:
 
 
 class LeverageModel(PathModel):
-    """r = σ η with Student's η, s being the log price, and
+    """The horizon model, but falls count for more, and a move that was undone still counts.
 
-    σ_t+1 = A + Σ w_i [B₊ (s_t − s_t−i)₊ + B₋ (s_t−i − s_t)₊] + C Σ v_j |r_t+1−j|.
+    r = σ η. Tomorrow's σ is A + Σ wᵢ [B₊ (rise over i days) + B₋ (fall over i days)] + C Σ vⱼ (size
+    of the return j days ago). The weights wᵢ ∝ i^−d and vⱼ ∝ (j + j₀)^−e each sum to 1 over lags
+    1..M. The defaults are typical of large US shares, but for a lower C, which keeps bursts in
+    bounds.
 
-    The weights w_i ∝ i^−d and v_j ∝ (j + j₀)^−e each sum to 1 over lags 1..M. The defaults are
-    typical of large US shares, but for a lower C, which keeps bursts in bounds.
+    Raises
+    ------
+    ValueError
+        If a value is out of bounds.
+
+    References
+    ----------
+    Guyon and Lekeufack, "Volatility is (mostly) path-dependent" (2023), for the weights vⱼ.
+
+    Examples
+    --------
+    >>> from marketscope import volatility as vo
+    >>> round(vo.LeverageModel(B_fall=0.2, B_rise=0, C=0.7).feedback, 2)
+    0.9
     """
 
     form, inner = forms.LEVERAGE, ("A",)

@@ -18,7 +18,25 @@ NOISES = {"normal": "Normal", "student": "Student t"}
 
 @dataclass(frozen=True, repr=False, eq=False)
 class VolatilityRun(Run):
-    volatility: Floats  # the σ that each return was drawn with
+    """A `Run` of a model in which r = σ η.
+
+    Attributes
+    ----------
+    volatility : ndarray of shape (days,)
+        The σ that each return was drawn with.
+
+    References
+    ----------
+    The manual, docs/volatility.md.
+
+    Examples
+    --------
+    >>> from marketscope import volatility as vo
+    >>> vo.HorizonModel(M=20).simulate(days=100)[:0]
+    VolatilityRun(0 days of returns, volatility)
+    """
+
+    volatility: Floats
 
     @property
     def log_prices(self) -> Floats:

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from marketscope.arrays import Floats
 from marketscope.fields import Real
 from marketscope.stats.intervals import Estimate
+from marketscope.stats.labelled import by_column, like, observed
 from marketscope.steps import Steps, finish
 from marketscope.volatility.fitting.forms import Form
 from marketscope.volatility.fitting.maximum import checked_returns, history_length, maximum_steps
@@ -26,7 +27,23 @@ RUNAWAY, CEILING = 1e3, 1e15
 
 
 class ExplosionError(ValueError):
-    """The volatility grew without bound. The message names the feedback and its limit."""
+    """The volatility grew without bound.
+
+    It is a `ValueError`, and names the feedback and its limit.
+
+    References
+    ----------
+    The manual, docs/volatility.md.
+
+    Examples
+    --------
+    >>> from marketscope import volatility as vo
+    >>> try:
+    ...     vo.HorizonModel(B=2, M=5).simulate(days=1000)
+    ... except vo.ExplosionError as error:
+    ...     print(str(error)[:42])
+    the run exploded: B = 2 is above its limit
+    """
 
 
 def floor_field() -> Real:
@@ -42,7 +59,18 @@ def floor_field() -> Real:
 
 
 class PathModel(ReturnModel[VolatilityRun]):
-    """r = σ η, where σ depends on the path of the price alone, so it can be fitted and forecast."""
+    """The base of the models whose σ depends on past prices alone, so that they can be fitted.
+
+    References
+    ----------
+    The manual, docs/fitting.md.
+
+    Examples
+    --------
+    >>> from marketscope import volatility as vo
+    >>> issubclass(vo.LeverageModel, vo.PathModel)
+    True
+    """
 
     form: ClassVar[Form]
     symbol: ClassVar[str]  # of the feedback
@@ -57,11 +85,29 @@ class PathModel(ReturnModel[VolatilityRun]):
     dof: Any
 
     @classmethod
+    @by_column
     def fit(cls, returns: ArrayLike, M: int | None = None, noise: str | None = None) -> Fit[Self]:
-        """The most likely model for log returns, oldest first. The first M serve only as history.
+        """Find the most likely model for a series.
 
-        M is 500 unless given, or half the series if that is less. `noise` is "normal" or
-        "student", and the model's usual kind unless given.
+        Parameters
+        ----------
+        returns : array_like or pandas.DataFrame
+            Log returns, oldest first. A data frame gives a result for each column.
+        M : int, optional
+            The longest horizon. The first M days serve only as history. By default 500, or half the
+            series if that is less.
+        noise : {"normal", "student"}, optional
+            By default the model's usual kind.
+
+        Returns
+        -------
+        Fit
+            Check that it has `converged`.
+
+        Raises
+        ------
+        ValueError
+            If the series is too short, stale, not finite, or looks like prices.
         """
         fit = finish(cls.fit_steps(returns, M, noise))
         assert fit is not None
@@ -77,13 +123,25 @@ class PathModel(ReturnModel[VolatilityRun]):
         for done, top in maximum_steps(cls.form, returns, M, noise):
             yield done, fit_result(cls, top, M, noise, returns[M:]) if top else None
 
+    @by_column
     def volatility(self, returns: ArrayLike) -> Floats:
-        """Each day's σ, from earlier days only: an array as long as the returns.
+        """Work out each day's σ, from earlier days only.
 
-        The price is taken as flat before the first day, so σ starts at A and is too low until
-        about M days have passed.
+        The price is taken as flat before the first day, so σ starts at A and is too low until about
+        M days have passed.
+
+        Parameters
+        ----------
+        returns : array_like or pandas.DataFrame
+            Log returns, oldest first. A data frame gives a result for each column.
+
+        Returns
+        -------
+        ndarray or pandas.Series
+            A value for each return.
         """
-        return self.form.volatility(checked_returns(returns), self.M, self.values())
+        given = observed(returns)
+        return like(given, self.form.volatility(checked_returns(given), self.M, self.values()))
 
     @property
     def feedback(self) -> float:

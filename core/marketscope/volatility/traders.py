@@ -31,7 +31,23 @@ def p_field() -> Real:
 
 
 class Velocities(Parameters):
-    """How often shares change hands, from which the paper measures p."""
+    """How often shares change hands, from which the paper measures the trading probability `p`.
+
+    Raises
+    ------
+    ValueError
+        If technical traders would have to trade less than never, or more than once a day.
+
+    References
+    ----------
+    Feng, Li, Podobnik, Preis and Stanley, PNAS 109:8388 (2012).
+
+    Examples
+    --------
+    >>> from marketscope import volatility as vo
+    >>> round(vo.Velocities(V=1.64, V_f=0.4).p, 4)
+    0.0154
+    """
 
     V = Real(
         1.64,
@@ -66,7 +82,6 @@ class Velocities(Parameters):
     @property
     def p(self) -> float:
         """The daily chance to buy, and to sell: V_c / (2 · 250)."""
-        self.check()
         return self.V_c / (2 * TRADING_DAYS)
 
     def check(self) -> None:

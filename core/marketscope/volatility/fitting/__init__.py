@@ -7,6 +7,5 @@ from marketscope.volatility.fitting.comparison import (
     compare_models,
     compare_models_steps,
 )
-from marketscope.volatility.fitting.result import Fit
 
-__all__ = ["Comparison", "Difference", "Fit", "Score", "compare_models", "compare_models_steps"]
+__all__ = ["Comparison", "Difference", "Score", "compare_models", "compare_models_steps"]

@@ -10,8 +10,10 @@ from numpy.typing import ArrayLike
 
 from marketscope.arrays import Floats
 from marketscope.errors import unknown_name
+from marketscope.frames import DataFrame, from_rows
 from marketscope.stats.intervals import NORMAL_QUANTILE, Estimate
-from marketscope.steps import Steps, finish
+from marketscope.stats.labelled import by_column
+from marketscope.steps import Steps, finish, steps_of
 from marketscope.volatility.fitting.contenders import (
     BASELINE,
     CONTENDERS,
@@ -29,22 +31,69 @@ FEWEST_KNOWN = 75  # arch takes its first σ from this many days, which must not
 
 
 class Score(NamedTuple):
-    """How well one model does. Likelihoods are in the units of the returns given."""
+    """How well one model does.
+
+    It is an item of `Comparison.scores`, in the units of the returns given.
+
+    Attributes
+    ----------
+    name : str
+        The model's.
+    parameters : int
+        How many were fitted.
+    log_likelihood, bic : float
+        On all days. A higher likelihood and a lower BIC are better.
+    loss : float
+        Minus the mean log-likelihood of the held-out days; lower is better.
+    converged : bool
+        Both fits did, with and without the held-out days, and neither blew up.
+    problem : str
+        "not converged", "blew up", or empty.
+
+    References
+    ----------
+    The manual, docs/fitting.md.
+
+    Examples
+    --------
+    >>> from marketscope import volatility as vo
+    >>> vo.fitting.Score("GARCH(1,1)", 3, -6119.3, 12263.9, 1.1, converged=True).problem
+    ''
+    """
 
     name: str
     parameters: int
-    log_likelihood: float  # higher is better
-    bic: float  # lower is better
-    loss: float  # minus the mean log-likelihood of the held-out days; lower is better
-    converged: bool  # both fits did, on all days and without the held-out ones, and neither blew up
-    problem: str = ""  # "not converged" or "blew up"
+    log_likelihood: float
+    bic: float
+    loss: float
+    converged: bool
+    problem: str = ""
 
 
 class Difference(NamedTuple):
-    """One model's lead over another in log-likelihood, for each held-out day."""
+    """One model's lead over another, from `Comparison.difference`.
+
+    Attributes
+    ----------
+    lead : Estimate
+        In log-likelihood, for each held-out day.
+    p_value : float
+        Of Diebold and Mariano's two-sided test.
+
+    References
+    ----------
+    The manual, docs/fitting.md.
+
+    Examples
+    --------
+    >>> from marketscope import stats
+    >>> from marketscope import volatility as vo
+    >>> vo.fitting.Difference(stats.Estimate(0.01, -0.01, 0.03), p_value=0.33).verdict
+    'undecided'
+    """
 
     lead: Estimate
-    p_value: float  # of Diebold and Mariano's two-sided test (1995)
+    p_value: float
 
     @property
     def verdict(self) -> str:
@@ -54,13 +103,41 @@ class Difference(NamedTuple):
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Comparison:
-    days: int  # the last days of the series, on which every model is scored
-    held_out: int  # the last of those, each forecast one day ahead by a fit that never saw them
+    """The scores of eight models on one series, from `compare_models`.
+
+    Attributes
+    ----------
+    days : int
+        The last days of the series, on which every model is scored.
+    held_out : int
+        The last of those, each forecast one day ahead by a fit that never saw them.
+    noise : str
+        The kind that all models have.
+    scores : tuple of Score
+        One for each model.
+    daily : mapping of str to ndarray
+        The log-likelihood of each held-out day, for the models that have no `problem`.
+    parts : mapping of str to Difference or None
+        What the leverage model gains from each of its parts; None if a fit had a problem.
+
+    References
+    ----------
+    The manual, docs/fitting.md.
+
+    Examples
+    --------
+    >>> from marketscope import prices
+    >>> from marketscope import volatility as vo
+    >>> found = vo.fitting.compare_models(prices.builtin("sp500").returns[-300:], M=20)
+    >>> found.days, found.held_out
+    (280, 84)
+    """
+
+    days: int
+    held_out: int
     noise: str
     scores: tuple[Score, ...] = ()
-    # The log-likelihood of each held-out day, for the models that have no `problem`.
     daily: Mapping[str, Floats] = field(default_factory=dict)
-    # What the leverage model gains from each of its parts; None if a fit had a problem.
     parts: Mapping[str, Difference | None] = field(default_factory=dict)
 
     def best(self, measure: str) -> Score | None:
@@ -74,6 +151,16 @@ class Comparison:
         for each in {name, rival} - CONTENDERS.keys():
             raise ValueError(unknown_name("model", each, CONTENDERS))
         return _difference(self.daily.get(name), self.daily.get(rival))
+
+    def to_frame(self) -> DataFrame:
+        """A row for each model, with its `gain` over GARCH on a held-out day and its interval."""
+        unknown = (math.nan,) * 3
+        gains = (self.difference(score.name, BASELINE) for score in self.scores)
+        rows = (
+            (*score, *(gain.lead if gain else unknown))
+            for score, gain in zip(self.scores, gains, strict=True)
+        )
+        return from_rows([*Score._fields, "gain", "gain_low", "gain_high"], rows, "name")
 
     def __repr__(self) -> str:
         heads = f"{'Log-likelihood':>15}{'BIC':>11}{'Loss':>9}{'Gain':>8}"
@@ -91,18 +178,61 @@ class Comparison:
         return "\n".join([*map(str.rstrip, lines), f"{NOISES[self.noise]} noise; {days}.", units])
 
 
+@by_column
 def compare_models(returns: ArrayLike, M: int | None = None, noise: str = "student") -> Comparison:
-    """Score eight models, all with zero mean and the same kind of noise, after the first M days.
+    """Score the horizon and leverage models and six rivals, all with zero mean and the same noise.
 
-    Of a longer series, the last 25,000 returns are used.
+    Parameters
+    ----------
+    returns : array_like or pandas.DataFrame
+        Log returns, oldest first. A data frame gives a result for each column. Of a longer series,
+        the last 25,000 are used.
+    M : int, optional
+        The longest horizon. The first M days serve only as history. By default 500, or half the
+        series if that is less.
+    noise : {"student", "normal"}, default "student"
+        For all models.
+
+    Returns
+    -------
+    Comparison
+        In sample, and on the last 30% of the days.
+
+    Raises
+    ------
+    ValueError
+        If the series is too short, stale, not finite, or looks like prices.
+
+    References
+    ----------
+    The manual, docs/fitting.md.
+
+    Examples
+    --------
+    >>> from marketscope import prices
+    >>> from marketscope import volatility as vo
+    >>> found = vo.fitting.compare_models(prices.builtin("sp500").returns[-300:], M=20)
+    >>> [score.name for score in found.scores][:3]
+    ['Horizon', 'GARCH(1,1)', 'FIGARCH']
     """
     return finish(compare_models_steps(returns, M, noise))
 
 
+@steps_of(compare_models)
 def compare_models_steps(
     returns: ArrayLike, M: int | None = None, noise: str = "student"
 ) -> Steps[Comparison]:
-    """`compare_models` in steps: yields progress and the models scored so far."""
+    """`compare_models` in short steps.
+
+    Examples
+    --------
+    >>> from marketscope import prices
+    >>> from marketscope import volatility as vo
+    >>> steps = vo.fitting.compare_models_steps(prices.builtin("sp500").returns[-300:], M=20)
+    >>> *_, (done, result) = steps
+    >>> done
+    1.0
+    """
     returns, noise = checked_returns(returns)[-MAX_DAYS:], checked_noise(noise)
     M = history_length(len(returns), M)
     days = len(returns) - M

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from marketscope.arrays import Array, Floats
 from marketscope.parameters import Parameters
 from marketscope.stats.intervals import NORMAL_QUANTILE, Estimate
+from marketscope.stats.labelled import observed
 from marketscope.stats.series import NOT_RETURNS, staleness, wanders
 from marketscope.steps import Steps
 from marketscope.volatility.fitting.forms import UNKNOWNS, USUAL_M, Form, m_field, stretches
@@ -111,7 +112,7 @@ def maximum_steps(
 
 
 def checked_returns(returns: ArrayLike) -> Floats:
-    values = np.array(returns, dtype=np.float64)
+    values = np.array(observed(returns), dtype=np.float64)
     if values.ndim != 1:
         raise ValueError(f"give one series of returns, not shape {values.shape}")
     if len(bad := np.flatnonzero(~np.isfinite(values))):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from marketscope.arrays import Floats
+from marketscope.frames import DataFrame, from_rows
 from marketscope.stats.intervals import Estimate
 from marketscope.stats.series import LONG_STANDSTILL, standstill
 from marketscope.volatility.fitting.maximum import Errors, Maximum
@@ -14,22 +15,70 @@ Model = TypeVar("Model", bound=Any)
 
 @dataclass(frozen=True, repr=False)
 class Fit(Generic[Model]):
-    """The most likely parameters, for returns of zero mean.
+    """The most likely parameters for returns of zero mean, from a model's `fit`.
 
     A and `log_likelihood` are in the units of the returns given: multiplying the returns by k
-    multiplies A by k and lowers the log-likelihood by `days` × ln k. The rest stay as they are.
-    An error is infinite if the fit has not converged, or says nothing about that parameter.
+    multiplies A by k and lowers the log-likelihood by `days` × ln k. The rest stay as they are. An
+    error is infinite if the fit has not converged, or says nothing about that parameter.
+
+    Attributes
+    ----------
+    model : PathModel
+        With those parameters.
+    standard_errors : dict of str to float
+        From the observed information.
+    robust_errors : dict of str to float
+        From the sandwich formula, which also holds for other noise.
+    intervals : dict of str to Estimate
+        For 95%, from the robust errors.
+    log_likelihood : float
+        Of the days scored.
+    days : int
+        Those scored: all but the first M.
+    converged : bool
+        Whether it can be trusted.
+    reason : str
+        Why not.
+    edges : tuple of str
+        The parameters that lie at an end of their ranges.
+
+    References
+    ----------
+    The manual, docs/fitting.md.
+
+    Examples
+    --------
+    >>> from marketscope import prices
+    >>> from marketscope import volatility as vo
+    >>> fit = vo.HorizonModel.fit(prices.builtin("sp500").returns)
+    >>> fit.converged, round(fit.model.d, 2), fit.to_frame().index.tolist()
+    (True, 1.56, ['A', 'B', 'd'])
     """
 
     model: Model
-    standard_errors: dict[str, float]  # from the observed information
-    robust_errors: dict[str, float]  # the sandwich form, which also holds for other noise
-    intervals: dict[str, Estimate]  # 95%, from the robust errors
+    standard_errors: dict[str, float]
+    robust_errors: dict[str, float]
+    intervals: dict[str, Estimate]
     log_likelihood: float
-    days: int  # those scored: all but the first M
+    days: int
     converged: bool
-    reason: str = ""  # why not
-    edges: tuple[str, ...] = ()  # the parameters that lie at an end of their ranges
+    reason: str = ""
+    edges: tuple[str, ...] = ()
+
+    def to_frame(self) -> DataFrame:
+        """A row for each fitted parameter: its value, both errors and its interval."""
+        rows = (
+            (
+                name,
+                getattr(self.model, name),
+                error,
+                self.robust_errors[name],
+                *self.intervals[name][1:],
+            )
+            for name, error in self.standard_errors.items()
+        )
+        names = ["parameter", "value", "standard_error", "robust_error", "low", "high"]
+        return from_rows(names, rows, "parameter").assign(converged=self.converged)
 
     def __repr__(self) -> str:
         estimates = ", ".join(
