@@ -156,8 +156,8 @@ def test_gross_returns_are_pointed_out():
 def test_misspelt_options_get_the_nearest_name():
     with pytest.raises(InputError, match="did you mean 'Close'"):
         prices.read(text(lines()), column="Clsoe")
-    with pytest.raises(ValueError, match="did you mean 'date_order'"):
-        prices.read(text(lines()), dateorder="dmy")
+    with pytest.raises(ValueError, match="did you mean 'dmy'"):
+        prices.read(text(lines()), date_order="dmyy")
 
 
 def test_dates_that_no_one_order_can_read():

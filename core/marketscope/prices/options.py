@@ -3,13 +3,16 @@
 import os
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from typing import Any, BinaryIO
+from typing import IO, TYPE_CHECKING, Any, TypeAlias
 
 from marketscope.errors import InputError, unknown_name
 from marketscope.fields import Choice, Text
 from marketscope.parameters import Parameters
 
-Source = str | os.PathLike[str] | bytes | BinaryIO
+if TYPE_CHECKING:
+    import pandas
+
+Source: TypeAlias = "str | os.PathLike[str] | bytes | IO[Any] | pandas.DataFrame | pandas.Series"
 MAX_BYTES = 50_000_000  # packed or unpacked
 MAX_ROWS = 2_000_000
 MAX_SERIES = 5_000
@@ -47,7 +50,23 @@ def _menu(label: str, doc: str, options: dict[str, str]) -> Choice:
 
 
 class ReadOptions(Parameters):
-    """Settles what a file leaves open, or overrules what was understood."""
+    """The options of `read`, as fields from which widgets can be made.
+
+    Raises
+    ------
+    ValueError
+        If a value is not among those listed.
+
+    References
+    ----------
+    The manual, docs/price-files.md.
+
+    Examples
+    --------
+    >>> from marketscope import prices
+    >>> list(prices.ReadOptions.param.date_order.options)
+    ['auto', 'dmy', 'mdy', 'ymd']
+    """
 
     sheet = Text("", label="Sheet", doc="A workbook's sheet or an archive's file. * reads all.")
     column = Text("", label="Column", doc="The column to read, in place of the close or the price.")
@@ -67,10 +86,29 @@ def described(option: str, names: Iterable[str] | None = None) -> dict[str, str]
 
 
 class Ambiguous(InputError):
-    """A file that can be read in more than one way.
+    r"""A file that can be read in more than one way. It is an `InputError`.
 
-    Reading again with `option` set to a key of `choices` settles it. The values of `choices` are
-    words to show, and `cause` is the message without that advice.
+    Parameters
+    ----------
+    cause : str
+        The message without its advice.
+    option : str
+        Reading again with this option set to a key of `choices` settles it.
+    choices : mapping of str to str
+        With words to show for each.
+
+    References
+    ----------
+    The manual, docs/price-files.md.
+
+    Examples
+    --------
+    >>> from marketscope import prices
+    >>> try:
+    ...     prices.read(b"02/01/2023,100\n01/02/2023,110")
+    ... except prices.Ambiguous as question:
+    ...     print(question.option, list(question.choices))
+    date_order ['dmy', 'mdy']
     """
 
     def __init__(self, cause: str, option: str, choices: Mapping[str, str]) -> None:
@@ -83,6 +121,18 @@ class Ambiguous(InputError):
     def advice(self, spelt: str) -> str:
         """The whole message, with the option spelt as its reader would give it."""
         return f"{self.cause}. Set {spelt} to one of: {listed(self.choices)}"
+
+
+def check_size(size: int, verb: str) -> None:
+    if size > MAX_BYTES:
+        raise InputError(f"the file {verb} more than the limit of {MAX_BYTES / 1e6:g} MB")
+
+
+def check_shape(rows: int, width: int) -> None:
+    if width > MAX_COLUMNS:
+        raise InputError(f"the file has more than the limit of {MAX_COLUMNS:,} columns")
+    if rows * width > MAX_CELLS:
+        raise InputError(f"the file has more than the limit of {MAX_CELLS:,} cells")
 
 
 def listed(items: Iterable[object], most: int = 8) -> str:

@@ -9,6 +9,7 @@ import numpy as np
 
 from marketscope.arrays import Array, Floats, Ints
 from marketscope.errors import InputError
+from marketscope.frames import DataFrame, from_columns
 from marketscope.prices.options import counted, listed
 
 Day = str | datetime.date | np.datetime64
@@ -16,9 +17,29 @@ Day = str | datetime.date | np.datetime64
 
 
 class Suspect(NamedTuple):
-    """A return that may be a fault of the file and not a move of the market."""
+    """A return that may be a fault of the file, and not a move of the market.
 
-    day: str | int  # its date or, in a file without dates, its row; `Series.without` takes it
+    Attributes
+    ----------
+    day : str or int
+        Its date or, in a file without dates, its row. `Series.without` takes it.
+    log_return : float
+        Its value.
+    cause : str
+        What it looks like.
+
+    References
+    ----------
+    The manual, docs/price-files.md.
+
+    Examples
+    --------
+    >>> from marketscope import prices
+    >>> print(prices.Suspect("2024-01-03", -0.693, "as after a 2-for-1 split"))
+    2024-01-03: -50.0%, as after a 2-for-1 split
+    """
+
+    day: str | int
     log_return: float
     cause: str
 
@@ -29,21 +50,55 @@ class Suspect(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Series:
-    """Log returns, oldest first. `dates` and `rows` say where each one ends."""
+    """Log returns, with what the reader has to say about them, from `read` or `builtin`.
+
+    Attributes
+    ----------
+    name : str
+        That of its column, ticker or sheet.
+    returns : ndarray
+        Oldest first.
+    dates : ndarray of datetime64, or None
+        On which each return ends; in days, unless a day has several rows.
+    rows : ndarray of int
+        On which each ends in the file, from 1.
+    understood : dict of str to str
+        The column, the dates, their order and so on.
+    remarks, warnings : tuple of str
+        What was left out or assumed, and what may make results misleading.
+    suspects : tuple of Suspect
+        None of them is left out unasked.
+    choices : dict
+        Other columns and sheets that could be read.
+    volumes, intraday : ndarray or None
+        For each return, the volume and ln(close / open), if the file has them; NaN where one is
+        missing.
+    set_aside : dict of str to str
+        The file's unusable series, and why.
+
+    References
+    ----------
+    The manual, docs/price-files.md.
+
+    Examples
+    --------
+    >>> from marketscope import prices
+    >>> prices.builtin("sp500").between("2008", "2008").extent
+    '253 returns from 2008-01-02 to 2008-12-31'
+    """
 
     name: str
     returns: Floats
-    dates: Array | None  # datetime64, in days unless a day has several rows; None if there are none
-    rows: Ints  # in the file, from 1
-    understood: dict[str, str] = field(default_factory=dict)  # column, dates, order and so on
-    remarks: tuple[str, ...] = ()  # what was left out or assumed
-    warnings: tuple[str, ...] = ()  # what may make results misleading
+    dates: Array | None
+    rows: Ints
+    understood: dict[str, str] = field(default_factory=dict)
+    remarks: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
     suspects: tuple[Suspect, ...] = ()
-    choices: dict[str, dict[str, str]] = field(default_factory=dict)  # other columns and sheets
-    # For each return, if the file has them; NaN where one is missing.
+    choices: dict[str, dict[str, str]] = field(default_factory=dict)
     volumes: Floats | None = None
-    intraday: Floats | None = None  # ln(close / open)
-    set_aside: dict[str, str] = field(default_factory=dict)  # the file's unusable series, and why
+    intraday: Floats | None = None
+    set_aside: dict[str, str] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.returns)
@@ -54,6 +109,7 @@ class Series:
 
     @property
     def extent(self) -> str:
+        """The number of returns and their first and last date, in words."""
         span = "" if self.dates is None else f" from {self.dates[0]} to {self.dates[-1]}"
         return counted(len(self), "return") + span
 
@@ -118,6 +174,13 @@ class Series:
         which = self.rows[drop] if self.dates is None else self.dates[drop]
         remark = f"{counted(len(which), 'return')} left out as asked: {listed(which)}."
         return replace(self._only(~drop), remarks=(*self.remarks, remark))
+
+    def to_frame(self) -> DataFrame:
+        """A row for each return, by its date if it has one, or else by its row in the file."""
+        index = {"row": self.rows} if self.dates is None else {"date": self.dates}
+        columns = {"returns": self.returns, "volumes": self.volumes, "intraday": self.intraday}
+        known = {name: values for name, values in columns.items() if values is not None}
+        return from_columns(index | known, *index)
 
     def _dates(self) -> Array:
         if self.dates is None:

@@ -16,7 +16,33 @@ BUILTIN = INDICES | SHARES
 
 @cache
 def builtin(name: str) -> Series:
-    """Daily returns of an index from 1999 to 2018, or of a share up to 2013. They are read-only."""
+    """Give the daily returns of an index from 1999 to 2018, or of a share up to 2013.
+
+    Parameters
+    ----------
+    name : {"sp500", "nasdaq", "aapl", "fb", "goog", "ibm", "msft"}
+        Which one.
+
+    Returns
+    -------
+    Series
+        It is read-only, and its `understood` credits the source.
+
+    Raises
+    ------
+    ValueError
+        If the name is unknown.
+
+    References
+    ----------
+    The manual, docs/price-files.md.
+
+    Examples
+    --------
+    >>> from marketscope import prices
+    >>> len(prices.builtin("nasdaq"))
+    5030
+    """
     if name not in BUILTIN:
         raise ValueError(unknown_name("series", name, BUILTIN))
     from marketscope.prices._reading import read_series

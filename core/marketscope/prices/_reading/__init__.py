@@ -19,7 +19,10 @@ _FEW_ROWS = 10  # a sheet of notes may hold a number or two
 
 
 def read_series(source: Source, options: ReadOptions) -> dict[str, Series]:
-    tables, sheet_choices = _tables(load(source, options.encoding), options)
+    sheets = load(source, options.encoding)
+    if sheets and options.decimal == "auto":
+        options = options.replace(decimal=sheets[0].decimal)
+    tables, sheet_choices = _tables(sheets, options)
     if sum(len(table.rows) for table in tables.values()) > MAX_ROWS:
         raise InputError(f"the file has more than the limit of {MAX_ROWS:,} rows")
     found: list[Series] = []
@@ -106,7 +109,7 @@ def _table(sheet: Sheet, options: ReadOptions) -> Table:
     if re.match(rb'(?i)\s*(<!doctype|<html|<\?xml|\{"|\[\{)', sheet.text.getvalue()[:200]):
         raise _NoTable("this is a web page, XML or JSON, not a table; save it as CSV or xlsx")
     with sheet.text as text:
-        grid = split(text.getvalue(), "comma" if sheet.from_workbook else options.separator)
+        grid = split(text.getvalue(), sheet.separator or options.separator)
     if not len(grid):
         raise _NoTable("the file is empty")
     across = grid[:10].matching(DATE).sum(axis=1)

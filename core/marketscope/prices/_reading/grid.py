@@ -13,7 +13,12 @@ from pyarrow import csv as arrow_csv
 
 from marketscope.arrays import Array, Ints
 from marketscope.errors import InputError
-from marketscope.prices.options import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, Ambiguous, described
+from marketscope.prices.options import (
+    MAX_ROWS,
+    Ambiguous,
+    check_shape,
+    described,
+)
 
 from .cells import MARKS, NUMBER, SPACE, Cells, digits_pattern, matches
 
@@ -65,7 +70,7 @@ def split(data: bytes, separator: str) -> Grid:
     mark = SEPARATORS[separator]
     try:
         width = len(next(csv.reader(typical, delimiter=mark, skipinitialspace=True), [])) or 1
-        _check_shape(lines, width)
+        check_shape(lines, width)
         grid = _parse(_without_padding(data, mark), mark, width)
     except (csv.Error, pa.ArrowInvalid):
         cause = "a cell is too long or a quote never ends"
@@ -125,13 +130,6 @@ def _one_number_or_two(name: str, lines: list[str], above: list[str]) -> str:
     return "none"
 
 
-def _check_shape(rows: int, width: int) -> None:
-    if width > MAX_COLUMNS:
-        raise InputError(f"the file has more than the limit of {MAX_COLUMNS:,} columns")
-    if rows * width > MAX_CELLS:
-        raise InputError(f"the file has more than the limit of {MAX_CELLS:,} cells")
-
-
 def _without_padding(data: bytes, mark: str) -> bytes:
     """Arrow takes every space for a separator, and a quote after a space for text."""
     if mark != " ":
@@ -165,7 +163,7 @@ def _parse(data: bytes, mark: str, width: int) -> Grid:
     if odd_rows := list(odd_lines):
         odd = [next(csv.reader([line], delimiter=mark), []) for line in odd_lines.values()]
         widths[np.array(odd_rows) - 1] = [len(cells) for cells in odd]
-        _check_shape(len(rows), widths.max())
+        check_shape(len(rows), widths.max())
         order = np.argsort(np.concatenate([np.delete(rows, np.array(odd_rows) - 1), odd_rows]))
         columns += [pa.chunked_array([pa.repeat("", len(columns[0]))])] * (widths.max() - width)
     for i, cells in enumerate(columns):

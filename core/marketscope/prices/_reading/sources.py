@@ -1,4 +1,4 @@
-"""From a path or bytes to sheets of text, within the size limits and without touching the disk."""
+"""From a file or a data frame to sheets of text, within the size limits, and all in memory."""
 
 import gzip
 import io
@@ -11,12 +11,21 @@ import unicodedata
 import zipfile
 import zlib
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import chardet
 
 from marketscope.errors import InputError
-from marketscope.prices.options import MAX_BYTES, MAX_CELLS, MAX_SHEETS, Source, plain_name
+from marketscope.prices.options import (
+    MAX_BYTES,
+    MAX_CELLS,
+    MAX_SHEETS,
+    Source,
+    check_size,
+    plain_name,
+)
+
+from .tabular import frame_text, parquet_text
 
 WORKBOOK_SECONDS = 60
 _PIECE = 100_000  # characters
@@ -24,6 +33,7 @@ _PIECE = 100_000  # characters
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 _ENCODINGS += ["cp1250", "cp1251", "cp1252"]
 _ZIP, _GZIP, _OLD_WORKBOOK = b"PK\x03\x04", b"\x1f\x8b", b"\xd0\xcf\x11\xe0"
+_PARQUET = b"PAR1\x15"
 _WORKBOOK_PARTS = {"[Content_Types].xml", "content.xml"}
 _DAMAGED = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, OSError, EOFError, RuntimeError)
 
@@ -31,17 +41,24 @@ _DAMAGED = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, OSError, EOFError, R
 class Sheet(NamedTuple):
     name: str
     text: io.BytesIO  # UTF-8, with a line feed after every line; closing it frees it
-    from_workbook: bool = False  # then the text is comma-separated
+    separator: str = ""  # if the text is of our own making
+    decimal: str = "auto"
     hidden: bool = False
 
 
 def load(source: Source, encoding: str) -> list[Sheet]:
     """The sheets of a workbook, the files of an archive, or the one text of any other file."""
-    _check_size(len(data := _content(source)), "is")
+    if hasattr(source, "to_csv"):
+        return [Sheet("", frame_text(source), "comma", "point")]
+    check_size(len(data := _content(source)), "is")
+    if isinstance(data, str):
+        data, encoding = data.encode(errors="replace"), "utf-8-sig"
+    if data.startswith(_PARQUET):
+        return [Sheet("", parquet_text(data), "comma", "point")]
     try:
         if data.startswith(_GZIP):
             data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_BYTES + 1)
-            _check_size(len(data), "unpacks to")
+            check_size(len(data), "unpacks to")
         if data.startswith(_ZIP):
             return _unzip(data, encoding)
     except InputError:
@@ -52,21 +69,22 @@ def load(source: Source, encoding: str) -> list[Sheet]:
     return _workbook(data) if data[:4] == _OLD_WORKBOOK else [Sheet("", _decode(data, encoding))]
 
 
-def _content(source: Source) -> bytes:
+def _content(source: Any) -> bytes | str:
     if isinstance(source, bytes | bytearray | memoryview):
         return bytes(source)
+    if hasattr(source, "read"):
+        try:
+            return source.read(MAX_BYTES + 1)
+        except UnicodeDecodeError as error:
+            raise InputError(f"the file is not {error.encoding} text; open it with 'rb'") from None
     if not isinstance(source, str | os.PathLike):
-        return source.read(MAX_BYTES + 1)
+        kinds = "a path, bytes, an open file, or a pandas DataFrame or Series"
+        raise InputError(f"prices are read from {kinds}, not from a {type(source).__name__}")
     try:
         with Path(source).expanduser().open("rb") as file:
             return file.read(MAX_BYTES + 1)
     except OSError as error:
         raise InputError(f"can't open {str(source)[:200]!r}: {error.strerror}") from None
-
-
-def _check_size(size: int, verb: str) -> None:
-    if size > MAX_BYTES:
-        raise InputError(f"the file {verb} more than the limit of {MAX_BYTES / 1e6:g} MB")
 
 
 def _decode(data: bytes, encoding: str) -> io.BytesIO:
@@ -87,7 +105,7 @@ def _decode(data: bytes, encoding: str) -> io.BytesIO:
 
 def _unzip(data: bytes, encoding: str) -> list[Sheet]:
     archive = zipfile.ZipFile(io.BytesIO(data))
-    _check_size(sum(member.file_size for member in archive.infolist()), "unpacks to")
+    check_size(sum(member.file_size for member in archive.infolist()), "unpacks to")
     if _WORKBOOK_PARTS.intersection(archive.namelist()):
         return _workbook(data)
     visible = (each for each in archive.infolist() if PurePosixPath(each.filename).name[:1] != ".")
@@ -100,8 +118,8 @@ def _unzip(data: bytes, encoding: str) -> list[Sheet]:
             # Python unpacks the other methods without a bound on memory.
             raise InputError("the archive uses an unusual compression; unpack it first")
         content = archive.open(member).read(member.file_size)
-        if content.startswith((_ZIP, _GZIP, _OLD_WORKBOOK)):
-            raise InputError("the archive holds a workbook or another archive; unpack it first")
+        if content.startswith((_ZIP, _GZIP, _OLD_WORKBOOK, _PARQUET)):
+            raise InputError("the archive holds a workbook, Parquet or an archive; unpack it first")
         sheets.append(Sheet(plain_name(member.filename), _decode(content, encoding)))
     return sheets
 
@@ -119,6 +137,11 @@ def _workbook(data: bytes) -> list[Sheet]:
         cause = done.stdout.decode(errors="replace") or "it is damaged, or cells lie too far apart"
         raise InputError(f"can't read the workbook: {cause}")
     return [
-        Sheet(plain_name(name), _decode(text.encode(errors="replace"), "utf-8"), True, hidden)
+        Sheet(
+            plain_name(name),
+            _decode(text.encode(errors="replace"), "utf-8"),
+            "comma",
+            hidden=hidden,
+        )
         for name, text, hidden in json.loads(done.stdout)
     ]
