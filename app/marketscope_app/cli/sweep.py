@@ -75,9 +75,9 @@ def command(
 ) -> int:
     """Run a model or a theory result over a grid of parameters.
 
-    STUDY is one of those that --list shows, such as simulation, classify or horizon. Runs are
-    saved as they finish, and the same command carries on where it was stopped. The exit status is
-    1 if some runs failed; the table gives their causes.
+    STUDY is one of those that --list shows, such as simulation, classify or horizon, or one of
+    your own as FILE.py:NAME. Runs are saved as they finish, and the same command carries on where
+    it was stopped. The exit status is 1 if some runs failed; the table gives their causes.
     """
     from marketscope.experiments.sweeps import Sweep
     from marketscope.experiments.sweeps.table import CSV, PARQUET
@@ -88,7 +88,7 @@ def command(
         _by_name("--vary", vary),
         _by_name("--set", fixed),
         replicates=replicates,
-        seed=seed,
+        seed="scenario" if seed is None else seed,
         together=[[name.strip() for name in group.split(",")] for group in together],
         scenario=Scenario.load(scenario) if scenario else None,
     )
@@ -105,7 +105,7 @@ def command(
         from marketscope_app.plots.sweep import sweep_figures
 
         about = [json.dumps(sweep.description())]
-        for name in plots or [sweep.study.headline]:
+        for name in plots or [results.headline]:
             drawn = sweep_figures(results, name)
             wanted = product(drawn, dict.fromkeys(formats))
             files = [results.save(f"{p.key}.{kind}", picture(p, kind, about)) for p, kind in wanted]

@@ -3,10 +3,30 @@
 from marketscope.fields import Flag, Real, Whole
 from marketscope.parameters import Parameters, seed_field
 
+__all__ = ["Estimators"]
+
 MAX_LAG = 500
 
 
 class Estimators(Parameters):
+    """How tails and memory are measured, for models and data alike.
+
+    Raises
+    ------
+    ValueError
+        If the window of lags is shorter than three.
+
+    References
+    ----------
+    The manual, docs/estimators.md.
+
+    Examples
+    --------
+    >>> from marketscope.experiments.estimators import Estimators
+    >>> Estimators(last_lag=150).window
+    (10, 150)
+    """
+
     tail = Real(
         0.01,
         bounds=(1e-5, 0.5),

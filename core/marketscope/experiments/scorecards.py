@@ -1,14 +1,17 @@
 """Stylised facts of real returns, each against the range of a model's runs of the same length."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from marketscope import prices, stats
 from marketscope import volatility as vo
 from marketscope.experiments.analysis import measure, suit, volumes_of
 from marketscope.experiments.estimators import Estimators
+from marketscope.parameters import Seed
 from marketscope.stats.stylised import LEVERAGE_LAGS, MONTH, NEAR_LAGS, stylised_facts
+
+__all__ = ["Scorecard", "scorecard"]
 
 # The name of each fact, and the number that stands for it.
 FACTS = {
@@ -37,7 +40,30 @@ class Line(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Scorecard:
+    """Seven stylised facts of real returns against a model, from `scorecard`.
+
+    Attributes
+    ----------
+    lines : tuple
+        Each has the fact's `key`, its `value` in the data, the `model`'s range, and whether it
+        `matches`.
+    seed : int or None
+        That of the model's runs.
+
+    References
+    ----------
+    The manual, docs/stocks.md.
+
+    Examples
+    --------
+    >>> from marketscope import stats
+    >>> from marketscope.experiments.scorecards import Scorecard
+    >>> Scorecard.of({"hill": 3.8}, {"hill": stats.Estimate(5, 4, 6)}).missed
+    ['hill']
+    """
+
     lines: tuple[Line, ...]
+    seed: int | None = None
 
     @classmethod
     def of(
@@ -47,10 +73,12 @@ class Scorecard:
 
     @property
     def tested(self) -> list[str]:
+        """The keys of the facts that could be tested."""
         return [line.key for line in self.lines if line.matches is not None]
 
     @property
     def missed(self) -> list[str]:
+        """The keys of those that lie outside the model's range."""
         return [line.key for line in self.lines if line.matches is False]
 
     def __repr__(self) -> str:
@@ -66,9 +94,45 @@ def scorecard(
     series: prices.Series | Sequence[prices.Series],
     model: vo.ReturnModel[Any],
     settings: Estimators | None = None,
-    seed: int = 1,
+    seed: Seed = 1,
 ) -> Scorecard:
-    """Seven facts of one series, or of several pooled, against the model's 95% ranges."""
+    """Set seven facts of real returns against the 95% ranges of a model's runs of the same length.
+
+    Parameters
+    ----------
+    series : prices.Series or sequence of them
+        Several are pooled.
+    model : ReturnModel
+        The model to simulate.
+    settings : Estimators, optional
+        The tail and the lags to fit.
+    seed : int, numpy.random.Generator or None, default 1
+        A generator or None gives a number, which is recorded as `seed`.
+
+    Returns
+    -------
+    Scorecard
+        With the facts that were `missed`.
+
+    Raises
+    ------
+    ValueError
+        If a series is too short to measure.
+    ExplosionError
+        If a run of the model grows without bound.
+
+    References
+    ----------
+    The manual, docs/stocks.md.
+
+    Examples
+    --------
+    >>> from marketscope import prices
+    >>> from marketscope import volatility as vo
+    >>> from marketscope.experiments.scorecards import scorecard
+    >>> "clustering" in scorecard(prices.builtin("ibm"), vo.OneDayModel()).missed
+    True
+    """
     parts = [series] if isinstance(series, prices.Series) else list(series)
     lengths = tuple(map(len, parts))
     suited = suit(settings or Estimators(), lengths)
@@ -80,7 +144,7 @@ def scorecard(
     runs = vo.ensemble_bands(
         model, lengths, runs=runs_for(lengths), seed=seed, tail=used.tail, **lags
     )
-    return Scorecard.of(data, runs.exponents | runs.facts)
+    return replace(Scorecard.of(data, runs.exponents | runs.facts), seed=runs.seed)
 
 
 def runs_for(lengths: Sequence[int]) -> int:

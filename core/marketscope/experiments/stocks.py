@@ -11,7 +11,9 @@ from marketscope.errors import sentence
 from marketscope.experiments.analysis import Measurement, measure
 from marketscope.experiments.estimators import Estimators
 from marketscope.stats.series import staleness
-from marketscope.steps import Steps, finish
+from marketscope.steps import Steps, finish, steps_of
+
+__all__ = ["Stock", "measure_stocks", "measure_stocks_steps"]
 
 _EXPONENTS = ("hill", "gamma1", "gamma2", "volume_hill")
 Row = dict[str, Any]
@@ -19,12 +21,43 @@ Row = dict[str, Any]
 
 @dataclass(frozen=True, eq=False)
 class Stock:
+    """One series' exponents and fit, from `measure_stocks`. `row()` gives them as plain values.
+
+    Attributes
+    ----------
+    name : str
+        The series'.
+    problem : str
+        Why it has no measurement, or one that is not to be trusted.
+    measured : Measurement or None
+        With its `exponents`.
+    first, last : str or None
+        The dates of its returns.
+    warnings : tuple of str
+        The reader's.
+    fit : Fit or None
+        If one was asked for, and could be made.
+    fit_problem : str
+        Why it could not.
+
+    References
+    ----------
+    Feng, Li, Podobnik, Preis and Stanley, PNAS 109:8388 (2012), Eq. 12.
+
+    Examples
+    --------
+    >>> from marketscope import prices
+    >>> from marketscope.experiments.stocks import measure_stocks
+    >>> measure_stocks([prices.builtin("sp500")])[0].in_wedge
+    True
+    """
+
     name: str
-    problem: str = ""  # why it has no measurement, or one that is not to be trusted
+    problem: str = ""
     measured: Measurement | None = None
-    first: str | None = None  # the dates of its returns
+    first: str | None = None
     last: str | None = None
-    warnings: tuple[str, ...] = ()  # the reader's
+    warnings: tuple[str, ...] = ()
     fit: vo.Fit[Any] | None = None
     fit_problem: str = ""
 
@@ -101,17 +134,58 @@ def measure_stocks(
     model: type[vo.PathModel] | None = None,
     noise: str | None = None,
 ) -> list[Stock]:
-    """Each series' tail, memory and volumes and, given a model's class, its fit."""
+    """Measure the tail, memory and volumes of many series.
+
+    A bad one gets a note, and the rest go on.
+
+    Parameters
+    ----------
+    series : iterable of prices.Series
+        The stocks.
+    settings : Estimators, optional
+        The tail and the lags to fit.
+    model : type, optional
+        `HorizonModel` or `LeverageModel`, to fit to each.
+    noise : {"normal", "student"}, optional
+        That of the fits; by default the model's usual kind.
+
+    Returns
+    -------
+    list of Stock
+        What the reader set aside comes last.
+
+    References
+    ----------
+    The manual, docs/stocks.md.
+
+    Examples
+    --------
+    >>> from marketscope import prices
+    >>> from marketscope.experiments.stocks import measure_stocks
+    >>> [stock.name for stock in measure_stocks(map(prices.builtin, prices.INDICES))]
+    ['S&P 500', 'NASDAQ Composite']
+    """
     return finish(measure_stocks_steps(series, settings, model, noise))
 
 
+@steps_of(measure_stocks)
 def measure_stocks_steps(
     series: Iterable[prices.Series],
     settings: Estimators | None = None,
     model: type[vo.PathModel] | None = None,
     noise: str | None = None,
 ) -> Steps[list[Stock]]:
-    """`measure_stocks`, with the stocks so far. What the reader set aside is last."""
+    """`measure_stocks` in short steps.
+
+    Examples
+    --------
+    >>> from marketscope import prices
+    >>> from marketscope.experiments import stocks
+    >>> steps = stocks.measure_stocks_steps([prices.builtin("ibm")])
+    >>> *_, (done, result) = steps
+    >>> done
+    1.0
+    """
     parts, settings, stocks = list(series), settings or Estimators(), list[Stock]()
     for part in parts:
         stock = measure_stock(part, settings)

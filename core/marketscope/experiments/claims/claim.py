@@ -52,7 +52,30 @@ class _Lacking(Statement):
 
 
 class Row(NamedTuple):
-    """A line of the table. Until the claim is checked, `ours` is empty and `verdict` None."""
+    """One claim of a paper beside our result. It is an item of `Comparison.rows`.
+
+    Attributes
+    ----------
+    paper, place, statement : str
+        Which paper makes it, where, and in what words of ours.
+    printed, ours : str
+        What the paper gives, and what we find.
+    verdict : str or None
+        None while it is still to come.
+    method : str
+        How we checked it.
+
+    References
+    ----------
+    The manual, docs/papers.md.
+
+    Examples
+    --------
+    >>> from marketscope.experiments import claims
+    >>> _, table = next(claims.compare_steps())
+    >>> table.rows[0].paper
+    'fragmentation'
+    """
 
     paper: str
     place: str
@@ -65,15 +88,34 @@ class Row(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Comparison:
-    """Every claim, in the order of the papers."""
+    """Every claim of both papers, in their order, from `compare`. `str` counts the verdicts.
+
+    Attributes
+    ----------
+    rows : tuple of Row
+        One for each claim.
+
+    References
+    ----------
+    The manual, docs/papers.md.
+
+    Examples
+    --------
+    >>> from marketscope.experiments import claims
+    >>> _, table = next(claims.compare_steps())
+    >>> {row.paper for row in table.of("volatility").rows}
+    {'volatility'}
+    """
 
     rows: tuple[Row, ...]
 
     def of(self, paper: str) -> "Comparison":
+        """The claims of one paper: "fragmentation" or "volatility"."""
         return Comparison(tuple(row for row in self.rows if row.paper == paper))
 
     @property
     def counts(self) -> Counter[Verdict | None]:
+        """How many claims have each verdict."""
         return Counter(row.verdict for row in self.rows)
 
     def __str__(self) -> str:

@@ -28,7 +28,37 @@ MOST_OF = 0.9  # of a curve's points must lie in the model's band
 
 
 def index_of_the_paper(series: prices.Series) -> prices.Series:
-    """The years that the paper uses. Raises `InputError` unless the series has them daily."""
+    """Cut a series to the years of the second paper's index, 1971 to 2010.
+
+    Parameters
+    ----------
+    series : prices.Series
+        The S&P 500.
+
+    Returns
+    -------
+    prices.Series
+        Those years.
+
+    Raises
+    ------
+    InputError
+        Unless the series has them daily.
+
+    References
+    ----------
+    Feng, Li, Podobnik, Preis and Stanley, PNAS 109:8388 (2012).
+
+    Examples
+    --------
+    >>> from marketscope import prices
+    >>> from marketscope.experiments import claims
+    >>> try:
+    ...     claims.index_of_the_paper(prices.builtin("sp500"))
+    ... except ValueError as error:
+    ...     print(str(error)[:63])
+    the paper uses the 10,000 or so trading days from 1971 to 2010,
+    """
     try:
         index = series.between(*YEARS)
     except ValueError as error:

@@ -22,6 +22,12 @@ def fingerprint(function: Callable[..., Any]) -> str:
     return hashlib.sha256("\n".join(_parts(function, set(), ())).encode()).hexdigest()[:16]
 
 
+def is_installed(module: ModuleType | None) -> bool:
+    """Whether it is a library's or our own, and so not the user's."""
+    ours = getattr(module, "__name__", "").startswith("marketscope.")
+    return ours or (getattr(module, "__file__", None) or "").startswith(_INSTALLED)
+
+
 def _parts(value: Any, seen: set[int], names: tuple[str, ...]) -> Iterator[str]:
     """`names` are those that the referring code uses, which pick out the members of a module."""
     if isinstance(value, str | bytes | int | float | complex | np.generic | Parameters | None):
@@ -40,9 +46,7 @@ def _parts(value: Any, seen: set[int], names: tuple[str, ...]) -> Iterator[str]:
 
 
 def _members(value: Any, seen: set[int], names: tuple[str, ...]) -> Iterator[str]:
-    module = inspect.getmodule(value)
-    installed = (getattr(module, "__file__", None) or "").startswith(_INSTALLED)
-    if installed or getattr(module, "__name__", "").startswith("marketscope."):
+    if is_installed(inspect.getmodule(value)):
         return
     if isinstance(value, FunctionType) and _new(value, seen):
         names = tuple(_names(value.__code__))

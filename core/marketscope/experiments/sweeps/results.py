@@ -1,5 +1,6 @@
 """A finished sweep."""
 
+import re
 from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,32 +13,65 @@ import numpy as np
 from marketscope.arrays import Floats
 from marketscope.errors import unknown_name
 from marketscope.experiments.sweeps import summary
+from marketscope.experiments.sweeps.grid import Grid
 from marketscope.experiments.sweeps.store import Store
-from marketscope.experiments.sweeps.table import PARQUET
+from marketscope.experiments.sweeps.table import PARQUET, result_columns
 from marketscope.stats.lifetimes import Survival, survival
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from marketscope.experiments.sweeps.sweep import Sweep
-
 
 @dataclass(eq=False, repr=False)
 class SweepResults:
-    sweep: "Sweep"
+    """A finished sweep, from `Sweep.run` or `load`.
+
+    Attributes
+    ----------
+    sweep : Grid
+        Its `study`, the values of `vary`, its `replicates` and its `seed`.
+    folder : Path
+        Where its table is.
+
+    References
+    ----------
+    The manual, docs/sweeps.md.
+
+    Examples
+    --------
+    >>> from marketscope.experiments import sweeps
+    >>> results = sweeps.Sweep("classify", {"T": [0.3, 0.2]}).run(workers=0, progress=False)
+    >>> results.table["regime"].tolist()
+    ['unfragmented', 'strong']
+    """
+
+    sweep: Grid
     folder: Path
-    quantities: list[str]  # the table's columns of results
     _description: dict[str, Any]
-    _overwrite: bool
-    _temporary: TemporaryDirectory[str] | None  # held, because the folder goes when this does
+    _overwrite: bool = False
+    _temporary: TemporaryDirectory[str] | None = None  # held, as the folder goes when this does
 
     def __repr__(self) -> str:
         return f"SweepResults({self.sweep}, {self.sweep.runs:,} runs, {len(self.errors):,} failed)"
 
     @cached_property
+    def quantities(self) -> list[str]:
+        """The table's columns of results."""
+        return result_columns(self.folder / PARQUET, self._description)
+
+    @cached_property
     def table(self) -> "pd.DataFrame":
         """A row for each run: its parameters, seed, results, any error, and the version."""
         return self._read()
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A copy of `table`."""
+        return self.table.copy()
+
+    @property
+    def headline(self) -> str:
+        """The result that is plotted unless another is asked for."""
+        return self.sweep.study.headline or re.sub(r"(_\d+)+$", "", "".join(self.quantities[:1]))
 
     @property
     def errors(self) -> "pd.DataFrame":

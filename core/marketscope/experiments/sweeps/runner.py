@@ -59,8 +59,8 @@ def run_sweep(
                     store.add(outcomes)
                     bar.set_postfix_str("" if team.count() else "no workers yet", refresh=False)
                     bar.update(len(outcomes))
-        quantities = write_table(sweep, store)
-    return SweepResults(sweep, path, quantities, description, overwrite, temporary)
+        write_table(sweep, store)
+    return SweepResults(sweep, path, description, overwrite, temporary)
 
 
 def _outcomes(sweep: "Sweep", finished: bytearray, team: Workers) -> Iterator[list[Outcome]]:

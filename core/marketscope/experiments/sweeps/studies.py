@@ -1,5 +1,6 @@
 """What can be swept. A study is a function from groups of parameters to named results."""
 
+import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, get_type_hints
@@ -21,10 +22,34 @@ Results = dict[str, Any]
 
 @dataclass(frozen=True)
 class Study:
+    """What a sweep does in each run. `STUDIES` has them by name, and `study` adds one.
+
+    Attributes
+    ----------
+    name : str
+        Under which it is registered.
+    measure : callable
+        From groups of parameters to named results.
+    groups : tuple of type
+        Those of `measure`'s arguments.
+    headline : str
+        The result that is plotted unless another is asked for. If empty, the first is.
+
+    References
+    ----------
+    The manual, docs/sweeps.md.
+
+    Examples
+    --------
+    >>> from marketscope.experiments import sweeps
+    >>> sweeps.STUDIES["simulation"].headline
+    'share'
+    """
+
     name: str
     measure: Callable[..., Mapping[str, Any]]
-    groups: tuple[type[Parameters], ...]  # the types of `measure`'s arguments
-    headline: str  # the result that is plotted unless another is asked for
+    groups: tuple[type[Parameters], ...] = ()
+    headline: str = ""
 
     @property
     def random(self) -> bool:
@@ -38,23 +63,65 @@ class Study:
 STUDIES: dict[str, Study] = {}
 
 
-def study(name: str, headline: str) -> Callable[[Callable[..., Results]], Callable[..., Results]]:
-    """Register a function whose arguments are annotated with `Parameters` classes.
+def study(
+    name: str, headline: str = ""
+) -> Callable[[Callable[..., Results]], Callable[..., Results]]:
+    """Register a function as a study. Its arguments must be annotated with `Parameters` classes.
 
     It returns numbers, words or arrays by name; an array becomes a column for each entry. A field
     called `seed` gets a different value in every run. A mean duration `x` can come with `x_total`,
     the time observed, and `x_ends`, the spells that ended in it; runs are then pooled by those.
     Where a run has one spell, `x_ends` is True or False, and `x` also has survival curves.
+
+    Parameters
+    ----------
+    name : str
+        For `Sweep`.
+    headline : str, optional
+        The result to plot unless another is asked for; by default the first.
+
+    Returns
+    -------
+    callable
+        A decorator, which leaves the function as it is.
+
+    Raises
+    ------
+    ValueError
+        If an argument lacks such an annotation.
+
+    References
+    ----------
+    The manual, docs/sweeps.md.
+
+    Examples
+    --------
+    >>> from marketscope import fragmentation as fr
+    >>> from marketscope.experiments import sweeps
+    >>> @sweeps.study("spread")
+    ... def spread(model: fr.Model):
+    ...     return {"width": max(model.theta) - min(model.theta)}
+    >>> sweep = sweeps.Sweep("spread", {"theta_1": [0, 0.2]})
+    >>> sweep.run(workers=0, progress=False).table["width"].round(1).tolist()
+    [0.7, 0.5]
     """
 
     def register(measure: Callable[..., Results]) -> Callable[..., Results]:
-        groups = [
-            kind for argument, kind in get_type_hints(measure).items() if argument != "return"
-        ]
-        STUDIES[name] = Study(name, measure, tuple(groups), headline)
+        STUDIES[name] = study_of(measure, name, headline)
         return measure
 
     return register
+
+
+def study_of(measure: Callable[..., Results], name: str, headline: str) -> Study:
+    hints = get_type_hints(measure)
+    for argument in (arguments := inspect.signature(measure).parameters):
+        if not (isinstance(kind := hints.get(argument), type) and issubclass(kind, Parameters)):
+            raise ValueError(
+                f"the argument {argument!r} of {name} needs a class of parameters as its "
+                "annotation, such as fr.Model or fr.Run"
+            )
+    return Study(name, measure, tuple(hints[argument] for argument in arguments), headline)
 
 
 class Duration(Parameters):

@@ -1,25 +1,24 @@
 """Which runs a sweep consists of."""
 
-import math
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
 from marketscope import __version__
-from marketscope.errors import unknown_name
 from marketscope.experiments.sweeps import names
 from marketscope.experiments.sweeps.fingerprint import fingerprint
+from marketscope.experiments.sweeps.grid import Grid
 from marketscope.experiments.sweeps.results import SweepResults
 from marketscope.experiments.sweeps.runner import run_sweep
-from marketscope.experiments.sweeps.studies import STUDIES, Study
-from marketscope.fields import Whole
-from marketscope.parameters import Parameters, seed_field
+from marketscope.experiments.sweeps.studies import Study
+from marketscope.experiments.sweeps.study_files import find_study
+from marketscope.fields import SHORT_SEEDS, Whole
+from marketscope.parameters import Parameters, Seed, seed_field
 from marketscope.threads import CORES
 
 MOST_RUNS = 10**7
-_SEEDS = 10**15  # spreadsheets keep 15 digits
 
 
 class Repeats(Parameters):
@@ -29,14 +28,42 @@ class Repeats(Parameters):
     seed = seed_field()
 
 
-class Sweep:
-    """A study at every combination of the values in `vary`, `replicates` times over.
+class Sweep(Grid):
+    """A study at every combination of some values, several times over.
 
-    Names are those of `Parameters.edit`, such as `T` or `theta_2`. Values are lists, or text such
-    as "0.2,0.25" or "0.1:0.3:21" (first, last, count; add ":log" for even ratios). The names in
-    each group of `together` take their values in step instead. Other parameters come from `fixed`,
-    then from the models in `scenario`, then from the defaults; so does `seed`, from which each run
-    gets its own.
+    Parameters
+    ----------
+    study : str
+        The name of one of `STUDIES`, or "file.py:name" for a function in a file of yours.
+    vary : mapping, optional
+        Names such as `T` or `theta_2`, each with a list of values, or text such as "0.2,0.25" or
+        "0.1:0.3:21" (first, last, count; add ":log" for even ratios).
+    fixed : mapping, optional
+        One value for all runs. Other parameters come from `scenario`, and then from the defaults.
+    replicates : int, default 1
+        Independent runs at each point.
+    seed : int, numpy.random.Generator, None or "scenario", default "scenario"
+        From which each run gets its own. By default it is found as the other parameters are. A
+        number that is drawn is kept in `seed`, which you need in order to resume.
+    together : sequence of sequence of str
+        Groups of varied names that take their values in step, and not as a grid.
+    scenario : iterable of Parameters, optional
+        Models to start from.
+
+    Raises
+    ------
+    ValueError
+        If a name is unknown, a value is out of bounds, or there are more than 10⁷ runs.
+
+    References
+    ----------
+    The manual, docs/sweeps.md.
+
+    Examples
+    --------
+    >>> from marketscope.experiments import sweeps
+    >>> sweeps.Sweep("simulation", {"T": "0.2:0.3:3", "r": [0.01, 0.1]}, replicates=4).runs
+    24
     """
 
     def __init__(
@@ -46,39 +73,29 @@ class Sweep:
         fixed: Mapping[str, Any] | None = None,
         *,
         replicates: int = 1,
-        seed: int | None = None,
+        seed: Seed | Literal["scenario"] = "scenario",
         together: Sequence[Sequence[str]] = (),
         scenario: Iterable[Parameters] | None = None,
     ) -> None:
-        if study not in STUDIES:
-            raise ValueError(unknown_name("study", study, STUDIES))
-        self.study: Study = STUDIES[study]
-        self.groups = groups = _starting_values(self.study, scenario or ())
+        found = find_study(study)
+        self.groups = groups = _starting_values(found, scenario or ())
         vary, fixed = dict(vary or {}), dict(fixed or {})
         if "seed" in vary:
             raise ValueError("the seed varies by itself: ask for replicates instead")
         if both := vary.keys() & fixed.keys():
             raise ValueError(f"{both.pop()} can't be both varied and fixed")
-        self.vary = {name: names.read_values(groups, name, given) for name, given in vary.items()}
+        values = {name: names.read_values(groups, name, given) for name, given in vary.items()}
         self.fixed = {name: names.read_value(groups, name, given) for name, given in fixed.items()}
         seeds = (group.values()["seed"] for group in groups if "seed" in group.fields())
         inherited = self.fixed.pop("seed", next(seeds, 1))
-        repeats = Repeats(replicates=replicates, seed=inherited if seed is None else seed)
-        self.replicates: int = repeats.replicates
-        self.seed: int = repeats.seed
+        repeats = Repeats(replicates=replicates, seed=inherited if seed == "scenario" else seed)
+        super().__init__(found, values, _axes(values, together), repeats.replicates, repeats.seed)
         if self.replicates > 1 and not self.study.random:
             raise ValueError(f"{study} draws no random numbers, so replicates would all be equal")
-        self.axes = _axes(self.vary, together)
-        self.shape = tuple(len(self.vary[axis[0]]) for axis in self.axes)
-        self.runs = math.prod(self.shape) * self.replicates
         if self.runs > MOST_RUNS:
             raise ValueError(f"a sweep has at most {MOST_RUNS:,} runs, not {self.runs:,}")
-        self._first_seed = int(np.random.default_rng(self.seed).integers(_SEEDS))
+        self._first_seed = int(np.random.default_rng(self.seed).integers(SHORT_SEEDS))
         self._check_some_point_works()
-
-    def __repr__(self) -> str:
-        axes = [f"{n:,} × {'+'.join(axis)}" for axis, n in zip(self.axes, self.shape, strict=True)]
-        return f"Sweep({', '.join([self.study.name, *axes])}, replicates={self.replicates})"
 
     def run(
         self,
@@ -89,12 +106,31 @@ class Sweep:
         overwrite: bool = False,
         progress: bool = True,
     ) -> SweepResults:
-        """Do the runs that `folder` doesn't hold yet, and write the table there.
+        """Do the runs that a folder doesn't hold yet, and write the table there.
 
-        They go to `workers` processes (0 is this one), or to the Dask `scheduler` at that address.
-        Without a folder nothing is kept beyond the result. `overwrite` allows a different sweep in
-        the folder, or a file that was changed there, to be replaced; a study of your own then
-        always starts afresh.
+        Parameters
+        ----------
+        folder : str or Path, optional
+            Without one, nothing is kept beyond the result.
+        workers : int
+            The number of processes, by default one for each core. 0 is this one.
+        scheduler : str, optional
+            The address of a Dask scheduler, to use in their place.
+        overwrite : bool, default False
+            Allows a different sweep in the folder, or a file that was changed there, to be
+            replaced. A study of your own then always starts afresh.
+        progress : bool, default True
+            Whether to show a bar.
+
+        Returns
+        -------
+        SweepResults
+            A run that failed has its cause in the table.
+
+        Raises
+        ------
+        InputError
+            If the folder holds something else, or is in use.
         """
         return run_sweep(self, folder, workers, scheduler, overwrite, progress)
 
@@ -106,7 +142,7 @@ class Sweep:
             changes |= {name: self.vary[name][place] for name in axis}
         if self.study.random:
             # The models hash their seeds, so neighbouring ones give independent streams.
-            changes["seed"] = (self._first_seed + run) % _SEEDS
+            changes["seed"] = (self._first_seed + run) % SHORT_SEEDS
         return changes
 
     def description(self) -> dict[str, Any]:

@@ -1,9 +1,11 @@
 """The table of a sweep, a row for each run, written a few rows at a time."""
 
-from itertools import islice
+import re
+from collections.abc import Mapping
+from itertools import dropwhile, islice
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from marketscope import __version__
 from marketscope.experiments.sweeps.store import Store
 from marketscope.experiments.sweeps.work import Outcome
 
@@ -15,8 +17,8 @@ _ROWS_AT_ONCE = 1000
 _WIDENING = (bool, int, float, str)
 
 
-def write_table(sweep: "Sweep", store: Store) -> list[str]:
-    """Write the table in both formats, and return the names of its columns of results."""
+def write_table(sweep: "Sweep", store: Store) -> None:
+    """In both formats."""
     import pyarrow as pa
     import pyarrow.csv
     import pyarrow.parquet
@@ -24,7 +26,7 @@ def write_table(sweep: "Sweep", store: Store) -> list[str]:
     # Runs may differ in their columns, with the number of markets for one, so look at all first.
     sections: list[dict[str, type]] = [{}, {}, {}, {}]
     for outcome in store.outcomes():
-        for kinds, cells in zip(sections, _row(sweep, outcome), strict=True):
+        for kinds, cells in zip(sections, _row(sweep, outcome, store.version), strict=True):
             for name, value in cells.items():
                 if kinds.setdefault(name, type(value)) is not type(value):
                     kinds[name] = max(kinds[name], type(value), key=_WIDENING.index)
@@ -42,7 +44,7 @@ def write_table(sweep: "Sweep", store: Store) -> list[str]:
         pyarrow.parquet.ParquetWriter(parquet_path, schema) as parquet,
         pyarrow.csv.CSVWriter(csv_path, schema) as csv,
     ):
-        parts = (_row(sweep, outcome) for outcome in store.outcomes())
+        parts = (_row(sweep, outcome, store.version) for outcome in store.outcomes())
         rows = (given | results | place | about for place, given, results, about in parts)
         while chunk := list(islice(rows, _ROWS_AT_ONCE)):
             cells = {
@@ -51,17 +53,27 @@ def write_table(sweep: "Sweep", store: Store) -> list[str]:
             batch = pa.record_batch(cells, schema)
             parquet.write(batch)
             csv.write(batch)
-    return [name for name in sections[2] if name not in ("converged", "note")]
 
 
-def _row(sweep: "Sweep", outcome: Outcome) -> tuple[dict[str, Any], ...]:
+def result_columns(path: Path, description: Mapping[str, Any]) -> list[str]:
+    """Those of a table that hold results. They stand between the parameters and the error."""
+    from pyarrow.parquet import read_schema
+
+    varied = (name for axis in description["varied parameters"] for name in axis)
+    given = {"point", "replicate", *varied, *description["fixed parameters"]}
+    names = read_schema(path).names
+    rest = dropwhile(lambda name: {name, re.sub(r"_\d+$", "", name)} & given, names)
+    return [name for name in rest if name not in ("converged", "note", "error", "study", "version")]
+
+
+def _row(sweep: "Sweep", outcome: Outcome, version: str) -> tuple[dict[str, Any], ...]:
     """Where a run stands in the sweep, all its parameters, its results, and its origin."""
     changes = sweep.changes(outcome.run)
     point, replicate = divmod(outcome.run, sweep.replicates)
     place = {"point": point, "replicate": replicate}
     place |= {name: label(changes[name]) for name in sweep.vary}
     place |= {"seed": changes["seed"]} if "seed" in changes else {}
-    about = {"error": outcome.error, "study": sweep.study.name, "version": __version__}
+    about = {"error": outcome.error, "study": sweep.study.name, "version": version}
     return place, outcome.parameters, outcome.results, about
 
 

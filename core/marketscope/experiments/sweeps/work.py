@@ -9,6 +9,7 @@ import numpy as np
 from marketscope import __version__
 from marketscope.experiments.sweeps.names import edited
 from marketscope.experiments.sweeps.studies import Study
+from marketscope.frames import numbered
 
 SECONDS_PER_BATCH = 0.25
 _RESERVED = {"point", "replicate", "error", "study", "version"}
@@ -50,12 +51,12 @@ def run_batch(
 
 
 def _columns(values: Mapping[str, Any]) -> dict[str, Any]:
-    """Plain values by name. The entries of an array are numbered from 1, as on screen."""
+    """Plain values by name. An array has one for each entry."""
     columns = {}
     for name, value in values.items():
         for place, entry in np.ndenumerate(np.array(np.nan if value is None else value)):
             plain = np.asarray(np.nan if entry is None else entry).item()
             if not isinstance(plain, bool | int | float | str):
                 raise TypeError(f"{name} must hold numbers or words, not {type(plain).__name__}")
-            columns[name + "".join(f"_{at + 1}" for at in place)] = plain
+            columns[numbered(name, place)] = plain
     return columns
