@@ -177,7 +177,7 @@ def test_the_figure_of_a_round_shows_each_order_once_on_its_side_of_the_price(th
     round_ = fr.auction_round(model, traders=60, seed=3)
 
     def orders(*stage):
-        drawn = figure(round_plot(round_, model, *stage))
+        drawn = figure(round_plot(round_, *stage))
         return {each.label: each.dimension_values(1) for each in drawn if type(each) is hv.Scatter}
 
     shown = orders()
@@ -186,7 +186,7 @@ def test_the_figure_of_a_round_shows_each_order_once_on_its_side_of_the_price(th
     for name, prices in shown.items():
         above = name.startswith(("Bid", "Invalid ask"))
         assert ((prices > round_.price) == above).all()
-    assert [each.label for each in figure(round_plot(round_, model, ORDERS))] == ["Bid", "Ask"]
+    assert [each.label for each in figure(round_plot(round_, ORDERS))] == ["Bid", "Ask"]
     assert "trades" not in str(list(orders(VALID)))
 
 

@@ -19,11 +19,11 @@ from tests.browser.probes import (
     CROWDED_TICKS,
     FIGURES,
     LEAVING,
-    MODELS,
     NO_LONG_PRESS,
     OUT_OF_SIGHT,
     OVERLAPPING_LABELS,
     SERIES,
+    SLIDERS_IN_SIGHT,
 )
 
 ROOT = Path(__file__).parents[2]
@@ -144,7 +144,7 @@ class Visitor:
         handle = self.handle(label)
         handle.hover()
         bar = handle.evaluate("it => it.closest('.noUi-base').getBoundingClientRect().toJSON()")
-        model = f"{MODELS}.find((each) => each.type === 'Slider' && each.title === {label!r})"
+        model = f"{SLIDERS_IN_SIGHT}.find((each) => each.title === {label!r})"
         low, high = self.page.evaluate(f"[{model}.start, {model}.end]")
         self.page.mouse.down()
         self.page.mouse.move(bar["x"] + bar["width"] * (position - low) / (high - low), bar["y"])

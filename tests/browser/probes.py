@@ -2,6 +2,9 @@
 
 FIGURES = '[...Bokeh.index.all_views()].filter((view) => view.model.type === "Plot")'
 MODELS = "[...Bokeh.documents[0].all_models]"
+SLIDERS_IN_SIGHT = """[...Bokeh.index.all_views()]
+    .filter((view) => view.model.type === "Slider" && view.el.checkVisibility())
+    .map((view) => view.model)"""
 
 # A real tab is hidden as it closes, which stops its jobs on the server. Playwright's is not.
 LEAVING = """Object.defineProperty(document, "hidden", {value: true})

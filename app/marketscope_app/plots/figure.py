@@ -81,8 +81,7 @@ def figure(plot: Plot) -> Any:
     """The whole plot as a `holoviews.Overlay`, with options for Bokeh."""
     drawn = [each for each in elements(plot) if not is_empty(plot.data[each.label])]
     drawn = [each.relabel(plot.aliases.get(each.label, each.label)) for each in drawn]
-    size = {"frame_width": 360 if plot.diagram else 480, "frame_height": 360}
-    return overlay(plot, drawn, title=plot.title, legend_position="right", **size)
+    return overlay(plot, drawn, title=plot.title, legend_position="right")
 
 
 def _dimension(plot: Plot, along: str) -> tuple[str, str]:

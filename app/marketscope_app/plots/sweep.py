@@ -9,7 +9,8 @@ import holoviews as hv
 import numpy as np
 
 from marketscope.arrays import Array, Floats
-from marketscope.experiments.sweeps import Sweep, SweepResults, table
+from marketscope.experiments.sweeps import SweepResults, table
+from marketscope.experiments.sweeps.grid import Grid
 from marketscope_app.plots.cards import Datasets, Elements, Plot
 from marketscope_app.plots.columns import KEY, Label, Series, grid, label, labels
 from marketscope_app.plots.figure import BOXED, QUIET
@@ -30,7 +31,7 @@ def sweep_figures(results: SweepResults, name: str | None = None) -> list[Plot]:
     Other varied parameters give a curve each, or a map if they have many values. The survival
     curves of a lifetime follow.
     """
-    name = name or results.sweep.study.headline
+    name = name or results.headline
     lifetimes = [each for each in results.family(name) if results.has_survival(each)]
     return _means(results, name, bool(lifetimes)) + [
         plot for each in lifetimes for plot in _survival(results, each)
@@ -73,7 +74,7 @@ def _means(results: SweepResults, name: str, logy: bool) -> list[Plot]:
     ]
 
 
-def _curves(sweep: Sweep, name: str, summaries: dict[str, Any], logy: bool) -> Plot:
+def _curves(sweep: Grid, name: str, summaries: dict[str, Any], logy: bool) -> Plot:
     x, axis = _across(sweep)
     order, data = np.argsort(x), dict[str, Series]()
     for title, summary in summaries.items():
@@ -104,7 +105,7 @@ def _with_counts(plot: Plot, x: Floats, counts: list[Any]) -> Plot:
     return replace(plot.plus({"Counts": labels(*rows)}), ylim=(low, top))
 
 
-def _map(sweep: Sweep, name: str, summary: Any) -> Plot:
+def _map(sweep: Grid, name: str, summary: Any) -> Plot:
     """A cell for each point, however unevenly the values are spaced."""
     columns, values, words = sweep.shape[0] if sweep.shape else 1, summary["value"], []
     if values.dtype.kind == "f":
@@ -146,7 +147,7 @@ def _map(sweep: Sweep, name: str, summary: Any) -> Plot:
     )
 
 
-def _words(sweep: Sweep, name: str, summaries: Collection[Any], extra: str) -> dict[str, Any]:
+def _words(sweep: Grid, name: str, summaries: Collection[Any], extra: str) -> dict[str, Any]:
     notes = [f"Means of {sweep.replicates:,} runs{extra}."] if sweep.replicates > 1 else []
     if missing := sum(int((sweep.replicates - each["runs"]).sum()) for each in summaries):
         notes.append(f"Left out as failed, unconverged or without a value: {missing:,}.")
@@ -156,7 +157,7 @@ def _words(sweep: Sweep, name: str, summaries: Collection[Any], extra: str) -> d
     return {"key": name, "title": title, "caption": " ".join(notes)}
 
 
-def _across(sweep: Sweep) -> tuple[Floats, dict[str, Any]]:
+def _across(sweep: Grid) -> tuple[Floats, dict[str, Any]]:
     name = sweep.axes[0][0] if sweep.axes else "point"
     values = sweep.vary.get(name, [""])
     if not all(type(value) in (int, float) for value in values):
@@ -168,7 +169,7 @@ def _across(sweep: Sweep) -> tuple[Floats, dict[str, Any]]:
     return x, {"x": (name, name), "logx": bool(log)}
 
 
-def _row_names(sweep: Sweep, named: bool = True) -> list[str]:
+def _row_names(sweep: Grid, named: bool = True) -> list[str]:
     """Each combination of the axes after the first."""
     parts = [
         [f"{axis[0]} = " * named + _short(value) for value in sweep.vary[axis[0]]]

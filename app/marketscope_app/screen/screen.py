@@ -66,6 +66,7 @@ class Screen:
             cells += 12 if feed.phone else card.width * max(card.rows, 1)
         if feed.sent % 2 == 0 or not self._answers:  # each answer costs the server a millisecond
             self._sight.frame = feed.sent
+        pn.io.push_notebook(self.layout)  # where Panel sends only what goes through its components
 
     def _lay_out(self, frame: Frame) -> None:
         if frame.page.key != self._page:
@@ -103,8 +104,7 @@ class Screen:
             self._feed.painted(told["painted"])
         if "visible" in told:
             self._feed.set_visible(told["visible"])
-        if "cards" in told:
-            self._in_view |= {
-                key: told["cards"][key] for key in told["cards"] if key in self._cards
-            }
+        in_view = {key: seen for key, seen in told.get("cards", {}).items() if key in self._cards}
+        if in_view.items() - self._in_view.items():
+            self._in_view |= in_view
             self._feed.wake()

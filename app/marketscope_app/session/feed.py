@@ -102,9 +102,9 @@ class Feed:
         self._signal.set()
 
     def set_visible(self, visible: bool) -> None:
-        self._visible = visible
-        self._stale = True
-        self._signal.set()
+        if visible != self._visible:
+            self._visible, self._stale = visible, True
+            self._signal.set()
 
     def wake(self) -> None:
         """Ask for a frame, from any thread."""

@@ -14,9 +14,7 @@ from marketscope_app.classroom.directory import directory
 from marketscope_app.classroom.seat import ClassSeat
 from marketscope_app.pages import PAGES
 from marketscope_app.resources import ASSETS
-from marketscope_app.screen.screen import Screen
 from marketscope_app.screen.sidebar import TRANSPORT
-from marketscope_app.sections import Learn
 from marketscope_app.session.feed import Feed
 from marketscope_app.session.limits import MAX_VIEWERS, MAX_WITH_RETURNING
 from marketscope_app.session.room import room
@@ -24,10 +22,10 @@ from marketscope_app.session.session import Frame, Session
 from marketscope_app.shell.browser import Browser
 from marketscope_app.shell.class_bar import ClassBar
 from marketscope_app.shell.class_dialogs import ClassDialogs
-from marketscope_app.shell.dialogs import Dialogs
+from marketscope_app.shell.dialogs import EXTENSIONS, Dialogs
 from marketscope_app.shell.identity import visitor
-from marketscope_app.shell.take_home import take_home
-from marketscope_app.widgets.files import DropDown
+from marketscope_app.shell.sharing import share_menu
+from marketscope_app.shell.stage import Stage
 from marketscope_app.widgets.look import button, change, sheet, styled
 
 BEAT = 2000  # milliseconds; browser.js waits for three
@@ -37,7 +35,7 @@ _LOGO = "data:image/svg+xml;base64," + b64encode((ASSETS / "logo.svg").read_byte
 
 def dashboard() -> Any:
     """What to serve to a viewer."""
-    pn.extension("filedropper", "katex", "modal")
+    pn.extension(*EXTENSIONS)
     browser, peer = visitor()
     if len(room().present) >= (MAX_WITH_RETURNING if directory().knows(browser) else MAX_VIEWERS):
         return pn.pane.Str(
@@ -66,11 +64,7 @@ class Shell:
             "L": lambda: browser.param.update(large=not browser.large),
             "D": lambda: browser.param.update(dark=not browser.dark),
         }
-        self._tabs = {
-            name: button(name.capitalize(), self._keys[str(n)], "tab")
-            for n, name in enumerate(PAGES, 1)
-        }
-        self._share = DropDown("Share", "tool", self._ways_to_share)
+        self._share = share_menu(feed, dialogs, lambda: browser.address)
         equations, large, theme = (
             button(label, self._keys[key], f"quiet {look}", face, description=f"{label} ({key})")
             for label, key, face, look in (
@@ -82,15 +76,13 @@ class Shell:
         class_dialogs = ClassDialogs(feed, seat, dialogs, browser)
         self._bar = ClassBar(feed, seat, class_dialogs)
         live = button("Class", class_dialogs.open, "quiet tool", "class")
-        self._stage, self._loaded = pn.Column(**styled("stage")), False
-        self._page = ""
-        self._layout: Any = None
+        self._stage, self._loaded = Stage(feed, PAGES), False
         self._told: object = None
         items = {
-            "nav": pn.Row(*self._tabs.values(), **styled("", "nav")),
+            "nav": self._stage.nav,
             "tools": pn.Row(live, equations, self._share, large, theme, **styled("", "tools")),
             "bar": self._bar.layout,
-            **{"stage": self._stage, "dialog": dialogs.modal, "browser": browser},
+            **{"stage": self._stage.layout, "dialog": dialogs.modal, "browser": browser},
         }
         self.template = pn.Template(_TEMPLATE, items=items)
         known = {"logo": _LOGO, "version": __version__, "styles": sheet("theme") + sheet("shell")}
@@ -113,23 +105,14 @@ class Shell:
         self._feed.wake()
 
     def _show(self, frame: Frame) -> None:
-        """A page is put together off stage, even while the browser loads, and goes on whole."""
-        feed, page = self._feed, frame.page
-        if page.key != self._page:
-            self._page, self._layout = page.key, Screen(feed, page.key).layout
-        if not feed.complete and self._layout not in self._stage.objects:
-            feed.painted(feed.sent)
-        elif self._loaded and self._layout not in self._stage.objects:
-            self._stage.objects = [self._layout]
-            feed.await_paint()
+        page = frame.page
+        self._stage.show(frame, self._loaded)
         if not self._loaded:
             return
         self._bar.show()
         query = self._seat.query(frame)
         if self._told != (told := (page.key, query, frame.entry, frame.memento)):
             self._told = told
-            for name, tab in self._tabs.items():
-                change(tab, styles={"--current": str(int(name == page.key))})
             title = f"{page.key.capitalize()} · Marketscope"
             place = {"title": title, "query": query, "entry": frame.entry}
             change(self._browser, place=place, memento=frame.memento)
@@ -150,29 +133,3 @@ class Shell:
         feed, browser = self._feed, self._browser
         feed.dark, feed.type_scale, feed.touch = browser.dark, browser.type_scale, browser.touch
         feed.wake()
-
-    def _ways_to_share(self) -> list[Any]:
-        dialogs, notify = self._dialogs, self._feed.notify
-
-        def link() -> None:
-            query = self._feed.frame.address if self._feed.frame else ""
-            dialogs.text("Link to this scenario", self._browser.address + query)
-
-        async def scenario_file() -> bytes:
-            return await self._feed.ask(lambda session: session.scenario.toml().encode())
-
-        def lesson_file() -> None:
-            take_home(dialogs, self._feed.frame.scenario[Learn].lesson if self._feed.frame else "")
-
-        def entry(label: str, run: Callable[[], Any]) -> pn.widgets.Button:
-            made = button(label, self._share.close, "entry")
-            made.on_click(lambda event: pn.state.execute(run))
-            return made
-
-        return [
-            entry("Link to this scenario", link),
-            entry("Python for these numbers", dialogs.script),
-            self._share.download("Save scenario file", "scenario.toml", scenario_file, notify),
-            entry("Load scenario file", dialogs.load),
-            entry("Take a lesson home", lesson_file),
-        ]

@@ -11,6 +11,8 @@ from marketscope_app.session.session import Session
 from marketscope_app.widgets.files import FileDrop
 from marketscope_app.widgets.look import button, heading, html, styled
 
+EXTENSIONS = "filedropper", "katex", "modal"  # of Panel
+
 # The clipboard API is missing over plain HTTP, which is how a classroom connects.
 _COPY = """
 const put = (copy) => (copy.clipboardData.setData("text/plain", box.value), copy.preventDefault())

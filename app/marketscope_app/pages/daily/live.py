@@ -53,7 +53,7 @@ class LiveRun(Generic[AnyRun]):
             except vo.ExplosionError as error:
                 self.problem = str(error)
                 return
-            old, latest = vars(self.recent).values(), vars(new[-timeline.span :]).values()
+            old, latest = self.recent.arrays().values(), new[-timeline.span :].arrays().values()
             joined = map(np.concatenate, zip(old, latest, strict=True))
             self.recent = type(new)(*joined)[-timeline.span :]
             timeline.today += len(new)

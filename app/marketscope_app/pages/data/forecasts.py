@@ -78,7 +78,7 @@ def _ahead_steps(
     if model:
         series = selection.used()[0]
         found = vo.forecast(model, series.returns, seed=seed, **risk.values())
-        cards = [plots.volatility_plot(series, found), *plots.fan_plots(series, found)]
+        cards = [plots.volatility_plot(series, found), *plots.fan_plots(series.returns, found)]
         cards.append(plots.residual_plot(model, found))
         yield 1.0, (series, found, [replace(card, width=4) for card in cards])
 

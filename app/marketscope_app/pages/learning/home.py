@@ -56,7 +56,7 @@ class Welcome(Page):
         count, stage = divmod(self._rounds // _ROUNDS_PER_STAGE + TRADES, _STAGES)
         model, seed = shown[fr.Model], (shown[fr.Run].seed + count) % 1_000_000
         round_ = memo(fr.auction_round, model, 0, 30, seed)
-        cards: list[Card] = [memo(round_plot, round_, model, min(stage, TRADES))]
+        cards: list[Card] = [memo(round_plot, round_, min(stage, TRADES))]
         if self.bench.ready(*self._markets.kernels):
             crowd = self._markets.draw(shown).card("class1")
             caption = "The markets are all alike, and so are the traders."

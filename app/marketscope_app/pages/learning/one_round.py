@@ -45,7 +45,7 @@ class RoundPage(Page):
     def draw(self, scenario: Scenario) -> View:
         model, memo = scenario[fr.Model], self.bench.memo
         round_ = memo(fr.auction_round, model, 0, scenario[OneRound].orders, scenario[fr.Run].seed)
-        cards: list[Card] = [memo(round_plot, round_, model, self._stage)]
+        cards: list[Card] = [memo(round_plot, round_, self._stage)]
         facts: dict[str, float] = {"trades": round_.trades}
         for name, orders in (("bids", round_.bids), ("asks", round_.asks)):
             facts |= {name: len(orders.prices), f"valid_{name}": int(orders.valid.sum())}

@@ -15,9 +15,9 @@ BUYERS, SELLERS = SERIES[:2]
 _SIDES = (("Bid", BUYERS, -1, "circle", "x"), ("Ask", SELLERS, 1, "square", "cross"))
 
 
-def round_plot(round_: fr.AuctionRound, model: fr.Model, stage: int = TRADES) -> Plot:
+def round_plot(round_: fr.AuctionRound, stage: int = TRADES) -> Plot:
     """Bids fall and asks rise from left to right, like curves of demand and supply."""
-    bids, asks = round_.bids, round_.asks
+    bids, asks, model = round_.bids, round_.asks, round_.model
     longest = max(len(bids.prices), len(asks.prices))
     size = float(np.clip(70 / longest**0.5, 4, 13))
     edge = 1.12 * (longest + 1)  # leaves room for the price's label

@@ -90,9 +90,9 @@ def _daily_chart(data: Datasets) -> Elements:
     ]
 
 
-def fan_plots(series: prices.Series, found: vo.Forecast) -> list[Plot]:
+def fan_plots(returns: Floats, found: vo.Forecast) -> list[Plot]:
     days = found.price_fan.shape[1]
-    log_prices = np.append(0, series.returns[-days:].cumsum())
+    log_prices = np.append(0, returns[-days:].cumsum())
     ends = (number(each, "{:.1%}") for each in found.price_fan[[0, -1], -1])
     price = Plot(
         key="fan",

@@ -28,7 +28,7 @@ def error_chart(
 def scan_series(
     name: str, scan: vo.Scan | None, parameter: str, exponent: str, **fixed: float
 ) -> dict[str, Series]:
-    curve = scan.curve(parameter, exponent, **fixed) if scan else np.empty((4, 0))
+    curve = scan.curve(parameter, exponent, fixed) if scan else np.empty((4, 0))
     return error_bars(name, *curve)
 
 
