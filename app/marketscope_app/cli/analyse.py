@@ -74,7 +74,7 @@ def command(
 ) -> None:
     """Print the tail exponents, γ₁, γ₂ and a model's fit for each series in some price files.
 
-    A file is CSV, text or a workbook; - is standard input. Intervals are for 95%.
+    A file is CSV, text, a workbook or Parquet; - is standard input. Intervals are for 95%.
     """
     if not files and not builtin:
         raise click.UsageError("name a price file, or a series with --builtin")

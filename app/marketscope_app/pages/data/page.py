@@ -27,8 +27,9 @@ _UPLOAD = Upload(
     "Your own prices",
     "upload",
     prices.MAX_BYTES,
-    help="CSV, text or a workbook of up to 50 MB, as you downloaded it. Only you see it, unless "
-    "you show it to your class, and it is never written to disk. Add more files to pool them.",
+    help="CSV, text, a workbook or Parquet of up to 50 MB, as you downloaded it. Only you see it, "
+    "unless you show it to your class, and it is never written to disk. Add more files to pool "
+    "them.",
 )
 
 
