@@ -17,7 +17,8 @@ def upgrade(database: sqlite3.Connection, found: dict[str, Any], wanted: dict[st
     # A folder that doesn't name its study's code takes that of the first to open it.
     if "code" in wanted:
         found.setdefault("code", wanted["code"])
-    if found["format"] == 1 < wanted["format"]:
+    # Results from `load` save files under the folder's own description, and leave its format.
+    if found["format"] == 1 and wanted["format"] > 1:
         found["format"] = 2
         if _NO_FEES.keys() <= wanted["fixed parameters"].keys() - found["fixed parameters"].keys():
             _add_fees(database, found)

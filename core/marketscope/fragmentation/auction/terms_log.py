@@ -38,4 +38,6 @@ class TermsLog:
     def restore(self, state: State) -> None:
         entries = np.zeros(len(state["after"]), self._kept[0].dtype)
         fill(fields_of(entries, "after terms"), state)
-        self._kept = entries, range(len(entries) + 1).index(state["count"])
+        if state["count"] not in range(len(entries) + 1):
+            raise ValueError("its count of changes of terms doesn't fit their list")
+        self._kept = entries, int(state["count"])
