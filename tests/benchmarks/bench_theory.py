@@ -90,7 +90,7 @@ def first_picture(plane):
 def measure():
     xs = np.linspace(FIGURE_4.left, FIGURE_4.right, 17)[1::2]
     ys = np.linspace(FIGURE_4.top, FIGURE_4.bottom, 17)[1::2].tolist()
-    columns = [FIGURE_4.model_at(fr.Model(), x, 1.0) for x in xs]
+    columns = [FIGURE_4.model_at(fr.Model(), x, 1.0).arrays() for x in xs]
     grid = [FIGURE_4.model_at(fr.Model(), x, y) for x in xs for y in ys]
     usual = per_cell(
         "Fig. 4's plane",

@@ -113,7 +113,7 @@ def test_a_curve_is_that_of_the_state_and_no_fine_scan_beats_its_best(term, goal
 @given(models(most_markets=4), st.floats(0.15, 0.4))
 def test_the_short_ways_give_the_state_for_long_memory(model, inverse_beta):
     model = model.replace(beta=1 / inverse_beta)
-    state, taken = fr.long_memory_state(model), takings_under(model.terms(), model, model.arrays())
+    state, taken = fr.long_memory_state(model), takings_under(model.terms(), model.arrays())
     assert_allclose(taken, [state.shares, state.trades, state.revenue], atol=1e-4)
 
 

@@ -43,6 +43,11 @@ class ModelArrays(NamedTuple):
         theta, profit_fee, trade_fee = np.array(terms, float, order="C")
         return self._replace(theta=theta, profit_fee=profit_fee, trade_fee=trade_fee)
 
+    def with_values(self, sizes: Floats | None = None, **values: Floats) -> "ModelArrays":
+        """As `Model.replace`, but unchecked, and with an entry for each market or class."""
+        shares = self.shares if sizes is None else sizes / sizes.sum()
+        return self._replace(shares=shares, **values)  # type: ignore[arg-type]
+
     def overall_ratio(self) -> float:
         """The whole population's buyers per seller."""
         buyers = float(self.shares @ self.p_buy)

@@ -5,8 +5,8 @@ from scipy import stats
 
 from marketscope.fragmentation.auction import draws
 from marketscope.fragmentation.auction.draws import STREAMS, TAIL, UNIT
-from marketscope.fragmentation.auction.lanes import LANES, load, store
 from marketscope.fragmentation.auction.traders import GOLDEN
+from marketscope.fragmentation.lanes import LANES, load, store
 
 
 def generator(seed):

@@ -3,9 +3,10 @@ import pytest
 from numpy.testing import assert_allclose
 
 from marketscope import fragmentation as fr
-from marketscope.fragmentation.phases.column import Column
+from marketscope.fragmentation.phases.column import Column, Hints, Ladder, scan_column
 from marketscope.fragmentation.phases.outlines import trace
 from marketscope.fragmentation.phases.plane import axes_of
+from marketscope.fragmentation.phases.probes import Finding
 from marketscope.fragmentation.phases.structure import PeakKind, changes_between, structure_of
 
 REGIMES = ("unfragmented", "weak", "strong", "unresolved")
@@ -118,7 +119,7 @@ def made_up(edges, counts):
     """A column whose one class has these numbers of peaks."""
     bands = [structure_of([[PeakKind(m, m == 0) for m in range(n)]], [False]) for n in counts]
     changes = [(), *map(changes_between, bands, bands[1:]), ()]
-    return Column(np.array(edges, float), tuple(bands), tuple(changes), None, (), None)
+    return Column(np.array(edges, float), tuple(bands), tuple(changes), None, {})
 
 
 def test_an_island_begins_where_it_lies():
@@ -175,3 +176,29 @@ def test_every_axis_sets_its_parameter():
 def test_bad_planes(arguments, words):
     with pytest.raises(ValueError, match=words):
         fr.phase_diagram(fr.Model(), **arguments)
+
+
+@pytest.mark.parametrize(
+    ("theta", "along"), [((0.3, 0.35, 0.7), "theta_2"), ((0.2, 0.45, 0.6, 0.8), "p_buy_1")]
+)
+def test_traced_columns_have_the_edges_that_a_search_finds(theta, along, monkeypatch):
+    model, options = fr.Model(theta=theta), {"left": 0.3, "resolution": 12}
+    traced = fr.phase_diagram(model, along, **options)
+    monkeypatch.setattr("marketscope.fragmentation.phases.diagram.hints_at", lambda *_: None)
+    searched = fr.phase_diagram(model, along, **options)
+    assert traced.xs == searched.xs
+    assert len(traced.xs) > 40
+    for ours, theirs in zip(traced.columns, searched.columns, strict=True):
+        assert (ours.edges.tolist(), ours.changes) == (theirs.edges.tolist(), theirs.changes)
+    assert np.nanmax(np.abs(traced.shares() - searched.shares())) < 0.015  # half of a swift step
+
+
+@pytest.mark.parametrize("expected", [0, 18, 21, 22, 40, 63])
+def test_an_edge_is_found_wherever_it_was_expected_and_whatever_was_assumed(expected):
+    one, two = (Finding(made_up([1, 0], [count]).structures[0], [0.5, 0.5]) for count in (1, 2))
+    ladder = Ladder(1.0, 0.0, 4, 16)
+    hints = Hints([expected], {rung: one if rung < 64 else two for rung in ladder.grid})
+    scan = scan_column(lambda ys: [[one if y > 0.67 else two for y in ys]], ladder, str, hints)
+    with pytest.raises(StopIteration) as end:
+        [next(scan) for _ in range(100)]
+    assert end.value.value.edges.tolist() == [1, 1 - 21.5 / 64, 0]

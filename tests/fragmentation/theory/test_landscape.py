@@ -6,7 +6,7 @@ from scipy.integrate import quad
 
 from marketscope import fragmentation as fr
 from marketscope.fragmentation.theory.action import action_terms
-from marketscope.fragmentation.theory.escapes import find_peaks, tree_rule
+from marketscope.fragmentation.theory.escapes import Escapes, peaks_at, tree_rule
 from marketscope.fragmentation.theory.polyline import normals_of
 from tests.fragmentation.theory import literal
 from tests.fragmentation.theory.strategies import models, random_model
@@ -141,7 +141,7 @@ def test_gradient_and_hessian_of_the_action(kind):
         action_terms(trader, nodes + side * np.einsum("kw,kwd->kd", move, normals), normals)
         for side in (-1, 0, 1)
     )
-    lower = sum(np.diag(bands[0, k:, k], -k) for k in range(4))
+    lower = sum(np.diag(bands[0, : 66 - k, k], -k) for k in range(4))
     curvature = move.ravel() @ (lower + np.tril(lower, -1).T) @ move.ravel()
     assert (high[0] - low[0]) / 2 == pytest.approx(gradient @ move.ravel(), rel=1e-3)
     assert high[0] + low[0] - 2 * action == pytest.approx(curvature, rel=1e-3)
@@ -150,13 +150,11 @@ def test_gradient_and_hessian_of_the_action(kind):
 @pytest.mark.parametrize("action", ["gaussian", "exact"])
 def test_slopes_of_the_depths(action):
     model = fr.Model(theta=(0.5, 0.65, 0.4), beta=1 / 0.14, trade_fee=(0, 0.02, 0))
-    traders = [
-        fr.Landscape(
-            model, np.add((0.9, 1.2, 1.1), side * np.array([1e-3, -2e-3, 5e-4])), action=action
-        ).trader
-        for side in (-1, 0, 1)
-    ]
-    low, here, high = (find_peaks(trader, 128) for trader in traders)
+    ratios = np.add((0.9, 1.2, 1.1), np.outer((-1, 0, 1), (1e-3, -2e-3, 5e-4)))
+    traders = [fr.Landscape(model, each, action=action).trader for each in ratios]
+    arrays = model.replace(p_buy=model.p_buy[:1]).arrays()
+    escapes = Escapes(action == "exact", segments=128)
+    low, here, high = (peaks_at(arrays, each, escapes) for each in ratios)
     change = (traders[2].orders["fill"] - traders[0].orders["fill"]).T
     assert_allclose(high.depths - low.depths, (here.slopes * change).sum((1, 2)), rtol=5e-3)
 

@@ -10,14 +10,13 @@ from typing import Any
 import numpy as np
 
 from marketscope.arrays import Array
-from marketscope.fragmentation.auction.lanes import (
+from marketscope.fragmentation.lanes import (
     LANES,
     bits_of,
     from_bits,
     load,
     multiply_add,
     polynomial,
-    sqrt,
     store,
     to_float,
     to_int,
@@ -112,7 +111,7 @@ def fill_normal(words: Array, out: Array, length: int) -> None:
         store(out, start, x * polynomial(x, _SCALED_LOG) + exponent * _SCALED_LOG_TWO)
     for start in range(0, length, 2 * LANES):
         word = load(words, start + LANES)
-        radius = from_bits(bits_of(sqrt(from_bits(load(out, start)))) | (word << 31))
+        radius = from_bits(bits_of(math.sqrt(from_bits(load(out, start)))) | (word << 31))
         angle = to_float(word) * 2.0**-32
         square = angle * angle
         store(out, start, to_int(radius * polynomial(square, _COSINE)))

@@ -7,17 +7,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from marketscope.arrays import Array, Floats, Ints
-from marketscope.fragmentation.auction.lanes import (
+from marketscope.fragmentation.auction.state import BLOCK
+from marketscope.fragmentation.lanes import (
     LANES,
-    larger,
     load,
-    smaller,
     spread,
     store,
     to_int,
     where,
 )
-from marketscope.fragmentation.auction.state import BLOCK
 from marketscope.jit import kernel
 
 MOST_BINS = 2048
@@ -103,7 +101,7 @@ def _count(
                 x = load(attractions, first + start) - other
                 beyond = beyond | (x < low) | (x > high)
                 scaled = (x - low) * (bins / (high - low))
-                place = place * bins + to_int(smaller(larger(scaled, 0), bins - 1))
+                place = place * bins + to_int(min(max(scaled, 0), bins - 1))
             store(places, start, where(beyond, outside, place))
         row = cells[blocks[index].trader_class]
         for trader in range(size):

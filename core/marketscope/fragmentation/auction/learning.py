@@ -6,7 +6,8 @@ import numpy as np
 
 from marketscope.arrays import Array, Floats
 from marketscope.fragmentation.auction.draws import UNIT
-from marketscope.fragmentation.auction.lanes import (
+from marketscope.fragmentation.auction.state import BLOCK
+from marketscope.fragmentation.lanes import (
     LANES,
     load,
     spread,
@@ -16,7 +17,6 @@ from marketscope.fragmentation.auction.lanes import (
     where,
     widen,
 )
-from marketscope.fragmentation.auction.state import BLOCK
 from marketscope.jit import inline, kernel
 
 

@@ -5,23 +5,21 @@ from typing import Any
 import numpy as np
 
 from marketscope.arrays import Array, Floats
-from marketscope.fragmentation.auction.lanes import (
+from marketscope.fragmentation.auction.state import BLOCK, SHUT
+from marketscope.fragmentation.auction.traders import LANE_NUMBERS, appeal
+from marketscope.fragmentation.lanes import (
     LANES,
     greatest,
-    larger,
     load,
     mask_bits,
     narrow,
     ones,
-    smaller,
     spread,
     store,
     to_float,
     total,
     where,
 )
-from marketscope.fragmentation.auction.state import BLOCK, SHUT
-from marketscope.fragmentation.auction.traders import LANE_NUMBERS, appeal
 from marketscope.fragmentation.model import ModelArrays
 from marketscope.fragmentation.payoffs import market_moments
 from marketscope.jit import kernel
@@ -49,12 +47,12 @@ def follow_loyalty(block: Any, attractions: Array, markets: int, margin: float, 
     loyal_to = block.loyal_to
     for start in range(0, block.size, LANES):
         best, second = load(attractions, start), spread(np.float32(-SHUT))
-        lowest = smaller(lowest, best)
+        lowest = min(lowest, best)
         for market in range(1, markets):
             attraction = load(attractions, market * BLOCK + start)
-            second = larger(second, smaller(best, attraction))
-            best, lowest = larger(best, attraction), smaller(lowest, attraction)
-        highest = larger(highest, best)
+            second = max(second, min(best, attraction))
+            best, lowest = max(best, attraction), min(lowest, attraction)
+        highest = max(highest, best)
         store(bar, start, second + margin)
     block.widest = greatest(highest - lowest)
     for start in range(0, block.size, LANES):
@@ -83,7 +81,7 @@ def count_favourites(blocks: Array, attractions: Array, handicaps: Array, out: F
         for start in range(0, size, LANES):
             best, ties = spread(np.float32(-SHUT)), spread(np.int32(0))
             for market in range(markets):
-                best = larger(best, appeal(attractions, handicaps, first + start, market))
+                best = max(best, appeal(attractions, handicaps, first + start, market))
             for market in range(markets):
                 tied = appeal(attractions, handicaps, first + start, market) == best
                 ties = where(tied, ties + 1, ties)

@@ -12,7 +12,9 @@ import numpy as np
 
 from marketscope.arrays import Array
 from marketscope.fragmentation.auction.draws import TAIL, UNIT, fill_random, random_below
-from marketscope.fragmentation.auction.lanes import (
+from marketscope.fragmentation.auction.state import INVALID, UNMATCHED
+from marketscope.fragmentation.auction.traders import count_groups
+from marketscope.fragmentation.lanes import (
     LANES,
     count_bytes,
     load,
@@ -25,8 +27,6 @@ from marketscope.fragmentation.auction.lanes import (
     where,
     widen,
 )
-from marketscope.fragmentation.auction.state import INVALID, UNMATCHED
-from marketscope.fragmentation.auction.traders import count_groups
 from marketscope.jit import kernel
 
 _UNREACHABLE = 1000 * UNIT

@@ -12,11 +12,11 @@ from marketscope.fragmentation.auction.draws import (
     power_of_two,
     uniform,
 )
-from marketscope.fragmentation.auction.lanes import (
+from marketscope.fragmentation.auction.state import ABSENT, BLOCK
+from marketscope.fragmentation.lanes import (
     LANES,
     add_into,
     count_bytes,
-    larger,
     load,
     narrow,
     spread,
@@ -24,7 +24,6 @@ from marketscope.fragmentation.auction.lanes import (
     where,
     widen,
 )
-from marketscope.fragmentation.auction.state import ABSENT, BLOCK
 from marketscope.jit import inline, kernel
 
 LANE_NUMBERS = np.arange(LANES, dtype=np.int32)
@@ -66,10 +65,10 @@ def _clip(attractions: Array, exchange: Any, size: int, reach: float, out: Array
     for start in range(0, size, LANES):
         highest = appeal(attractions, handicaps, start, 0)
         for market in range(1, markets):
-            highest = larger(highest, appeal(attractions, handicaps, start, market))
+            highest = max(highest, appeal(attractions, handicaps, start, market))
         for market in range(markets):
             behind = appeal(attractions, handicaps, start, market) - highest
-            store(out, market * BLOCK + start, larger(behind, -reach))
+            store(out, market * BLOCK + start, max(behind, -reach))
 
 
 @kernel

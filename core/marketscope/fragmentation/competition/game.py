@@ -130,8 +130,7 @@ class Game(Responses):
     """The markets of one population with long memory."""
 
     def __init__(self, model: Model) -> None:
-        self._model = model.with_slow_r()
-        self._arrays = self._model.arrays()
+        self._arrays = model.with_slow_r().arrays()
         self._known: dict[bytes, Takings | None] = {}
 
     @property
@@ -143,7 +142,7 @@ class Game(Responses):
         order = np.lexsort(terms)  # markets differ only in their terms, so one order serves all
         terms, market = terms[:, order], order.tolist().index(market)
         if (key := terms.tobytes()) not in self._known:
-            self._known[key] = takings_under(terms, self._model, self._arrays)
+            self._known[key] = takings_under(terms, self._arrays)
             yield
         return float(getattr(known, goal)[market]) if (known := self._known[key]) else math.nan
 

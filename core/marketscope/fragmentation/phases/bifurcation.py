@@ -10,11 +10,10 @@ from marketscope.fragmentation.model import FAST, Model, ModelArrays
 from marketscope.fragmentation.payoffs import class_moments
 from marketscope.fragmentation.phases.plane import with_inverse_beta
 from marketscope.fragmentation.phases.thresholds import Thresholds, thresholds_steps
-from marketscope.fragmentation.theory.escapes import class_peaks
+from marketscope.fragmentation.theory.escapes import Escapes, peaks_at
 from marketscope.fragmentation.theory.fixed_points import find_fixed_points
 from marketscope.fragmentation.theory.homogeneous import settle
-from marketscope.fragmentation.theory.minimiser import SEGMENTS
-from marketscope.fragmentation.theory.peaks import differences, peaks_from
+from marketscope.fragmentation.theory.peaks import Peak, differences, peaks_from
 from marketscope.fragmentation.theory.trader import Action, is_exact
 from marketscope.frames import DataFrame, from_one, from_rows
 from marketscope.steps import Steps, finish, steps_of
@@ -147,14 +146,16 @@ def bifurcations_steps(
     unit, grid = with_inverse_beta(model, 1.0).arrays(), _grid(found)
     tracks: list[tuple[BranchKind, list[Floats]]] = []  # rows of 1/β and `_points`
     ends: dict[BranchKind, list[list[Floats]]] = {}
-    converged, exact = found.converged, is_exact(action)
+    converged, escapes = found.converged, Escapes(is_exact(action))
     for k, inverse_beta in enumerate(grid):
         arrays = unit._replace(beta=unit.beta / inverse_beta)
-        _, ratios, settled = settle(arrays, np.zeros((model.classes, model.markets)))
+        rest = settle(arrays)
+        peaks = peaks_at(arrays, rest.ratios, escapes)
         previous, ends = ends, {}
-        for c in range(model.classes):
-            scores = class_moments(arrays, c, ratios)[0]
-            points = _points(arrays, c, ratios, scores, exact) if settled else {}
+        for c, own in enumerate(peaks_from(peaks)):
+            scores = class_moments(arrays, c, rest.ratios)[0]
+            resolved = rest.converged and peaks.converged[c]
+            points = _points(arrays, c, own, scores) if resolved else {}
             converged = converged and bool(points)
             for kind, rows in points.items():
                 earlier = previous.get(kind, [])
@@ -182,20 +183,20 @@ def _grid(found: Thresholds) -> list[float]:
 
 
 def _points(
-    model: ModelArrays, c: int, ratios: Floats, scores: Floats, exact: bool
+    model: ModelArrays, c: int, peaks: list[Peak], scores: Floats
 ) -> dict[BranchKind, list[Floats]]:
-    """Rows of depth, indecision and position for each kind of fixed point; none if unresolved."""
-    arrays = class_peaks(model, c, ratios, SEGMENTS, exact)
+    """Rows of depth, indecision and position for each kind of fixed point."""
     points: dict[BranchKind, list[Floats]] = {}
-    if arrays.converged:
-        for peak in peaks_from(arrays):
-            kind = BranchKind(c, 0, peak.market, peak.large)
-            points.setdefault(kind, []).append(np.r_[peak.depth, peak.undecided, peak.position])
-    if arrays.converged and model.r[c] != FAST:
+    for peak in peaks:
+        kind = BranchKind(c, 0, peak.market, peak.large)
+        points.setdefault(kind, []).append(np.array([peak.depth, peak.undecided, *peak.position]))
+    if model.r[c] != FAST:
         attractions, _, unstable = find_fixed_points(scores, model.beta[c], _MOST_UNSTABLE)
         for position, directions in zip(differences(attractions), unstable.tolist(), strict=True):
             if directions:
-                points.setdefault(BranchKind(c, directions), []).append(np.r_[np.nan, 0, position])
+                points.setdefault(BranchKind(c, directions), []).append(
+                    np.array([np.nan, 0, *position])
+                )
     return points
 
 

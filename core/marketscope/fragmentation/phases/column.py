@@ -1,13 +1,18 @@
 """One column of a phase diagram: every change of structure as 1/β falls, found by bisection."""
 
-from collections.abc import Callable, Generator, Hashable
+import math
+from bisect import bisect_left
+from collections.abc import Callable, Generator, Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from functools import cached_property
+from itertools import chain, pairwise
+from operator import sub
+from typing import NamedTuple
 
 import numpy as np
 
 from marketscope.arrays import Floats
-from marketscope.fragmentation.phases.probes import Probe, Sample
+from marketscope.fragmentation.phases.probes import Finding, Probe
 from marketscope.fragmentation.phases.structure import (
     UNRESOLVED,
     Change,
@@ -15,69 +20,119 @@ from marketscope.fragmentation.phases.structure import (
     changes_between,
 )
 
+Phase = Callable[[Structure], Hashable]
+
 # Where a solver fails now and then, bisection would find ever more edges to chase.
-_UNRESOLVED_SPLITS = 3
+_UNRESOLVED_PARTS = 8  # of a cell
 _SWIFT = 0.03  # a change in a market's share across one cell
+
+
+class Ladder(NamedTuple):
+    """The evenly spaced values of 1/β that can be probed. Rungs count from 0 at the top."""
+
+    top: float
+    bottom: float
+    cells: int
+    per_cell: int  # rungs
+
+    @staticmethod
+    def over(top: float, bottom: float, cells: int, tolerance: float) -> "Ladder":
+        halvings = math.ceil(math.log2((top - bottom) / cells / tolerance))
+        return Ladder(top, bottom, cells, 2 ** max(halvings, 0))
+
+    @property
+    def grid(self) -> range:
+        """The rungs between cells."""
+        return range(0, self.cells * self.per_cell + 1, self.per_cell)
+
+    def heights(self, rungs: Sequence[float]) -> list[float]:
+        last = self.cells * self.per_cell
+        return [self.top * (1 - rung / last) + self.bottom * (rung / last) for rung in rungs]
+
+
+class Hints(NamedTuple):
+    """What the columns on either side lead one to expect."""
+
+    edges: Sequence[int] = ()  # the rung above each
+    findings: Mapping[
+        int, Finding
+    ] = {}  # taken on trust, unless an edge turns out to be next to one
 
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """Bands of one structure each, from the top down, and the samples that they rest on."""
+    """Bands of one structure each, from the top down, and the findings that they rest on."""
 
     edges: Floats  # (bands + 1,), falling values of 1/β
     structures: tuple[Structure, ...]  # at the top of each band
     changes: tuple[tuple[Change, ...], ...]  # at each edge
-    inverse_betas: Floats  # (samples,), falling
-    sampled: tuple[Structure, ...]  # at each sample
-    shares: Floats  # (samples, markets)
+    inverse_betas: Floats  # (findings,), falling
+    findings: Mapping[int, Finding]  # by rung, in the same order
+
+    @cached_property
+    def shares(self) -> Floats:
+        """(findings, markets)"""
+        return np.array([finding.shares for finding in self.findings.values()])
+
+
+def _share_gap(one: Finding, other: Finding) -> float:
+    """NaN if the shares of either are unknown."""
+    return max(map(abs, map(sub, one.shares, other.shares)))
 
 
 def scan_column(
-    probe: Probe,
-    grid: Floats,
-    tolerance: float,
-    phase: Callable[[Structure], Hashable] = lambda structure: structure,
+    probe: Probe, ladder: Ladder, phase: Phase, hints: Hints | None = None
 ) -> Generator[float, None, Column]:
-    """Probe a falling `grid` of 1/β, and halve each cell whose ends differ in `phase`.
+    """Probe the ladder's grid, and split each stretch whose ends differ in `phase`.
 
     A middle that differs from both ends is followed on both sides, so a band is found however
-    narrow it is, down to `tolerance`. Cells in which traders move swiftly are halved too: the
+    narrow it is, down to one rung. Stretches in which traders move swiftly are split too: the
     population may pass from one peak to another there, and end with the structure it began with.
     Yields the share of the work done.
     """
-    samples: list[Sample] = []
-    wanted, cell = grid.tolist(), grid[0] - grid[1]
-    rounds = 1 + max(0, int(np.ceil(np.log2(cell / tolerance))))
-    for done in range(rounds):
-        for batch in probe(wanted):
-            samples += batch
-            yield (min(1, len(samples) / len(grid)) + done / rounds) / 2
-        samples.sort(key=lambda sample: -sample.inverse_beta)
-        borders = [
-            (above, below)
-            for above, below in pairwise(samples)
-            if above.structure is not below.structure
-            and phase(above.structure) != phase(below.structure)
-        ]
-        wanted = [
-            (above.inverse_beta + below.inverse_beta) / 2
-            for above, below in borders
-            if done < _UNRESOLVED_SPLITS
-            or len(borders) < len(grid)
-            or UNRESOLVED not in (above.structure, below.structure)
-        ]
-        swift = np.abs(np.diff([sample.shares for sample in samples], axis=0)).max(axis=1) > _SWIFT
-        wanted += [
-            (samples[k].inverse_beta + samples[k + 1].inverse_beta) / 2
-            for k in np.flatnonzero(swift)
-        ]
-        wanted = sorted(set(wanted), reverse=True)
-    middles = [(above.inverse_beta + below.inverse_beta) / 2 for above, below in borders]
+    edges, assumed = hints or Hints()
+    findings, trusted = dict(assumed), set(assumed)
+    wanted = {*ladder.grid} - trusted | {*edges} | {edge + 1 for edge in edges}
+
+    def differ(above: int, below: int) -> bool:
+        one, other = findings[above].structure, findings[below].structure
+        return one is not other and phase(one) != phase(other)
+
+    rounds, erratic = 0, False
+    while wanted:
+        new, found = sorted(wanted), list[Finding]()
+        for batch in probe(ladder.heights(new)):
+            found += batch
+            yield 1 - 0.5 ** (rounds + len(found) / len(new))
+        findings.update(zip(new, found, strict=True))
+        rungs, rounds, trusted, wanted = sorted(findings), rounds + 1, trusted - wanted, set()
+        if not erratic and any(each.structure is UNRESOLVED for each in found):
+            erratic = sum(differ(*pair) for pair in pairwise(rungs)) > ladder.cells
+        places = [bisect_left(rungs, rung) for rung in new] if rounds > 1 else range(len(rungs))
+        for place in {*places, *(place + 1 for place in places)} - {0, len(rungs)}:
+            above, below = rungs[place - 1], rungs[place]
+            ends = findings[above], findings[below]
+            if not (differ(above, below) or _share_gap(*ends) > _SWIFT):
+                continue
+            failing = erratic and any(end.structure is UNRESOLVED for end in ends)
+            if below - above > max(1, ladder.per_cell // _UNRESOLVED_PARTS if failing else 1):
+                wanted.add(_split(above, below, edges))
+            else:
+                wanted |= trusted & {above, below}
+    borders = [pair for pair in pairwise(rungs) if differ(*pair)]
+    sides = [(findings[above].structure, findings[below].structure) for above, below in borders]
     return Column(
-        np.array([grid[0], *middles, grid[-1]]),
-        (samples[0].structure, *(below.structure for _, below in borders)),
-        ((), *(changes_between(above.structure, below.structure) for above, below in borders), ()),
-        np.array([sample.inverse_beta for sample in samples]),
-        tuple(sample.structure for sample in samples),
-        np.array([sample.shares for sample in samples]),
+        np.array(ladder.heights([0, *(sum(pair) / 2 for pair in borders), rungs[-1]])),
+        (findings[0].structure, *(below for _, below in sides)),
+        tuple(chain([()], (changes_between(*pair) for pair in sides), [()])),
+        np.array(ladder.heights(rungs)),
+        {rung: findings[rung] for rung in rungs},
     )
+
+
+def _split(above: int, below: int, edges: Sequence[int]) -> int:
+    """The middle; or, just past an expected edge, twice as far from that as the last try."""
+    middle = (above + below) // 2
+    tries = [rung for edge in edges if above < (rung := 2 * above - edge) < middle]
+    tries += [rung for edge in edges if middle < (rung := 2 * below - edge - 1) < below]
+    return min(tries, key=lambda rung: min(rung - above, below - rung), default=middle)

@@ -1,7 +1,9 @@
 """Phase diagrams, column by column: few at first, then more wherever boundaries bend or meet."""
 
 import time
-from collections.abc import Generator, Hashable
+from bisect import bisect
+from collections import deque
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import pairwise
@@ -10,11 +12,12 @@ import numpy as np
 
 from marketscope.arrays import Floats
 from marketscope.fragmentation.model import Model
-from marketscope.fragmentation.phases.column import Column, scan_column
+from marketscope.fragmentation.phases.column import Column, Ladder, Phase, scan_column
 from marketscope.fragmentation.phases.outlines import Boundary, Region, trace
-from marketscope.fragmentation.phases.plane import Plane
+from marketscope.fragmentation.phases.plane import Plane, with_inverse_beta
 from marketscope.fragmentation.phases.probes import PROBES, structure_in
 from marketscope.fragmentation.phases.structure import UNRESOLVED, Structure, leanings
+from marketscope.fragmentation.phases.tracing import hints_at
 from marketscope.fragmentation.population.long_memory import long_memory_state
 from marketscope.frames import DataFrame, from_one, from_rows
 from marketscope.steps import Steps, finish
@@ -22,6 +25,7 @@ from marketscope.threads import CORES, map_in_threads
 
 TOLERANCE = 1e-4  # in 1/β; less in a plane so low that this would show
 _FINEST = {"paper": 512, "self-consistent": 128}  # columns across the plane, where densest
+_FIRST_COLUMNS = 5
 _STEP_SECONDS = 0.025
 _PICTURE_SECONDS = 0.3
 
@@ -98,9 +102,10 @@ class PhaseDiagram:
             return structure_in(long_memory_state(model, action=self.plane.action))
         # The nearest sample also tells which peaks are undecided here.
         column = self.columns[int(np.abs(np.subtract(self.xs, x)).argmin())]
-        near = column.sampled[int(np.abs(column.inverse_betas - inverse_beta).argmin())]
-        alike = _phase(self.plane, near) == _phase(self.plane, region.structure)
-        return near if alike else region.structure
+        nearest = int(np.abs(column.inverse_betas - inverse_beta).argmin())
+        near = [*column.findings.values()][nearest].structure
+        phase = _phase_of(self.plane)
+        return near if phase(near) == phase(region.structure) else region.structure
 
     def area(self, regime: str) -> float:
         """The share of the plane that is "unfragmented", "weak", "strong" or "unresolved"."""
@@ -148,7 +153,7 @@ class PhaseDiagram:
 
     @cached_property
     def _outlines(self) -> tuple[list[Region], list[Boundary]]:
-        return trace(self.xs, self.columns, partial(_phase, self.plane))
+        return trace(self.xs, self.columns, _phase_of(self.plane))
 
     def __repr__(self) -> str:
         return (
@@ -258,24 +263,19 @@ def phase_diagram_steps(model: Model, plane: Plane, threads: int = CORES) -> Ste
     if not isinstance(threads, int) or threads < 1:
         raise ValueError(f"threads must be a whole number from 1 up, not {threads!r}")
     known: dict[float, Column] = {}
-    diagram = PhaseDiagram(model, plane, (), ())
-    wanted = np.linspace(plane.left, plane.right, 5).tolist()
+    diagram, unit = PhaseDiagram(model, plane, (), ()), with_inverse_beta(model, 1.0)
+    wanted = np.linspace(plane.left, plane.right, _FIRST_COLUMNS).tolist()
     shown, done = time.perf_counter(), 0.0
     while wanted:
         # Each round of refinement tends to need about as many columns as the last.
         expected = max(len(known) + 2 * len(wanted), 3 * plane.resolution)
-        active: dict[float, Generator[float, None, Column]] = {}
-        while wanted or active:
-            while wanted and len(active) < threads:
-                x = wanted.pop(0)
-                active[x] = _scan(model, plane, x)
-            finished = map_in_threads(_work_on, list(active.values()), threads)
-            for x, column in zip(list(active), finished, strict=True):
-                if column:
-                    known[x] = column
-                    del active[x]
+        xs = sorted(known)
+        scans = deque(_scan(unit, plane, x, xs, known) for x in wanted)
+        while scans:
+            until = time.perf_counter() + _STEP_SECONDS
+            map_in_threads(partial(_work_on, scans), [until] * threads, threads)
             due = not diagram.xs or time.perf_counter() - shown > _PICTURE_SECONDS
-            if due and plane.right in known and len(known) > max(len(diagram.xs), 4):
+            if due and (xs or not scans) and len(known) > len(diagram.xs):
                 diagram, shown = _assemble(model, plane, known), time.perf_counter()
             done = max(done, len(known) / expected)
             yield done, diagram
@@ -292,50 +292,62 @@ def _tolerance(plane: Plane) -> float:
     return min(TOLERANCE, (plane.top - plane.bottom) / 1500)
 
 
-def _phase(plane: Plane, structure: Structure) -> Hashable:
-    return "strong" if plane.method == "paper" and any(structure.strong) else leanings(structure)
+def _phase_of(plane: Plane) -> Phase:
+    return _paper_phase if plane.method == "paper" else leanings
 
 
-def _phases(plane: Plane, column: Column) -> list[Hashable]:
-    return [_phase(plane, structure) for structure in column.structures]
+def _paper_phase(structure: Structure) -> Hashable:
+    return "strong" if any(structure.strong) else leanings(structure)
 
 
-def _scan(model: Model, plane: Plane, x: float) -> Generator[float, None, Column]:
-    probe = PROBES[plane.method](plane.model_at(model, x, 1.0), plane.action)
-    grid = np.linspace(plane.top, plane.bottom, plane.resolution + 1)
-    return scan_column(probe, grid, _tolerance(plane), partial(_phase, plane))
+def _scan(
+    model: Model, plane: Plane, x: float, xs: list[float], known: dict[float, Column]
+) -> Iterator[float]:
+    """Put the column at x into `known`. One that lies between those of the grid is traced from the
+    earlier `xs`."""
+    ladder = Ladder.over(plane.top, plane.bottom, plane.resolution, _tolerance(plane))
+    arrays, hints = model.arrays().with_values(**plane.changes_at(model, x)), None
+    if (place := bisect(xs, x)) and not _wider_than_a_cell(plane, xs[place] - xs[place - 1]):
+        hints = hints_at(x, {at: known[at] for at in xs[max(place - 2, 0) : place + 2]}, ladder)
+    probe = PROBES[plane.method](arrays, plane.action)
+    known[x] = yield from scan_column(probe, ladder, _phase_of(plane), hints)
 
 
-def _work_on(scan: Generator[float, None, Column]) -> Column | None:
-    """Go on with a column for a moment, and return it if it is complete."""
-    until = time.perf_counter() + _STEP_SECONDS
-    try:
-        while time.perf_counter() < until:
-            next(scan)
-    except StopIteration as end:
-        return end.value
-    return None
+def _work_on(scans: deque[Iterator[float]], until: float) -> None:
+    """Take scans from the queue, and put back one that time is too short for."""
+    while True:
+        try:
+            scan = scans.popleft()
+        except IndexError:
+            return None
+        for _ in scan:
+            if time.perf_counter() > until:
+                return scans.appendleft(scan)
+
+
+def _wider_than_a_cell(plane: Plane, gap: float) -> bool:
+    return plane.right - plane.left < 0.99 * plane.resolution * gap
 
 
 def _next_columns(plane: Plane, known: dict[float, Column]) -> list[float]:
     """The middle of each gap that is too wide, or in which a boundary ends, or bends too much."""
-    xs = sorted(known)
-    phases = [_phases(plane, known[x]) for x in xs]
+    xs, phase, tolerance = sorted(known), _phase_of(plane), _tolerance(plane)
+    phases = [[*map(phase, known[x].structures)] for x in xs]
     bends = np.zeros(len(xs))  # the largest second derivative among each column's edges
     for k in range(1, len(xs) - 1):
         if phases[k - 1] == phases[k] == phases[k + 1]:
             before, here, after = (known[x].edges for x in xs[k - 1 : k + 2])
             line = before + (after - before) * (xs[k] - xs[k - 1]) / (xs[k + 1] - xs[k - 1])
             # Edges are themselves only known to half the tolerance.
-            off = np.abs(here - line).max() - _tolerance(plane) / 2
+            off = np.abs(here - line).max() - tolerance / 2
             bends[k] = 2 * off / ((xs[k] - xs[k - 1]) * (xs[k + 1] - xs[k]))
     width, finest = plane.right - plane.left, max(_FINEST[plane.method], 4 * plane.resolution)
     wanted = []
     for k, (left, right) in enumerate(pairwise(xs)):
-        gaps = width / (right - left)
         failing = UNRESOLVED in phases[k] and UNRESOLVED in phases[k + 1]
         sag = bends[k : k + 2].max() * (right - left) ** 2 / 8
-        rough = phases[k] != phases[k + 1] or sag > _tolerance(plane)
-        if gaps < 0.99 * plane.resolution or (rough and not failing and gaps < 0.99 * finest):
+        rough = phases[k] != phases[k + 1] or sag > tolerance
+        divisible = rough and not failing and width < 0.99 * finest * (right - left)
+        if divisible or _wider_than_a_cell(plane, right - left):
             wanted.append((left + right) / 2)
     return wanted

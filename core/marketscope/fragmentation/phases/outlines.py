@@ -1,7 +1,7 @@
 """From columns to regions and curves, by pairing the bands of neighbouring columns."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise, product
 from typing import NamedTuple
@@ -9,10 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from marketscope.arrays import Floats
-from marketscope.fragmentation.phases.column import Column
+from marketscope.fragmentation.phases.column import Column, Phase
 from marketscope.fragmentation.phases.structure import Change, Structure, changes_between
 
-Phase = Callable[[Structure], Hashable]
 Point = tuple[float, float]
 Cut = tuple[float, float, float]  # across a region: x, low and high
 

@@ -136,6 +136,10 @@ class Plane(Parameters):
 
     def model_at(self, model: Model, x: float, inverse_beta: float) -> Model:
         """The model at a point of the plane. Other classes share out what a class leaves."""
+        return with_inverse_beta(model.replace(**self.changes_at(model, x)), inverse_beta)
+
+    def changes_at(self, model: Model, x: float) -> dict[str, Floats]:
+        """What must change in the model for its parameter to be x."""
         name, entry = self._target(model)
         if name == "share":
             share = min(max(x, _LEAST_SHARE), 1 - _LEAST_SHARE)
@@ -146,7 +150,7 @@ class Plane(Parameters):
             values = np.maximum(np.round(values, 12), _LEAST_SHARE)
         else:
             values = _with_value(getattr(model.arrays(), name), entry, x)
-        return with_inverse_beta(model.replace(**{name: values}), inverse_beta)
+        return {name: values}
 
     def _target(self, model: Model) -> tuple[str, int | str]:
         if self.along not in axes_of(model):

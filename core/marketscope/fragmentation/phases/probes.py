@@ -1,144 +1,165 @@
 """The peak structure and market shares of one model at many values of 1/β."""
 
+import math
 from collections.abc import Callable, Iterator
 from copy import copy
 from functools import lru_cache
-from itertools import product
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from marketscope.arrays import Array, Floats
-from marketscope.fragmentation.model import Model, ModelArrays
-from marketscope.fragmentation.phases.plane import with_inverse_beta
+from marketscope.arrays import Array, Floats, Ints
+from marketscope.fragmentation.loans import borrow
+from marketscope.fragmentation.model import ModelArrays
 from marketscope.fragmentation.phases.structure import UNRESOLVED, PeakKind, Structure, structure_of
-from marketscope.fragmentation.population.continuation import Branch
-from marketscope.fragmentation.population.long_memory import LongMemoryState
-from marketscope.fragmentation.theory.classification import occupied_peak
-from marketscope.fragmentation.theory.dynamics import follow, is_stable_rest
-from marketscope.fragmentation.theory.escapes import class_peaks
-from marketscope.fragmentation.theory.minimiser import SEGMENTS
-from marketscope.fragmentation.theory.peaks import favourite, is_undecided
+from marketscope.fragmentation.population.continuation import ROUGH_DEPTHS, Branch
+from marketscope.fragmentation.population.long_memory import (
+    LongMemoryState,
+    shares_at,
+    shortcoming,
+)
+from marketscope.fragmentation.population.stability import is_stable
+from marketscope.fragmentation.theory.classification import occupied_peaks
+from marketscope.fragmentation.theory.dynamics import are_stable, follow_to_rest
+from marketscope.fragmentation.theory.escapes import NO_CLASS, Escapes, PeakArrays, find_peaks
+from marketscope.fragmentation.theory.peaks import INDIFFERENT, favourite, is_undecided
 from marketscope.fragmentation.theory.symmetry import orbits
-from marketscope.fragmentation.theory.trader import Action, is_exact
+from marketscope.fragmentation.theory.trader import Action, at_beta, is_exact
 from marketscope.jit import kernel
 
-_SORTS = list(product((False, True), repeat=2))  # whether a peak is large, and whether undecided
+_BATCH_WORK = 4000  # points × classes × markets³ that take a few milliseconds
 
 
-class Sample(NamedTuple):
-    inverse_beta: float
+class Finding(NamedTuple):
     structure: Structure
-    shares: Floats  # (markets,), of all traders; NaN where the method doesn't know them
+    shares: list[float]  # of all traders at each market; NaN where the method doesn't know them
 
 
 class Probe(Protocol):
-    def __call__(self, inverse_betas: list[float]) -> Iterator[list[Sample]]:
-        """The samples at these falling values, in batches that each take a short while."""
+    def __call__(self, inverse_betas: list[float]) -> Iterator[list[Finding]]:
+        """The findings at these falling values, in batches that each take a short while."""
+
+
+class _Rests(NamedTuple):
+    attractions: Floats  # (n, classes, markets)
+    ratios: Floats  # (n, markets)
+    shares: Floats  # (n, markets)
+    converged: Array  # (n,)
 
 
 @kernel
-def _classify_many(
-    model: ModelArrays, relative: Floats, inverse_betas: Floats, segments: int, exact: bool
-) -> tuple[Array, Floats, Array, Floats]:
-    """The paper's method at each β = `relative` / `inverse_betas`, which overwrites `model.beta`.
+def _settle_each(model: ModelArrays, betas: Floats) -> _Rests:
+    (count, classes), markets = betas.shape, len(model.theta)
+    attractions, ratios = np.empty((count, classes, markets)), np.empty((count, markets))
+    shares, converged = np.zeros((count, markets)), np.empty(count, np.bool_)
+    for row in range(count):
+        course = follow_to_rest(at_beta(borrow(model), betas[row]))
+        converged[row] = course.complete
+        for m in range(markets):
+            ratios[row, m] = course.ratios[0, m]
+            for c in range(classes):
+                attractions[row, c, m] = course.attractions[c, m]
+                shares[row, m] += model.shares[c] * course.probabilities[0, c, m]
+    return _Rests(attractions, ratios, shares, converged)
 
-    Returns tallies (n, classes, markets + 2, 4) of each of `_SORTS` of peak at each market, then
-    at none, then a flag for strong fragmentation; shares (n, markets); convergence; attractions.
-    """
-    count, classes, markets = len(inverse_betas), len(relative), len(model.theta)
-    tallies = np.zeros((count, classes, markets + 2, 4), np.uint8)
-    rests = np.zeros((count, classes, markets))
-    shares, converged = np.zeros((count, markets)), np.zeros(count, np.bool_)
-    start, forever = np.zeros((classes, markets)), np.zeros(1)
-    forever[0] = np.inf
-    for k in range(count):
-        for c in range(classes):
-            model.beta[c] = relative[c] / inverse_betas[k]
-        attractions, p, ratios, converged[k] = follow(model, start, forever)
-        for c in range(len(relative)):
-            if not converged[k]:
-                break
-            peaks = class_peaks(model, c, ratios[0], segments, exact)
-            occupied = occupied_peak(peaks, attractions[c])
-            converged[k], rivals = peaks.converged, 0
-            for peak in range(len(peaks.large)):
-                rivals += peaks.large[peak] and peak != occupied
-            for peak in range(len(peaks.large)):
-                # As in the paper's triangles, a class shares itself out with a single rival.
-                large = peaks.large[peak] or (peak == occupied and rivals == 1)
-                place = favourite(peaks.probabilities[peak]) % (markets + 1)
-                tallies[k, c, place, 2 * large + is_undecided(peaks.probabilities[peak])] += 1
-            tallies[k, c, markets + 1, 0] = rivals > 0
-            for m in range(markets):
-                rests[k, c, m] = attractions[c, m]
-                shares[k, m] += np.nan if rivals else model.shares[c] * p[0, c, m]
-    return tallies, shares, converged, rests
+
+@kernel
+def _paper_sizes(peaks: PeakArrays, attractions: Floats) -> tuple[Array, Array]:
+    """Which peaks are large, and which traders have a large one beside that where they sit."""
+    occupied, first = occupied_peaks(peaks, attractions), 0
+    large, strong = np.empty(len(peaks.owners), np.bool_), np.zeros(len(occupied), np.bool_)
+    for owner in range(len(occupied)):
+        end, rivals = first, 0
+        while end < len(large) and peaks.owners[end] == owner:
+            large[end] = peaks.depths[end] == 0
+            rivals, end = rivals + (large[end] and end - first != occupied[owner]), end + 1
+        # As in the paper's triangles, a class shares itself out with a single rival.
+        if rivals == 1 and occupied[owner] >= 0:
+            large[first + occupied[owner]] = True
+        strong[owner], first = rivals > 0, end
+    return large, strong
+
+
+@kernel
+def _describe(peaks: PeakArrays, large: Array, classes: int) -> tuple[Ints, Ints]:
+    """For each peak its class and `PeakKind`, (peaks, 4); and where those of each point end."""
+    kinds = np.empty((len(large), 4), np.int64)
+    ends = np.zeros(len(peaks.converged) // classes + 1, np.int64)
+    for peak in range(len(large)):
+        point, kinds[peak, 0] = divmod(peaks.owners[peak], classes)
+        kinds[peak, 1], kinds[peak, 2] = favourite(peaks.probabilities[peak]), large[peak]
+        kinds[peak, 3] = is_undecided(peaks.probabilities[peak])
+        ends[point + 1] += 1
+    for point in range(1, len(ends)):
+        ends[point] += ends[point - 1]
+    return kinds, ends
 
 
 @lru_cache(4096)
-def _structure(tally: bytes, markets: int, stable: bool) -> Structure:
-    tallies = np.frombuffer(tally, np.uint8).reshape(-1, markets + 2, 4).tolist()
-    peaks = [
-        [
-            PeakKind(market, *sort)
-            for market, counts in zip([*range(markets), None], own, strict=False)
-            for sort, count in zip(_SORTS, counts, strict=True)
-            for _ in range(count)
-        ]
-        for own in tallies
-    ]
-    return structure_of(peaks, (bool(own[-1][0]) for own in tallies), stable)
+def _structure(kinds: bytes, strong: tuple[bool, ...], stable: bool) -> Structure:
+    peaks: list[list[PeakKind]] = [[] for _ in strong]
+    for c, market, large, undecided in np.frombuffer(kinds, np.int64).reshape(-1, 4).tolist():
+        place = None if market == INDIFFERENT else market
+        peaks[c].append(PeakKind(place, bool(large), bool(undecided)))
+    return structure_of(peaks, strong, stable)
 
 
 class PaperProbe:
-    """The paper's method, as in `classify`."""
+    """The paper's method, as in `classify`. `model` has its β for 1/β = 1."""
 
-    def __init__(self, model: Model, action: Action = "gaussian") -> None:
-        self._model, self._exact = with_inverse_beta(model, 1.0).arrays(), is_exact(action)
-        self._relative = self._model.beta.copy()
-        ties = orbits(self._model, np.zeros((model.classes, model.markets)))
-        self._symmetric = len(np.unique(ties)) < ties.size
-        self._batch = max(1, 1000 // (model.markets**3 * model.classes))
+    def __init__(self, model: ModelArrays, action: Action = "gaussian") -> None:
+        self._model, self._escapes = model, Escapes(is_exact(action), NO_CLASS)
+        classes, markets = len(model.r), len(model.theta)
+        ties = orbits(model, np.zeros((classes, markets)))
+        self._symmetric = len(set(ties.flat)) < ties.size
+        self._batch = max(1, _BATCH_WORK // (classes * markets**3))
+        self._unknown = [math.nan] * markets
 
-    def __call__(self, inverse_betas: list[float]) -> Iterator[list[Sample]]:
+    def __call__(self, inverse_betas: list[float]) -> Iterator[list[Finding]]:
         for start in range(0, len(inverse_betas), self._batch):
-            batch = inverse_betas[start : start + self._batch]
-            *found, rests = _classify_many(
-                self._model, self._relative, np.array(batch), SEGMENTS, self._exact
-            )
-            rows = zip(batch, *found, map(self._is_stable, batch, rests), strict=True)
-            yield [
-                Sample(value, _structure(tally.tobytes(), len(shares), stable), shares)
-                if converged
-                else Sample(value, UNRESOLVED, shares * np.nan)
-                for value, tally, shares, converged, stable in rows
-            ]
+            batch = np.array(inverse_betas[start : start + self._batch])
+            yield list(self._findings(self._model.beta / batch[:, None]))
 
-    def _is_stable(self, inverse_beta: float, attractions: Floats) -> bool:
-        """Only a symmetry can hold the dynamics at a state that isn't."""
-        if not self._symmetric:
-            return True
-        model = self._model._replace(beta=self._relative / inverse_beta)
-        return is_stable_rest(model, attractions)
+    def _findings(self, betas: Floats) -> Iterator[Finding]:
+        rests, classes = _settle_each(self._model, betas), betas.shape[1]
+        peaks = find_peaks(self._model, betas, rests.ratios, self._escapes)
+        large, strong = _paper_sizes(peaks, rests.attractions.reshape(betas.size, -1))
+        kinds, ends = _describe(peaks, large, classes)
+        converged = rests.converged & peaks.converged.reshape(-1, classes).all(axis=1)
+        stable = converged
+        if self._symmetric:  # nothing else can hold the dynamics at a state that isn't stable
+            stable = are_stable(self._model, betas, rests.attractions)
+        rows = converged.tolist(), strong.reshape(-1, classes).tolist(), rests.shares.tolist()
+        for row, (resolved, split, shares) in enumerate(zip(*rows, strict=True)):
+            if not resolved:
+                yield Finding(UNRESOLVED, self._unknown)
+                continue
+            own = kinds[ends[row] : ends[row + 1]].tobytes()
+            structure = _structure(own, (*split,), bool(stable[row]))
+            yield Finding(structure, self._unknown if any(split) else shares)
 
 
 class SelfConsistentProbe:
-    """`long_memory_state`, each continued from the nearest sample at a smaller β."""
+    """`long_memory_state`, each continued from the nearest one that is known at a smaller β."""
 
-    def __init__(self, model: Model, action: Action) -> None:
-        self._model = with_inverse_beta(model, 1.0)
-        self._branches = {np.inf: Branch(self._model.arrays(), action)}
+    def __init__(self, model: ModelArrays, action: Action) -> None:
+        self._model, self._branches = model, {np.inf: Branch(model, action, ROUGH_DEPTHS)}
 
-    def __call__(self, inverse_betas: list[float]) -> Iterator[list[Sample]]:
+    def __call__(self, inverse_betas: list[float]) -> Iterator[list[Finding]]:
         for value in inverse_betas:
             branch = copy(self._branches[min(known for known in self._branches if known > value)])
             for point in branch.follow(1 / value):  # noqa: B007
                 yield []
             self._branches[value] = branch
-            state = LongMemoryState(with_inverse_beta(self._model, value), point)
-            shares = state.shares if state.converged else np.full(self._model.markets, np.nan)
-            yield [Sample(value, structure_in(state), shares)]
+            model = self._model._replace(beta=self._model.beta / value)
+            shares, classes = shares_at(model, point), len(model.r)
+            if shortcoming(model, point, shares):
+                yield [Finding(UNRESOLVED, [math.nan] * len(shares))]
+                continue
+            large = point.weights > 0
+            strong = (np.bincount(point.groups.classes, large) > 1).tolist()
+            kinds = _describe(point.peaks, large, classes)[0].tobytes()
+            yield [Finding(_structure(kinds, (*strong,), is_stable(model, point)), shares.tolist())]
 
 
 def structure_in(state: LongMemoryState) -> Structure:
@@ -148,7 +169,7 @@ def structure_in(state: LongMemoryState) -> Structure:
     return structure_of(peaks, (each == "strong" for each in state.class_regimes), state.stable)
 
 
-PROBES: dict[str, Callable[[Model, Action], Probe]] = {
+PROBES: dict[str, Callable[[ModelArrays, Action], Probe]] = {
     "paper": PaperProbe,
     "self-consistent": SelfConsistentProbe,
 }

@@ -106,6 +106,7 @@ def leanings(structure: Structure) -> Structure:
     return structure._replace(peaks=tuple(peaks))
 
 
+@lru_cache(4096)
 def changes_between(before: Structure, after: Structure) -> tuple[Change, ...]:
     """What happens on the way from `before` to `after`; nothing, if either is unresolved."""
     return tuple(

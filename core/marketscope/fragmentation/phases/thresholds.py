@@ -10,8 +10,8 @@ import numpy as np
 
 from marketscope.fragmentation.model import Model
 from marketscope.fragmentation.payoffs import best_scores
-from marketscope.fragmentation.phases.column import Column, scan_column
-from marketscope.fragmentation.phases.plane import INVERSE_BETA, Plane
+from marketscope.fragmentation.phases.column import Column, Ladder, scan_column
+from marketscope.fragmentation.phases.plane import INVERSE_BETA, Plane, with_inverse_beta
 from marketscope.fragmentation.phases.probes import PaperProbe
 from marketscope.fragmentation.phases.structure import Change, Kind, Structure, leanings
 from marketscope.fragmentation.theory.trader import Action
@@ -211,8 +211,8 @@ def thresholds_steps(
     1.0
     """
     span = checked_span(model, span)
-    grid = np.linspace(*span, _CELLS + 1)[::-1]
-    scan = scan_column(PaperProbe(model, action), grid, _TOLERANCE * span[1], _phase)
+    probe = PaperProbe(with_inverse_beta(model, 1.0).arrays(), action)
+    scan = scan_column(probe, Ladder.over(span[1], span[0], _CELLS, _TOLERANCE * span[1]), _phase)
     unknown = Thresholds((), span, (), (span,))
     column = yield from relay(scan, lambda done: (done, unknown))
     yield 1.0, _read(column, span)

@@ -7,4 +7,4 @@ from marketscope.fragmentation.theory import warm_up as theory
 
 def warm_up() -> None:
     theory.warm_up()
-    next(PaperProbe(Model(theta=(0.3, 0.5, 0.7)))([0.2]))
+    next(PaperProbe(Model(theta=(0.3, 0.5, 0.7), beta=1).arrays())([0.2]))

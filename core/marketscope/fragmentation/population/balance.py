@@ -16,6 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from marketscope.arrays import Floats
+from marketscope.fragmentation.loans import borrow, give_back
 from marketscope.fragmentation.model import ModelArrays
 from marketscope.fragmentation.payoffs import fills
 from marketscope.fragmentation.population.groups import Groups, choice_slopes
@@ -145,15 +146,18 @@ def balance(problem: Balance, start: Floats, follow_flow: bool) -> tuple[Floats,
     Without `follow_flow` this is Newton's method with a line search, which finds unstable states
     as readily as stable ones, but fails more often.
     """
-    table, slopes = reward_table(problem.model), choice_slopes(problem.model, problem.groups)
+    owned = reward_table(problem.model), choice_slopes(problem.model, problem.groups)
+    table, slopes = borrow(owned)
     z = project(problem.projection, start)
     residual, trial = _residual(problem, table, slopes, z), z.copy()
-    jacobian, duration, fraction = jacobian_at(problem, table, slopes, z), LONGEST, 1.0
+    jacobian, duration, fraction, stands = np.empty((0, 0)), LONGEST, 1.0, True
     for _ in range(_MAX_STEPS):
         if largest(residual) < _BALANCED * (1 + problem.tether):
             return z, True
         if duration < SHORTEST or fraction < 1e-3:
             break
+        if stands:
+            jacobian = jacobian_at(problem, table, slopes, z)
         step, forward = implicit_step(jacobian, residual, duration)
         step = project(problem.projection, step)
         for index in range(len(z)):
@@ -167,5 +171,5 @@ def balance(problem: Balance, start: Floats, follow_flow: bool) -> tuple[Floats,
             fraction = min(1.0, 4 * fraction) if stands else fraction / 2
         if stands:
             z, trial, residual = trial, z, reached
-            jacobian = jacobian_at(problem, table, slopes, z)
+    give_back(owned)
     return z, False

@@ -7,7 +7,9 @@ import numpy as np
 
 from marketscope.arrays import Floats, Ints
 from marketscope.fragmentation.model import FAST, ModelArrays
-from marketscope.fragmentation.population.relaxation import implicit_step
+from marketscope.fragmentation.theory.escapes import PeakArrays
+from marketscope.fragmentation.theory.fast import rewards_at
+from marketscope.fragmentation.theory.pivoting import factor_step, solve_step
 from marketscope.jit import kernel
 
 
@@ -18,8 +20,20 @@ class Groups(NamedTuple):
     choices: Floats  # (groups, markets), the choice probabilities
     depths: Floats  # (groups,)
     slopes: Floats  # (groups, 2, markets), of the depths in the fills
-    rewards: Floats  # (classes, markets), at which all this holds; P for a slow class
-    fills: Floats  # (classes, 2, markets), likewise
+    ratios: Floats  # (markets,), at which all this holds
+    rewards: Floats  # (classes, markets); P for a slow class
+    fills: Floats  # (classes, 2, markets)
+
+
+@kernel
+def groups_of(model: ModelArrays, logs: Floats, peaks: PeakArrays) -> Groups:
+    ratios = np.empty(len(logs))
+    for m in range(len(logs)):
+        ratios[m] = math.exp(logs[m])
+    rewards, fills = rewards_at(model, ratios)
+    return Groups(
+        peaks.owners, peaks.probabilities, peaks.depths, peaks.slopes, ratios, rewards, fills
+    )
 
 
 @kernel
@@ -31,6 +45,7 @@ def choice_slopes(model: ModelArrays, groups: Groups) -> Floats:
     count, markets = groups.choices.shape
     slopes = np.empty((count, markets, markets))
     feedback, push = np.empty((markets, markets)), np.zeros(markets)
+    lu, order, shift = np.empty((markets, markets)), np.empty(markets, np.int64), np.empty(markets)
     for group in range(count):
         p, c = groups.choices[group], groups.classes[group]
         slow = model.r[c] != FAST
@@ -38,10 +53,11 @@ def choice_slopes(model: ModelArrays, groups: Groups) -> Floats:
             gain = model.beta[c] * groups.rewards[c, m] if slow else 0.0
             for n in range(markets):
                 feedback[m, n] = gain * p[m] * ((m == n) - p[n])
+        factor_step(feedback, 1.0, lu, order)
         for n in range(markets):
             push[n] = p[n] if slow else 1.0
-            shift, mean = implicit_step(feedback, push, 1.0)[0], 0.0
-            push[n] = 0.0
+            solve_step(lu, order, push, shift)
+            push[n] = mean = 0.0
             for m in range(markets):
                 mean += p[m] * shift[m]
             for m in range(markets):

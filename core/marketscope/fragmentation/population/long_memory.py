@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from marketscope.arrays import Floats
-from marketscope.fragmentation.model import Model
+from marketscope.fragmentation.model import Model, ModelArrays
 from marketscope.fragmentation.payoffs import class_moments, takings
 from marketscope.fragmentation.population.continuation import MAX_GAIN, Branch, Point
 from marketscope.fragmentation.population.ratios import ratios_of, why_no_ratios
@@ -74,6 +74,10 @@ class LongMemoryState(Fragmentation):
         self.model, self._point = model, point
 
     @cached_property
+    def _arrays(self) -> ModelArrays:
+        return self.model.arrays()
+
+    @cached_property
     def ratios(self) -> Floats:
         """(markets,): buyers per seller."""
         return ratios_of(self._point.logs)
@@ -91,15 +95,7 @@ class LongMemoryState(Fragmentation):
     @property
     def reason(self) -> str:
         """What is wrong with the state, if anything."""
-        if self._point.out_of_range:
-            return f"β is too large: the limit r → 0 is solved up to β × mean score = {MAX_GAIN:g}"
-        if reason := why_no_ratios(self.model.arrays(), self.ratios, self.shares):
-            return reason
-        if not self._point.settled:
-            return "no ratios and peak weights were found that fit each other"
-        if not all(peaks.converged for peaks in self._point.peaks):
-            return "an escape path between two peaks was not resolved"
-        return ""
+        return shortcoming(self._arrays, self._point, self.shares)
 
     @cached_property
     def peaks(self) -> list[list[WeightedPeak]]:
@@ -108,9 +104,9 @@ class LongMemoryState(Fragmentation):
         return [
             [
                 WeightedPeak(p.position, p.probabilities, p.market, 0.0 if w else p.depth, w > 0, w)
-                for p, w in zip(peaks_from(arrays), weights, strict=False)
+                for p, w in zip(own, weights, strict=False)
             ]
-            for arrays in self._point.peaks
+            for own in peaks_from(self._point.peaks)
         ]
 
     @cached_property
@@ -127,22 +123,22 @@ class LongMemoryState(Fragmentation):
     @cached_property
     def shares(self) -> Floats:
         """(markets,): the share of all traders who go to each market in a round."""
-        return self.model.arrays().shares @ self._class_means(self._point.groups.choices)
+        return shares_at(self._arrays, self._point)
 
     @property
     def trades(self) -> Floats:
         """(markets,): the trades in a round, for each trader of the whole population."""
-        return takings(self.model.arrays(), self.shares, self.ratios).trades
+        return takings(self._arrays, self.shares, self.ratios).trades
 
     @property
     def revenue(self) -> Floats:
         """(markets,): the fees taken in a round, for each trader of the whole population."""
-        return takings(self.model.arrays(), self.shares, self.ratios).revenue
+        return takings(self._arrays, self.shares, self.ratios).revenue
 
     @property
     def scores(self) -> Floats:
         """(classes,): the mean score per round."""
-        arrays, ratios = self.model.arrays(), np.exp(self._point.logs)
+        arrays, ratios = self._arrays, np.exp(self._point.logs)
         means = [class_moments(arrays, c, ratios)[0] for c in range(self.model.classes)]
         return (self._class_means(self._point.groups.choices) * means).sum(axis=1)
 
@@ -168,7 +164,7 @@ class LongMemoryState(Fragmentation):
     @cached_property
     def stable(self) -> bool:
         """Whether small changes of the weights and ratios die out, symmetric or not."""
-        return self.converged and is_stable(self.model, self._point)
+        return self.converged and is_stable(self._arrays, self._point)
 
     def to_frame(self) -> DataFrame:
         """A row for each peak of each class."""
@@ -177,12 +173,12 @@ class LongMemoryState(Fragmentation):
     def _favourites(self) -> Floats:
         """(groups, markets): the share of each group whose highest attraction is each market's."""
         groups, ratios = self._point.groups, np.exp(self._point.logs)
-        attractions = np.concatenate([peaks.attractions for peaks in self._point.peaks])
+        attractions = self._point.peaks.attractions
         best = attractions > attractions.max(axis=1, keepdims=True) - 1e-9
         favourites = best / best.sum(axis=1, keepdims=True)
         for group in np.flatnonzero(self.model.fast[groups.classes]):
             c, choices = groups.classes[group], groups.choices[group]
-            favourites[group] = fast_loyalty(self.model.arrays(), c, ratios, choices)
+            favourites[group] = fast_loyalty(self._arrays, c, ratios, choices)
         return favourites
 
     def _class_means(self, values: Floats) -> Floats:
@@ -194,6 +190,24 @@ class LongMemoryState(Fragmentation):
             f"LongMemoryState(regime={self.regime!r}, ratios={self.ratios.round(4).tolist()}, "
             f"loyalty={self.loyalty.round(4).tolist()}, converged={self.converged})"
         )
+
+
+def shares_at(model: ModelArrays, point: Point) -> Floats:
+    """The share of all traders who go to each market."""
+    return (model.shares[point.groups.classes] * point.weights) @ point.groups.choices
+
+
+def shortcoming(model: ModelArrays, point: Point, shares: Floats) -> str:
+    """What is wrong with a state that has these shares, if anything."""
+    if point.out_of_range:
+        return f"β is too large: the limit r → 0 is solved up to β × mean score = {MAX_GAIN:g}"
+    if reason := why_no_ratios(model, ratios_of(point.logs), shares):
+        return reason
+    if not point.settled:
+        return "no ratios and peak weights were found that fit each other"
+    if not point.peaks.converged.all():
+        return "an escape path between two peaks was not resolved"
+    return ""
 
 
 def long_memory_state(

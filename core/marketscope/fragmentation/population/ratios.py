@@ -45,16 +45,17 @@ def bounded_logs(ratios: Floats) -> Floats:
 def ratios_of(logs: Floats) -> Floats:
     """f, which is infinite without sellers and 0 without buyers."""
     ratios = np.exp(logs)
-    return np.select([ratios > _LOPSIDED, ratios < 1 / _LOPSIDED], [np.inf, 0.0], ratios)
+    ratios[ratios > _LOPSIDED], ratios[ratios < 1 / _LOPSIDED] = np.inf, 0.0
+    return ratios
 
 
 def why_no_ratios(model: ModelArrays, ratios: Floats, shares: Floats) -> str:
     """What keeps a steady state's ratios from meaning anything, if anything does."""
-    if (model.p_buy == 0).all() or (model.p_buy == 1).all():
+    if set(model.p_buy.tolist()) in ({0}, {1}):
         return "nobody trades, as all are buyers or all are sellers, so attractions stay at 0"
     if shares.min() < _EMPTY:
         return "a market is too empty for its ratio to be computed"
-    if ratios.min() == 0 or ratios.max() == np.inf:
+    if {0, np.inf} & set(ratios.tolist()):
         return "a market has too few buyers or too few sellers for its ratio to be computed"
     return ""
 
@@ -64,7 +65,7 @@ def ratios_at_home(model: ModelArrays, homes: Sequence[int]) -> Floats:
     markets = len(model.theta)
     if len(homes) != len(model.r) or not set(homes) <= set(range(markets)):
         raise ValueError(f"homes needs a market from 0 to {markets - 1} for each class")
-    return settle(model, best_scores(model) * np.eye(markets)[list(homes)])[1]
+    return settle(model, best_scores(model) * np.eye(markets)[list(homes)]).ratios
 
 
 def symmetric_part(model: ModelArrays, parity: int = -1) -> Floats:

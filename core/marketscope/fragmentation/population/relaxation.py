@@ -1,7 +1,8 @@
 """Finding a steady state of dz/dτ = R(z) by implicit steps that lengthen into Newton's.
 
 Newton's method alone cycles at the kinks of the payoffs and wanders off at folds. Short implicit
-steps follow the flow instead (pseudo-transient continuation), so they end at a nearby state.
+steps follow the flow instead, so they end at a nearby state: the pseudo-transient continuation of
+Kelley and Keyes (1998), SIAM J. Numer. Anal. 35, 508.
 """
 
 import math
@@ -9,6 +10,7 @@ import math
 import numpy as np
 
 from marketscope.arrays import Floats
+from marketscope.fragmentation.theory.pivoting import factor_step, solve_step
 from marketscope.jit import kernel
 
 LONGEST = 1e7  # a step this long is Newton's, yet still defined where states form a line
@@ -17,35 +19,13 @@ SHORTEST = 1e-9
 
 @kernel
 def implicit_step(jacobian: Floats, residual: Floats, duration: float) -> tuple[Floats, bool]:
-    """The solution of (I / duration − J) step = R, and whether it runs with the flow.
-
-    It runs against the flow when the step outlasts an instability, which flips the determinant.
-    """
+    """The solution of (I / duration − J) step = R, and whether it runs with the flow."""
     size = len(residual)
-    matrix, step, forward = -jacobian, residual.copy(), True
-    for row in range(size):
-        matrix[row, row] += 1 / duration
-    for column in range(size):
-        pivot = column
-        for row in range(column + 1, size):
-            if abs(matrix[row, column]) > abs(matrix[pivot, column]):
-                pivot = row
-        for entry in range(size):
-            matrix[column, entry], matrix[pivot, entry] = (
-                matrix[pivot, entry],
-                matrix[column, entry],
-            )
-        step[column], step[pivot] = step[pivot], step[column]
-        forward ^= (pivot != column) ^ (matrix[column, column] < 0)
-        for row in range(column + 1, size):
-            factor = matrix[row, column] / matrix[column, column]
-            step[row] -= factor * step[column]
-            for entry in range(column, size):
-                matrix[row, entry] -= factor * matrix[column, entry]
-    for row in range(size - 1, -1, -1):
-        for entry in range(row + 1, size):
-            step[row] -= matrix[row, entry] * step[entry]
-        step[row] /= matrix[row, row]
+    lu, order, step = np.empty((size, size)), np.empty(size, np.int64), np.empty(size)
+    forward = factor_step(jacobian, duration, lu, order)
+    solve_step(lu, order, residual, step)
+    for index in range(size):
+        step[index] *= duration
     return step, forward
 
 

@@ -19,7 +19,7 @@ from marketscope.fragmentation.population.long_memory import (
     long_memory_state_steps,
 )
 from marketscope.fragmentation.population.ratios import log_ratios
-from marketscope.fragmentation.theory.trader import Action
+from marketscope.fragmentation.theory.trader import Action, is_exact
 from marketscope.steps import Steps, finish, steps_of
 
 MAX_STARTS = 100_000
@@ -90,8 +90,8 @@ def long_memory_states_steps(
         raise ConvergenceError(default.reason)
     states = [default] if default.converged else []
     arrays = model.arrays()
-    symmetry = Symmetry.none(arrays)
-    for done, (start, follow_flow) in enumerate(islice(_starts(arrays, states, action), starts)):
+    symmetry, exact = Symmetry.none(arrays), is_exact(action)
+    for done, (start, follow_flow) in enumerate(islice(_starts(arrays, states, exact), starts)):
         for point in solve(arrays, symmetry, start.logs, start, follow_flow=follow_flow):  # noqa: B007
             yield done / starts, list(states)
         state = LongMemoryState(model, point)
@@ -103,7 +103,7 @@ def long_memory_states_steps(
 
 
 def _starts(
-    model: ModelArrays, known: list[LongMemoryState], action: Action
+    model: ModelArrays, known: list[LongMemoryState], exact: bool
 ) -> Iterator[tuple[Point, bool]]:
     """Places to start from, each with whether to follow the flow from there or to use Newton."""
     classes, markets = len(model.r), len(model.theta)
@@ -111,7 +111,7 @@ def _starts(
     together = ((market,) * classes for market in range(markets))
     apart = islice(product(range(markets), repeat=classes), 2 * markets**2)
     for homes in dict.fromkeys([*together, *apart]):
-        yield at_home(model, homes, action), True
+        yield at_home(model, homes, exact), True
     while True:
         loyalty = random.dirichlet(np.full(markets, 0.5), classes)
         if len(known) > 1 and random.random() < 0.6:
@@ -122,4 +122,4 @@ def _starts(
             logs = mix @ np.log([known[index].ratios for index in some])
         else:
             logs = log_ratios(model, loyalty) * random.random()
-        yield placed(model, logs, loyalty, action), random.random() < 0.2
+        yield placed(model, logs, loyalty, exact), random.random() < 0.2

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from marketscope.arrays import Array, Floats, Ints
+from marketscope.fragmentation.loans import borrow
 from marketscope.fragmentation.theory.polyline import distance
 from marketscope.fragmentation.theory.trader import logit
 from marketscope.jit import kernel
@@ -49,7 +50,8 @@ def _implicit_step(
 ) -> float:
     """Fill in an implicit Euler step and return its length; inf if it outruns an instability.
 
-    The Jacobian is diag(a − 1) − a pᵀ with a = βPp, so Sherman and Morrison's formula solves it.
+    The Jacobian is diag(a − 1) − a pᵀ with a = βPp, so the formula of Sherman and Morrison
+    (1950, Ann. Math. Stat. 21, 124) solves it.
     """
     pushed, coupling, negative = 0.0, 1.0, 0
     for m in range(len(p)):
@@ -107,6 +109,7 @@ def join_peaks(
     Between identical markets a saddle can lead straight to another one, and from there to several
     peaks. So each such market in turn is given the slightest favour.
     """
+    scores, attractions, probabilities = borrow((scores, attractions, probabilities))
     count, markets = attractions.shape
     room, reach = np.empty(count), np.zeros(count)
     for point in range(count):

@@ -5,13 +5,12 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from marketscope.arrays import Floats
+from marketscope.arrays import Floats, Ints
 from marketscope.fragmentation.model import Model, ModelArrays
 from marketscope.fragmentation.theory.counting import GroupCount, count_groups
 from marketscope.fragmentation.theory.dynamics import is_stable_rest
-from marketscope.fragmentation.theory.escapes import PeakArrays, class_peaks
+from marketscope.fragmentation.theory.escapes import Escapes, PeakArrays, peaks_at
 from marketscope.fragmentation.theory.homogeneous import settle
-from marketscope.fragmentation.theory.minimiser import SEGMENTS
 from marketscope.fragmentation.theory.peaks import Peak, peaks_frame, peaks_from
 from marketscope.fragmentation.theory.trader import Action, is_exact
 from marketscope.frames import DataFrame
@@ -106,15 +105,21 @@ class Classification(Fragmentation):
 
 
 @kernel
-def occupied_peak(peaks: PeakArrays, attractions: Floats) -> int:
-    """The one on which a homogeneous class with these attractions sits, or NO_PEAK."""
-    occupied, nearest = NO_PEAK, 1e-6
-    for peak in range(len(peaks.depths)):
-        gap = 0.0
-        for market in range(len(attractions)):
-            gap = max(gap, abs(peaks.attractions[peak, market] - attractions[market]))
-        if gap < nearest or len(peaks.depths) == 1:
-            occupied, nearest = peak, gap
+def occupied_peaks(peaks: PeakArrays, attractions: Floats) -> Ints:
+    """For each trader, which of their own peaks a homogeneous class with that row of `attractions`
+    sits on, or NO_PEAK."""
+    occupied, first = np.empty(len(attractions), np.int64), 0
+    for owner in range(len(attractions)):
+        end, nearest, occupied[owner] = first, 1e-6, NO_PEAK
+        while end < len(peaks.owners) and peaks.owners[end] == owner:
+            end += 1
+        for peak in range(first, end):
+            gap = 0.0
+            for market in range(attractions.shape[1]):
+                gap = max(gap, abs(peaks.attractions[peak, market] - attractions[owner, market]))
+            if gap < nearest or end - first == 1:
+                occupied[owner], nearest = peak - first, gap
+        first = end
     return occupied
 
 
@@ -151,15 +156,15 @@ def classify(model: Model, *, action: Action = "gaussian") -> Classification:
     >>> fr.classify(fr.Model(theta=(0.3, 0.35, 0.7), T=0.21)).regime
     'strong'
     """
-    arrays, exact = model.arrays(), is_exact(action)
-    attractions, ratios, settled = settle(arrays, np.zeros((model.classes, model.markets)))
-    found = [class_peaks(arrays, c, ratios, SEGMENTS, exact) for c in range(model.classes)]
-    occupied = map(occupied_peak, found, attractions)
+    arrays, escapes = model.arrays(), Escapes(is_exact(action))
+    rest = settle(arrays)
+    peaks = peaks_at(arrays, rest.ratios, escapes)
+    occupied = occupied_peaks(peaks, rest.attractions).tolist()
     return Classification(
         model,
-        ratios,
-        [peaks_from(peaks) for peaks in found],
+        rest.ratios,
+        peaks_from(peaks),
         [None if peak == NO_PEAK else peak for peak in occupied],
-        settled and all(peaks.converged for peaks in found),
-        (arrays, attractions),
+        rest.converged and bool(peaks.converged.all()),
+        (arrays, rest.attractions),
     )

@@ -3,52 +3,51 @@ buyer-to-seller ratios follow from the classes' choices at every instant (Eq. 5)
 the point that chooses as it does.
 
 It is stiff at large β and crawls beside a bifurcation, so the steps are linearly implicit: the
-Rosenbrock pair of Shampine and Reichelt (1997).
+Rosenbrock pair of Shampine and Reichelt (1997), SIAM J. Sci. Comput. 18, 1.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
-from marketscope.arrays import Floats, Ints
+from marketscope.arrays import Array, Floats, Ints
+from marketscope.fragmentation.loans import borrow, give_back
 from marketscope.fragmentation.model import FAST, ModelArrays
 from marketscope.fragmentation.theory.fast import reward, reward_table
+from marketscope.fragmentation.theory.pivoting import factor_step, solve_step
 from marketscope.fragmentation.theory.symmetry import orbits
-from marketscope.jit import kernel
+from marketscope.jit import inline, kernel
 
 _MAX_STEPS = 4000  # from one time that is asked for to the next
 _JACOBIAN_STEPS = 3  # the method keeps its order with a stale Jacobian
 _GAMMA = 1 / (2 + math.sqrt(2))
 
 
-@kernel
-def _choices(model: ModelArrays, attractions: Floats, p: Floats, ratios: Floats) -> None:
-    """Fill in the choice probabilities and the ratios.
+class Course(NamedTuple):
+    attractions: Floats  # (classes, markets), the last
+    probabilities: Floats  # (times, classes, markets)
+    ratios: Floats  # (times, markets)
+    complete: bool
 
-    Logarithms keep the ratio of a market right when next to nobody goes there.
-    """
+
+@kernel
+def _ratio_when_empty(model: ModelArrays, attractions: Floats, market: int) -> float:
+    """Logarithms keep the ratio of a market right when next to nobody goes there."""
     classes, markets = attractions.shape
+    keenest, buyers, sellers = -math.inf, 0.0, 0.0
     for c in range(classes):
         best, total = -math.inf, 0.0
         for m in range(markets):
             best = max(best, attractions[c, m])
         for m in range(markets):
-            p[c, m] = model.beta[c] * (attractions[c, m] - best)
-            total += math.exp(p[c, m])
-        log_total = math.log(total)
-        for m in range(markets):
-            p[c, m] -= log_total
-    for m in range(markets):
-        keenest, buyers, sellers = -math.inf, 0.0, 0.0
-        for c in range(classes):
-            keenest = max(keenest, p[c, m])
-        scale = math.exp(keenest)
-        for c in range(classes):
-            relative = math.exp(p[c, m] - keenest) if p[c, m] < keenest else 1.0
-            buyers += relative * model.shares[c] * model.p_buy[c]
-            sellers += relative * model.shares[c] * (1 - model.p_buy[c])
-            p[c, m] = relative * scale
-        ratios[m] = buyers / sellers
+            total += math.exp(model.beta[c] * (attractions[c, m] - best))
+        log_choice = model.beta[c] * (attractions[c, market] - best) - math.log(total)
+        earlier, keenest = keenest, max(keenest, log_choice)
+        kept, visits = math.exp(earlier - keenest), model.shares[c] * math.exp(log_choice - keenest)
+        buyers = kept * buyers + visits * model.p_buy[c]
+        sellers = kept * sellers + visits * (1 - model.p_buy[c])
+    return buyers / sellers
 
 
 @kernel
@@ -67,9 +66,23 @@ def _velocity(
     attractions, p, ratios = found
     classes, markets = slots.shape
     for c in range(classes):
+        best, total = -math.inf, 0.0
         for m in range(markets):
             attractions[c, m] = state[slots[c, m]]
-    _choices(model, attractions, p, ratios)
+            best = max(best, attractions[c, m])
+        for m in range(markets):
+            behind = attractions[c, m] - best
+            p[c, m] = math.exp(model.beta[c] * behind) if behind else 1.0
+            total += p[c, m]
+        for m in range(markets):
+            p[c, m] /= total
+    for m in range(markets):
+        buyers = sellers = 0.0
+        for c in range(classes):
+            buyers += p[c, m] * model.shares[c] * model.p_buy[c]
+            sellers += p[c, m] * model.shares[c] * (1 - model.p_buy[c])
+        empty = buyers + sellers < 1e-100
+        ratios[m] = _ratio_when_empty(model, attractions, m) if empty else buyers / sellers
     fastest = 0.0
     for c in range(classes):
         for m in range(markets):
@@ -80,47 +93,8 @@ def _velocity(
 
 
 @kernel
-def _factor(jacobian: Floats, weight: float, lu: Floats, order: Ints) -> bool:
-    """LU with row pivoting of 1 − weight × Jacobian. False if its determinant isn't positive: the
-    step would then outrun an instability, and could come to rest on an unstable state."""
-    size, positive = len(order), True
-    for i in range(size):
-        order[i] = i
-        for j in range(size):
-            lu[i, j] = (i == j) - weight * jacobian[i, j]
-    for k in range(size):
-        for i in range(k + 1, size):
-            if abs(lu[order[i], k]) > abs(lu[order[k], k]):
-                order[k], order[i], positive = order[i], order[k], not positive
-        pivot = order[k]
-        positive = positive == (lu[pivot, k] > 0)
-        for i in range(k + 1, size):
-            row = order[i]
-            lu[row, k] /= lu[pivot, k]
-            for j in range(k + 1, size):
-                lu[row, j] -= lu[row, k] * lu[pivot, j]
-    return positive
-
-
-@kernel
-def _solve(lu: Floats, order: Ints, right: Floats, solution: Floats) -> None:
-    for i in range(len(order)):
-        rest = right[order[i]]
-        for j in range(i):
-            rest -= lu[order[i], j] * solution[j]
-        solution[i] = rest
-    for i in range(len(order) - 1, -1, -1):
-        rest = solution[i]
-        for j in range(i + 1, len(order)):
-            rest -= lu[order[i], j] * solution[j]
-        solution[i] = rest / lu[order[i], i]
-
-
-@kernel
-def follow(
-    model: ModelArrays, start: Floats, rounds: Floats
-) -> tuple[Floats, Floats, Floats, bool]:
-    """The last attractions, the choices and ratios after each of `rounds`, and success.
+def follow(model: ModelArrays, start: Floats, rounds: Floats) -> Course:
+    """The state after each of `rounds`.
 
     Attractions that a symmetry ties together are one unknown, or rounding would part them. A step's
     error is also kept small beside the distance it covers, so that the state leaves an unstable one
@@ -140,20 +114,25 @@ def follow(
                 slots[c, m] = slots[tied_class, tied_market]
     at_rest, nudge = 1e-13 * keenest * scale, 1e-8 * scale
 
-    attractions = np.empty((classes, markets))
-    p, ratios = np.empty((len(rounds), classes, markets)), np.empty((len(rounds), markets))
-    jacobian, lu, order = np.empty((size, size)), np.empty((size, size)), np.empty(size, np.int64)
-    work = np.empty((8, size))
-    trial, f0, f1, f2, right = work[0], work[1], work[2], work[3], work[4]
-    k1, k2, k3 = work[5], work[6], work[7]
-    now, step, age = 0.0, 0.02 / model.r[0], _JACOBIAN_STEPS
-    for stop in range(len(rounds)):
-        found = (attractions, p[stop], ratios[stop])
-        for attempt in range(_MAX_STEPS + 1):
-            if _velocity(model, table, slots, state, found, f0) <= at_rest or now >= rounds[stop]:
+    times, last = len(rounds), np.empty((classes, markets))
+    course = last, np.empty((times, classes, markets)), np.empty((times, markets))
+    owned = table, slots, state, np.empty((2, size, size)), np.empty((8, size))
+    rows = np.empty(size, np.int64)
+    (table, slots, state, squares, work), order = borrow(owned), borrow(rows)
+    (attractions, p, ratios), model = borrow(course), borrow(model)
+    jacobian, lu, trial, right = squares[0], squares[1], work[0], work[1]
+    f0, f1, f2, k1, k2, k3 = work[2], work[3], work[4], work[5], work[6], work[7]
+    now, step, age, attempts = 0.0, 0.02 / model.r[0], _JACOBIAN_STEPS, 0
+    for stop in range(times):
+        if attempts > _MAX_STEPS:
+            break
+        found, attempts = (attractions, p[stop], ratios[stop]), 0
+        speed = _velocity(model, table, slots, state, found, f0)
+        # The loop can end only after a step that stood, and so with `found` filled in for `state`.
+        while not (speed <= at_rest or now >= rounds[stop]):
+            attempts += 1
+            if attempts > _MAX_STEPS:
                 break
-            if attempt == _MAX_STEPS:
-                return attractions, p, ratios, False
             for j in range(size if age >= _JACOBIAN_STEPS else 0):
                 kept, state[j] = state[j], state[j] + nudge
                 _velocity(model, table, slots, state, found, f1)
@@ -162,36 +141,45 @@ def follow(
                     jacobian[i, j] = (f1[i] - f0[i]) / nudge
             age = age + 1 if age < _JACOBIAN_STEPS else 1
             h = min(step, rounds[stop] - now)
-            if not _factor(jacobian, _GAMMA * h, lu, order):
+            if not factor_step(jacobian, _GAMMA * h, lu, order):
                 step, age = h / 4, _JACOBIAN_STEPS
                 continue
-            _solve(lu, order, f0, k1)
+            solve_step(lu, order, f0, k1)
             for i in range(size):
                 trial[i] = state[i] + 0.5 * h * k1[i]
             _velocity(model, table, slots, trial, found, f1)
             for i in range(size):
                 right[i] = f1[i] - k1[i]
-            _solve(lu, order, right, k2)
+            solve_step(lu, order, right, k2)
             for i in range(size):
                 k2[i] += k1[i]
                 trial[i] = state[i] + h * k2[i]
-            _velocity(model, table, slots, trial, found, f2)
+            trial_speed = _velocity(model, table, slots, trial, found, f2)
             for i in range(size):
                 right[i] = f2[i] - (6 + math.sqrt(2)) * (k2[i] - f1[i]) - 2 * (k1[i] - f0[i])
-            _solve(lu, order, right, k3)
+            solve_step(lu, order, right, k3)
             error = moved = 1e-300
             for i in range(size):
                 error = max(error, h / 6 * abs(k1[i] - 2 * k2[i] + k3[i]))
                 moved = max(moved, h * abs(k2[i]))
             allowed = min(3e-5 * scale, 0.2 * moved) + 1e-15 * scale
             if error <= allowed:
-                now = rounds[stop] if h < step else now + h
+                now, speed = rounds[stop] if h < step else now + h, trial_speed
                 for i in range(size):
-                    state[i] = trial[i]
+                    state[i], f0[i] = trial[i], f2[i]
             else:
                 age = _JACOBIAN_STEPS
             step = h * min(4.0, max(0.2, 0.8 * (allowed / error) ** (1 / 3)))
-    return attractions, p, ratios, True
+    give_back((owned, rows))
+    return Course(last, course[1], course[2], attempts <= _MAX_STEPS)
+
+
+@inline
+def follow_to_rest(model: ModelArrays) -> Course:
+    """From zero attractions, for kernels."""
+    forever = np.empty(1)
+    forever[0] = math.inf
+    return follow(model, np.zeros((len(model.r), len(model.theta))), forever)
 
 
 @kernel
@@ -216,7 +204,13 @@ def _jacobian_at_rest(model: ModelArrays, attractions: Floats) -> Floats:
     return jacobian
 
 
+def are_stable(model: ModelArrays, betas: Floats, attractions: Floats) -> Array:
+    """For the steady state at each row of `betas`, whether every small disturbance dies out,
+    symmetric or not."""
+    states = zip(betas, attractions, strict=True)
+    jacobians = [_jacobian_at_rest(model._replace(beta=beta), each) for beta, each in states]
+    return np.linalg.eigvals(np.nan_to_num(jacobians)).real.max(axis=1) < 1e-6
+
+
 def is_stable_rest(model: ModelArrays, attractions: Floats) -> bool:
-    """Whether every small disturbance of a steady state dies out, symmetric or not."""
-    jacobian = np.nan_to_num(_jacobian_at_rest(model, attractions))
-    return bool(np.linalg.eigvals(jacobian).real.max() < 1e-6)
+    return bool(are_stable(model, model.beta[None], attractions[None])[0])

@@ -2,24 +2,33 @@
 
 At a fixed point A_m = P_m p_m with p_m = exp(βA_m) / Z. With a_m = βA_m that reads
 a_m − ln a_m = ln Z − ln βP_m, which for given Z has a root below 1 and a root above 1 (the two
-branches of Lambert's W). For each choice of branches, Σ p_m = 1 is then one equation in Z. Its
+branches of Lambert's W; Corless and others 1996, Adv. Comput. Math. 5, 329).
+For each choice of branches, Σ p_m = 1 is then one equation in Z. Its
 upper terms rise and are concave in ln Z and its lower terms fall and are convex, so their values at
 the ends of an interval bound the sum and its slope inside, and bisection misses no root. Where fees
 make P_m negative there is one root, below 0, which counts as a lower one.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from marketscope.arrays import Floats, Ints
+from marketscope.fragmentation.loans import borrow, give_back
 from marketscope.jit import kernel
 
 # The unknown is t = √(ln Z − its least value), in which the branches are smooth where they meet.
 # A pair of roots closer than this is within about 1e-9 of its birth in 1/β, and may go unseen.
 _RESOLUTION = 3e-5
 _MAX_BISECTIONS = 64
-_MAX_ROOTS = 5  # for one choice of branches; no more than three have been seen
+MAX_ROOTS = 5  # for one choice of branches; no more than three have been seen
+
+
+class FixedPointArrays(NamedTuple):
+    attractions: Floats  # (n, markets)
+    probabilities: Floats  # (n, markets)
+    unstable_directions: Ints  # (n,)
 
 
 @kernel
@@ -98,16 +107,14 @@ def _polish(
 
 
 @kernel
-def find_fixed_points(
-    mean_scores: Floats, beta: float, most_unstable: int
-) -> tuple[Floats, Floats, Ints]:
+def find_fixed_points(mean_scores: Floats, beta: float, most_unstable: int) -> FixedPointArrays:
     """The fixed points with at most `most_unstable` unstable directions.
 
-    Returns attractions (n, markets), choice probabilities (n, markets) and the number of unstable
-    directions (n,). That number is the count of upper branches, less one if Σ p rises through 1.
+    Their number is the count of upper branches, less one if Σ p rises through 1.
     """
     markets = len(mean_scores)
-    gains, gaps, highest, lowest = np.empty(markets), np.empty(markets), 0.0, 0.0
+    owned = np.empty(markets), np.empty(markets)
+    (gains, gaps), highest, lowest = borrow(owned), 0.0, 0.0
     for market in range(markets):
         gains[market] = beta * mean_scores[market]
         highest, lowest = max(highest, gains[market]), min(lowest, gains[market])
@@ -117,7 +124,7 @@ def find_fixed_points(
         gaps[market] = top - math.log(abs(gains[market]))
     least = 1 + top
 
-    room = _MAX_ROOTS << markets
+    room = MAX_ROOTS << markets
     attractions, probabilities = np.empty((room, markets)), np.empty((room, markets))
     unstable = np.empty(room, np.int64)
     pending = np.empty((_MAX_BISECTIONS, 5))  # the right ends of intervals, with their sums
@@ -162,4 +169,5 @@ def find_fixed_points(
             row = pending[waiting]
             left, at_left = right, at_right
             right, at_right = row[0], (row[1], row[2], row[3], row[4])
-    return attractions[:found], probabilities[:found], unstable[:found]
+    give_back(owned)
+    return FixedPointArrays(attractions[:found], probabilities[:found], unstable[:found])

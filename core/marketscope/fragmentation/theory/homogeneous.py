@@ -1,7 +1,7 @@
 """The homogeneous population, in which all traders of a class have the same attractions."""
 
-import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,16 +12,20 @@ from marketscope.fragmentation.model import Model, ModelArrays
 from marketscope.fragmentation.payoffs import markets_frame, takings
 from marketscope.fragmentation.theory.dynamics import follow, is_stable_rest
 from marketscope.frames import DataFrame, from_columns
-from marketscope.jit import kernel
 
 
-@kernel
-def settle(model: ModelArrays, start: Floats) -> tuple[Floats, Floats, bool]:
-    """The attractions and ratios at which the dynamics comes to rest, and whether it did."""
-    forever = np.empty(1)
-    forever[0] = math.inf
-    state, _, ratios, converged = follow(model, start, forever)
-    return state, ratios[0], converged
+class Rest(NamedTuple):
+    attractions: Floats  # (classes, markets)
+    probabilities: Floats  # (classes, markets)
+    ratios: Floats  # (markets,)
+    converged: bool
+
+
+def settle(model: ModelArrays, start: Floats | None = None) -> Rest:
+    """Where the dynamics comes to rest, by default from zero attractions."""
+    start = np.zeros((len(model.r), len(model.theta))) if start is None else start
+    attractions, p, ratios, converged = follow(model, start, np.array([np.inf]))
+    return Rest(attractions, p[0], ratios[0], converged)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -143,10 +147,10 @@ def homogeneous_state(model: Model, start: ArrayLike | None = None) -> Homogeneo
     array([1.0749, 1.    , 0.9303])
     """
     arrays = model.arrays()
-    state, p, ratios, converged = follow(arrays, _start(model, start), np.array([np.inf]))
+    state, p, ratios, converged = settle(arrays, _start(model, start))
     stable = converged and is_stable_rest(arrays, state)
-    taken = takings(arrays, arrays.shares @ p[0], ratios[0])
-    return HomogeneousState(ratios[0], state, p[0], *taken, converged, stable)
+    taken = takings(arrays, arrays.shares @ p, ratios)
+    return HomogeneousState(ratios, state, p, *taken, converged, stable)
 
 
 def homogeneous_dynamics(

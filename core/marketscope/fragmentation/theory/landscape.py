@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from marketscope.arrays import Floats
 from marketscope.fragmentation.model import Model
 from marketscope.fragmentation.theory.basins import join_peaks
-from marketscope.fragmentation.theory.escapes import PeakArrays, find_peaks
+from marketscope.fragmentation.theory.escapes import Escapes, PeakArrays, peaks_at
 from marketscope.fragmentation.theory.fixed_points import find_fixed_points
 from marketscope.fragmentation.theory.minimiser import MAX_SEGMENTS, SEGMENTS, least_action
 from marketscope.fragmentation.theory.peaks import Peak, differences, peaks_from
@@ -206,7 +206,7 @@ class Landscape:
     @cached_property
     def peaks(self) -> list[Peak]:
         """The stable fixed points, with their depths by the Freidlin–Wentzell tree rule."""
-        return peaks_from(self._peak_arrays)
+        return peaks_from(self._peak_arrays)[0]
 
     @cached_property
     def saddles(self) -> list[Saddle]:
@@ -233,7 +233,7 @@ class Landscape:
     @property
     def converged(self) -> bool:
         """Whether every saddle was traced to its peaks and every path was resolved."""
-        return self._peak_arrays.converged
+        return bool(self._peak_arrays.converged[0])
 
     def to_frame(self) -> DataFrame:
         """A row for each fixed point."""
@@ -242,13 +242,16 @@ class Landscape:
 
     @cached_property
     def _peak_arrays(self) -> PeakArrays:
-        return find_peaks(self.trader, self._segments)
+        model, own = self.model.arrays(), [self.trader_class]
+        alone = model._replace(p_buy=model.p_buy[own], beta=model.beta[own], r=np.zeros(1))
+        return peaks_at(alone, self.ratios, Escapes(self.trader.exact, segments=self._segments))
 
     def _escape(self, peak: int, saddle: Saddle) -> EscapePath:
         start, end = self.fixed_points[peak].attractions, saddle.point.attractions
-        nodes, action, _, converged = least_action(self.trader, start, end, self._segments)
+        path = least_action(self.trader, start, end, self._segments)
         beyond = tuple(other for other in saddle.peaks if other != peak)
-        return EscapePath(peak, saddle.point, nodes @ self._to_x, action, converged, beyond)
+        nodes = path.nodes @ self._to_x
+        return EscapePath(peak, saddle.point, nodes, path.action, path.converged, beyond)
 
     def _motion(self, x: ArrayLike) -> list[Floats]:
         points, axes = np.array(x, dtype=float, ndmin=1), len(self._to_x)

@@ -30,7 +30,7 @@ def whiten(factor: Floats, vectors: Floats, row: int) -> float:
         for k in range(i):
             rest -= factor[i, k] * vectors[row, k]
         vectors[row, i] = rest * factor[i, i]
-        square += vectors[row, i] ** 2
+        square += vectors[row, i] * vectors[row, i]
     return square
 
 

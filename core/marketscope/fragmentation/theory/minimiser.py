@@ -6,19 +6,24 @@ stops changing. The search for an exact action starts from the Gaussian path, if
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from marketscope.arrays import Floats
+from marketscope.fragmentation.lanes import load, store
+from marketscope.fragmentation.loans import borrow
 from marketscope.fragmentation.theory.action import action_terms
+from marketscope.fragmentation.theory.batches import BATCH
 from marketscope.fragmentation.theory.polyline import distance, normals_of, respace
 from marketscope.fragmentation.theory.trader import Trader, gaussian_at
-from marketscope.jit import kernel
+from marketscope.jit import inline, kernel
 
 SEGMENTS = 32
 MAX_SEGMENTS = 1024
 _MAX_UNSETTLED = 128  # segments, beyond which more won't help a search that has lost its way
-_FIRST_SEGMENTS = 8
+FIRST_SEGMENTS = BATCH
+_LAST_FALL = 1e-4  # of the action; Newton's method foretells a smaller one to about 1e-6
 _TOLERANCE = 2e-3  # the relative change of the action on doubling at which a path is resolved
 _NEGLIGIBLE = 1e-12  # an action
 _MAX_STEPS = 60
@@ -26,32 +31,44 @@ _SHARPEST = 80.0  # the largest βP at which a path is guessed
 _LIKE_EXACT = 5.0  # beyond this βP a Gaussian path bends inward, and would mislead the exact search
 
 
+class Path(NamedTuple):
+    nodes: Floats  # in y
+    action: float
+    slopes: Floats  # (2, markets), of the action in the fills
+    converged: bool
+
+
 @kernel
 def _newton_step(gradient: Floats, bands: Floats, damping: float, step: Floats) -> float:
-    """Solve for the moves of the inner nodes by banded Cholesky, and return the fall in action
-    that they promise; −1 if the damped Hessian is not positive."""
+    """Solve for the moves of the inner nodes, and return the fall in action that they promise; −1
+    if the damped Hessian is not positive.
+
+    By a banded LDLᵀ: Golub and Van Loan (2013), Matrix Computations, section 4.3.
+    """
     size, band = bands.shape[1], bands.shape[2]
-    first, last = band // 2, size - band // 2
-    factor, fall = np.empty((size, band)), 0.0
-    for i in range(first, last):
-        start, rest_of_step = max(first, i - band + 1), -gradient[i]
-        for j in range(start, i + 1):
-            rest = bands[0, i, i - j] + damping * bands[1, i, i - j]
-            for k in range(start, j):
-                rest -= factor[i, i - k] * factor[j, j - k]
-            if j < i:
-                factor[i, i - j] = rest * factor[j, 0]
-                rest_of_step -= factor[i, i - j] * step[j]
-            elif rest > 0:
-                factor[i, 0] = 1 / math.sqrt(rest)
-            else:
-                return -1.0
-        step[i] = rest_of_step * factor[i, 0]
-        fall += 0.5 * step[i] ** 2
-    for i in range(last - 1, first - 1, -1):
-        for j in range(i + 1, min(last, i + band)):
-            step[i] -= factor[j, j - i] * step[j]
-        step[i] *= factor[i, 0]
+    first, last, stride = band // 2, size - band // 2, band + BATCH
+    columns, fall = np.zeros((size, stride)), 0.0  # padded, so that a whole batch can be read
+    for j in range(first, last):
+        step[j] = -gradient[j]
+        for below in range(min(band, last - j)):
+            columns[j, below] = bands[0, j, below] + damping * bands[1, j, below]
+    for j in range(first, last):
+        if not columns[j, 0] > 0:
+            return -1.0
+        inverse, length = 1 / columns[j, 0], min(band - j % first, last - j)
+        for below in range(1, length):
+            share = columns[j, below] * inverse
+            step[j + below] -= share * step[j]
+            for start in range(0, length - below, BATCH):
+                at, source = (j + below) * stride + start, j * stride + below + start
+                store(columns, at, load(columns, at) - load(columns, source) * share)
+        fall += 0.5 * step[j] * step[j] * inverse
+        columns[j, 0] = inverse
+    for j in range(last - 1, first - 1, -1):
+        rest = step[j]
+        for below in range(min(band, last - j) - 1, 0, -1):
+            rest -= columns[j, below] * step[j + below]
+        step[j] = rest * columns[j, 0]
     return fall
 
 
@@ -76,8 +93,8 @@ def _moved(nodes: Floats, normals: Floats, step: Floats) -> tuple[Floats, float]
 
 
 @kernel
-def _relax(trader: Trader, nodes: Floats) -> tuple[Floats, float, Floats, bool]:
-    """Minimise at one resolution. Returns nodes, action, its slopes and whether it settled."""
+def _relax(trader: Trader, nodes: Floats) -> Path:
+    """Minimise at one resolution."""
     normals = normals_of(nodes)
     action, slopes, gradient, bands = action_terms(trader, nodes, normals)
     step, damping, strained = np.zeros(len(gradient)), 0.0, 0.0
@@ -86,13 +103,14 @@ def _relax(trader: Trader, nodes: Floats) -> tuple[Floats, float, Floats, bool]:
         # A path through another fixed point has a kink there, and Newton's test is never met.
         if attempt % 12 == 0:
             if abs(earlier - action) <= 1e-5 * action:
-                return nodes, action, slopes, True
+                return Path(nodes, action, slopes, True)
             earlier = action
         fall = _newton_step(gradient, bands, damping, step)
-        if 0 <= fall <= 1e-6 * action + _NEGLIGIBLE**2 and damping < 0.1:
-            return nodes, action - fall, slopes, True
         if fall >= 0:
             trial, strain = _moved(nodes, normals, step)
+            small = _LAST_FALL if damping == 0 and strain < 0.1 else _LAST_FALL / 100
+            if fall <= small * action + _NEGLIGIBLE**2 and damping < 0.1:
+                return Path(trial if strain < 0.1 else nodes, action - fall, slopes, True)
             trial_normals = normals_of(trial)
             terms = action_terms(trader, trial, trial_normals)
             if terms[0] < action:
@@ -105,10 +123,10 @@ def _relax(trader: Trader, nodes: Floats) -> tuple[Floats, float, Floats, bool]:
                 damping = damping / 4 if damping > 1e-3 else 0.0
                 continue
         damping = max(4 * damping, 0.02)
-    return nodes, action, slopes, False
+    return Path(nodes, action, slopes, False)
 
 
-@kernel
+@inline
 def _first_guess(trader: Trader, peak: Floats, saddle: Floats, segments: int) -> Floats:
     """The cheapest of a straight path and some that first let the attractions fade.
 
@@ -143,47 +161,41 @@ def _first_guess(trader: Trader, peak: Floats, saddle: Floats, segments: int) ->
 
 
 @kernel
-def _start(trader: Trader, peak: Floats, saddle: Floats, segments: int) -> Floats:
-    """The nodes from which to search."""
+def least_action(trader: Trader, peak: Floats, saddle: Floats, segments: int) -> Path:
+    """The best path between two sets of attractions, with at least `segments` segments.
+
+    With `FIRST_SEGMENTS` it is left unrefined, and its action is a few percent too high.
+    """
+    trader, peak, saddle = borrow((trader, peak, saddle))
     beta, highest = trader.beta, 0.0
     for market in range(len(peak)):
         highest = max(highest, peak[market], 2 * saddle[market])
-    if trader.exact and beta * highest > _LIKE_EXACT:
-        return _first_guess(trader, peak, saddle, segments)
-    milder = gaussian_at(trader, min(beta, _SHARPEST / highest))
-    nodes = _first_guess(milder, peak, saddle, segments)
+    direct = trader.exact and beta * highest > _LIKE_EXACT
+    milder = trader if direct else gaussian_at(trader, min(beta, _SHARPEST / highest))
+    nodes = _first_guess(milder, peak, saddle, min(segments, FIRST_SEGMENTS))
     # The corner of a path at large β is too sharp to guess, so it is followed from a milder one.
     while milder.beta < beta:
-        nodes = _relax(milder, nodes)[0]
+        nodes = _relax(milder, nodes).nodes
         if len(nodes) > SEGMENTS:
             milder = gaussian_at(trader, min(beta, 1.5 * milder.beta))
         nodes = respace(milder, nodes, min(2 * (len(nodes) - 1), SEGMENTS))
-    return _relax(milder, nodes)[0] if trader.exact else nodes
-
-
-@kernel
-def least_action(
-    trader: Trader, peak: Floats, saddle: Floats, segments: int
-) -> tuple[Floats, float, Floats, bool]:
-    """The best path between two sets of attractions, with at least `segments` segments.
-
-    Returns its nodes in y, its action, the action's derivatives in the fills, shape (2, markets),
-    and whether it converged.
-    """
-    nodes = _start(trader, peak, saddle, min(segments, _FIRST_SEGMENTS))
-    nodes, coarse, coarse_slopes, _ = _relax(trader, nodes)
-    previous = coarse
-    while True:
-        count = 2 * (len(nodes) - 1)
-        nodes, fine, slopes, settled = _relax(trader, respace(trader, nodes, count))
-        action = max(fine + (fine - coarse) / 3, 0.0)  # the error falls as 1/segments²
-        allowed = _TOLERANCE * action + _NEGLIGIBLE
-        converged = settled and abs(action - previous) <= allowed >= abs(action - fine) / 3
-        hopeless = count >= (MAX_SEGMENTS if settled else _MAX_UNSETTLED)
+    if trader.exact and not direct:
+        nodes = _relax(milder, nodes).nodes
+    coarse = _relax(trader, nodes)
+    previous = coarse.action
+    while segments > FIRST_SEGMENTS:
+        count = 2 * (len(coarse.nodes) - 1)
+        fine = _relax(trader, respace(trader, coarse.nodes, count))
+        # The error falls as 1/segments² (Richardson 1911, Phil. Trans. R. Soc. A 210, 307).
+        action = max(fine.action + (fine.action - coarse.action) / 3, 0.0)
+        change = max(abs(action - previous), abs(action - fine.action) / 3)
+        converged = fine.converged and change <= _TOLERANCE * action + _NEGLIGIBLE
+        hopeless = count >= (MAX_SEGMENTS if fine.converged else _MAX_UNSETTLED)
         if (converged or hopeless) and count >= segments:
-            for moment in range(2):
+            slopes = fine.slopes
+            for side in range(2):
                 for market in range(slopes.shape[1]):
-                    change = slopes[moment, market] - coarse_slopes[moment, market]
-                    slopes[moment, market] += change / 3
-            return nodes, action, slopes, converged
-        previous, coarse, coarse_slopes = action, fine, slopes
+                    slopes[side, market] += (slopes[side, market] - coarse.slopes[side, market]) / 3
+            return Path(fine.nodes, action, slopes, converged)
+        previous, coarse = action, fine
+    return coarse

@@ -88,15 +88,16 @@ def differences(attractions: Floats) -> Floats:
     return attractions[..., :1] - attractions[..., 1:]
 
 
-def peaks_from(arrays: PeakArrays) -> list[Peak]:
-    positions, depths = differences(arrays.attractions), arrays.depths.tolist()
-    markets = [favourite(p) for p in arrays.probabilities]
-    return [
-        Peak(x, p, None if market == INDIFFERENT else market, depth, depth == 0)
-        for x, p, market, depth in zip(
-            positions, arrays.probabilities, markets, depths, strict=True
+def peaks_from(arrays: PeakArrays) -> list[list[Peak]]:
+    """Those of each trader."""
+    peaks: list[list[Peak]] = [[] for _ in arrays.converged]
+    rows = differences(arrays.attractions), arrays.probabilities, arrays.depths.tolist()
+    for owner, x, p, depth in zip(arrays.owners.tolist(), *rows, strict=True):
+        market = favourite(p)
+        peaks[owner].append(
+            Peak(x, p, None if market == INDIFFERENT else market, depth, depth == 0)
         )
-    ]
+    return peaks
 
 
 def peaks_frame(peaks: Sequence[Sequence[Peak]], *more: str) -> DataFrame:

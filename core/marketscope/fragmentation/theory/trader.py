@@ -52,6 +52,13 @@ class Trader(NamedTuple):
 
 
 @kernel
+def at_beta(model: ModelArrays, beta: Floats) -> ModelArrays:
+    """`model._replace(beta=beta)`, for kernels."""
+    theta, profit_fee, trade_fee, p_buy, _, r, shares, delta, bid, ask = model
+    return ModelArrays(theta, profit_fee, trade_fee, p_buy, beta, r, shares, delta, bid, ask)
+
+
+@kernel
 def make_trader(model: ModelArrays, trader_class: int, ratios: Floats, exact: bool) -> Trader:
     markets = len(ratios)
     corners = np.zeros((markets, markets - 1))
@@ -113,7 +120,7 @@ def increments(
             gain += p[market] * scores[market] * corners[market, i]
         drift[i] = gain - y[i]
         for j in range(i + 1):
-            total = -y[i] * drift[j] - y[j] * gain
+            total = 0.0 - y[i] * drift[j] - y[j] * gain
             for market in range(len(p)):
                 total += p[market] * squares[market] * corners[market, i] * corners[market, j]
             diffusion[i, j] = diffusion[j, i] = total

@@ -1,19 +1,29 @@
-"""Short vectors for kernels: one `Lanes` value holds a number for each of 32 traders.
+"""Short vectors for kernels: a `Lanes` value holds a number for each of 32 traders, or 8 doubles.
 
 Operators act lane by lane and stretch a plain number over all lanes, as in NumPy, but the values
 live in registers and integers keep their width. numba's own vectoriser can't be made to do that
 reliably. Everything here is generic LLVM code, which LLVM fits to the registers of any processor.
-The functions can only be called from kernels. Comparisons are signed.
+The functions can only be called from kernels, where `max`, `min` and `math.sqrt` take lanes too.
+Comparisons are signed.
 """
 # mypy: allow-untyped-defs
 
+import math
 import operator
-from typing import Any
 
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.core.typeconv import Conversion
+from numba.extending import (
+    intrinsic,
+    lower_builtin,
+    lower_cast,
+    models,
+    overload,
+    register_model,
+    type_callable,
+)
 
 LANES = 32
 _INDEX = ir.IntType(32)
@@ -23,6 +33,13 @@ class Lanes(types.Type):
     def __init__(self, dtype, count=LANES):
         self.dtype, self.count = dtype, count
         super().__init__(f"Lanes({dtype}, {count})")
+
+    def unify(self, context, other):
+        """A sum that starts at 0.0 can go on in lanes, so one function serves both."""
+        return self if isinstance(other, types.Float) else None
+
+    def can_convert_from(self, context, other):
+        return Conversion.safe if isinstance(other, types.Float) else None
 
 
 @register_model(Lanes)
@@ -44,12 +61,16 @@ def _stretch(context, builder, value, given, lanes):
     return _shuffle(builder, first, [0] * lanes.count)
 
 
+@lower_cast(types.Float, Lanes)
+def _cast(context, builder, given, lanes, value):
+    return _stretch(context, builder, value, given, lanes)
+
+
 def _call(builder, name, returned, *values):
     """Call one of LLVM's own functions on vectors."""
     vector = values[0].type
-    element = "f32" if vector.element == ir.FloatType() else vector.element
     kind = ir.FunctionType(returned, [value.type for value in values])
-    full_name = f"llvm.{name}.v{vector.count}{element}"
+    full_name = f"llvm.{name}.v{vector.count}{vector.element.intrinsic_name}"
     return builder.call(cgutils.get_or_insert_function(builder.module, kind, full_name), values)
 
 
@@ -62,12 +83,12 @@ def _define(function, integers, floats=None, compares=False):
 
     def result(left, right):
         lanes = shared(left, right)
-        return lanes and (Lanes(types.boolean) if compares else lanes)
+        return lanes and (Lanes(types.boolean, lanes.count) if compares else lanes)
 
     def lower(context, builder, signature, values):
         lanes = shared(*signature.args)
         pairs = zip(values, signature.args, strict=True)
-        rule = floats if lanes.dtype == types.float32 else integers
+        rule = floats if isinstance(lanes.dtype, types.Float) else integers
         return rule(builder, *(_stretch(context, builder, *pair, lanes) for pair in pairs))
 
     type_callable(function)(lambda context: result)
@@ -87,25 +108,18 @@ def _extreme(symbol):
     return lambda builder, a, b: builder.select(builder.fcmp_ordered(symbol, a, b), a, b)
 
 
-def larger(left: Any, right: Any) -> Any:
-    """The larger of two floats."""
-
-
-def smaller(left: Any, right: Any) -> Any:
-    """The smaller of two floats."""
-
-
-_define(operator.add, ir.IRBuilder.add, _fusable("fadd"))
-_define(operator.sub, ir.IRBuilder.sub, _fusable("fsub"))
-_define(operator.mul, ir.IRBuilder.mul, _fusable("fmul"))
+for _name in "add", "sub", "mul":
+    for _function in getattr(operator, _name), getattr(operator, f"i{_name}"):
+        _define(_function, getattr(ir.IRBuilder, _name), _fusable(f"f{_name}"))
 _define(operator.truediv, None, ir.IRBuilder.fdiv)
+_define(operator.itruediv, None, ir.IRBuilder.fdiv)
 _define(operator.and_, ir.IRBuilder.and_)
 _define(operator.or_, ir.IRBuilder.or_)
 _define(operator.xor, ir.IRBuilder.xor)
 _define(operator.lshift, ir.IRBuilder.shl)
 _define(operator.rshift, ir.IRBuilder.lshr)  # fills with zeros, whatever the sign
-_define(larger, None, _extreme(">"))
-_define(smaller, None, _extreme("<"))
+_define(max, None, _extreme(">"))
+_define(min, None, _extreme("<"))
 for _function, _symbol in (operator.lt, "<"), (operator.gt, ">"), (operator.eq, "=="):
     _integers, _floats = (_comparison(name, _symbol) for name in ("icmp_signed", "fcmp_ordered"))
     _define(_function, _integers, _floats, compares=True)
@@ -246,10 +260,15 @@ def add_into(_, array, start, lanes):
 
 
 @intrinsic
-def sqrt(_, lanes):
+def _sqrt(_, lanes):
     return lanes(lanes), lambda c, builder, s, values: _call(
         builder, "sqrt", values[0].type, *values
     )
+
+
+@overload(math.sqrt)
+def _sqrt_of_lanes(x):
+    return (lambda x: _sqrt(x)) if isinstance(x, Lanes) else None
 
 
 @intrinsic
