@@ -26,6 +26,11 @@ compiled: list[Any] = []
 """Every kernel, so that tests can check that none is compiled after the warm-up."""
 
 
+def can_cache() -> bool:
+    """Whether what is compiled reaches other processes."""
+    return all(each.stats.cache_path for each in compiled)
+
+
 def kernel(function: Function) -> Function:
     """Compile with arithmetic exactly as written."""
     return _compile(function)

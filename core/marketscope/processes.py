@@ -8,9 +8,9 @@ from contextlib import suppress
 
 from loky import ProcessPoolExecutor
 
-# One thread each, because the workers already fill the cores.
-_ENVIRONMENT = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-_ENVIRONMENT["ARROW_DEFAULT_MEMORY_POOL"] = "system"  # Arrow's own keeps what is freed
+# BLAS threads spin after each call, on the core that another worker or viewer needs.
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+_ENVIRONMENT = ONE_THREAD | {"ARROW_DEFAULT_MEMORY_POOL": "system"}  # its own keeps what is freed
 
 
 def process_pool(count: int, background: bool = False) -> ProcessPoolExecutor:

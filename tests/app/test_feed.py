@@ -9,7 +9,8 @@ import numpy as np
 from marketscope import fragmentation as fr
 from marketscope.fields import Bounded, Flag
 from marketscope.jit import compiled
-from marketscope_app.pages import PAGES, every_warm_up
+from marketscope_app.compute.warm_ups import WARM_UPS
+from marketscope_app.pages import PAGES
 from marketscope_app.plots.cards import Button
 from marketscope_app.scenario import Scenario
 from marketscope_app.session import feed as feed_module
@@ -80,7 +81,7 @@ async def test_a_slow_viewer_gets_fewer_frames_and_the_newest_request(monkeypatc
 @run
 async def test_hidden_and_closed_tabs_stop_and_let_go(monkeypatch):
     monkeypatch.setattr(feed_module, "RELEASE_AFTER", 0.01)
-    await until(lambda: room().compiler.ready(every_warm_up(), lambda: None))
+    await until(lambda: room().compiler.ready(WARM_UPS, lambda: None))
     hidden, closed = [await Tab(f"?run.traders={n}&v=1").settle() for n in (200_001, 301)]
     watching = await Tab().settle()
     held = [each for each in simulations() if each() and each().traders in (200_001, 301)]
@@ -107,7 +108,7 @@ async def test_limits_hold_for_links_and_for_the_room(monkeypatch):
 
 @run
 async def test_wild_use_of_every_page_breaks_nothing_and_compiles_nothing(monkeypatch):
-    await until(lambda: room().compiler.ready(every_warm_up(), lambda: None))
+    await until(lambda: room().compiler.ready(WARM_UPS, lambda: None))
     signatures = {kernel: len(kernel.signatures) for kernel in compiled}
     chance, tab = np.random.default_rng(5), Tab()
     request = tab.feed.request

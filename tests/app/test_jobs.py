@@ -1,10 +1,16 @@
+import io
+import subprocess
+import sys
 import threading
 import time
 import tracemalloc
 from collections import Counter
+from contextlib import nullcontext
 from functools import partial
 from itertools import count
+from types import SimpleNamespace
 
+import numba
 import numpy as np
 import psutil
 import pytest
@@ -16,6 +22,8 @@ from marketscope_app.compute.apart import apart
 from marketscope_app.compute.bench import LiveBench
 from marketscope_app.compute.compiler import Compiler
 from marketscope_app.compute.jobs import UNEXPECTED, Pace, Scheduler
+from marketscope_app.compute.warm_ups import NEEDS, WARM_UPS
+from marketscope_app.pages import ALL_PAGES
 from tests.experiments.sweeps.rigged import until
 
 
@@ -172,3 +180,44 @@ def test_jobs_with_long_steps_leave_a_thread_to_the_others(double, monkeypatch):
     assert Viewer(scheduler).finish(double, 4).value == 8
     assert len(inside) == 1
     release.set()
+
+
+def test_the_table_of_warm_ups_has_those_of_every_page_after_what_they_need():
+    for page in ALL_PAGES.values():
+        assert {*page.kernels, *page.later_kernels} <= {*WARM_UPS}
+    for place, warm_up in enumerate(WARM_UPS):
+        assert {*NEEDS[warm_up]} <= {*WARM_UPS[:place]}
+
+
+@pytest.mark.parametrize("helper_works", [True, False])
+def test_what_a_helper_compiles_is_run_here_too_whether_or_not_it_works(monkeypatch, helper_works):
+    sent, taken, ran = [], threading.Event(), []
+
+    def uncached():
+        numba.njit(lambda: 1)()
+        assert taken.wait(30)
+
+    class Requests:
+        def write(self, text):
+            sent.append(text)
+            taken.set()
+            if not helper_works:
+                raise BrokenPipeError
+
+        def flush(self):
+            pass
+
+    long, later = (partial(ran.append, name) for name in ("long", "later"))
+    needs = {uncached: (), long: (), later: (long,)}
+    helper = SimpleNamespace(stdin=Requests(), stdout=io.StringIO("\n" * 9), kill=lambda: None)
+    table = {"NEEDS": needs, "WARM_UPS": [*needs], "_HELPERS": 1}
+    for name, value in (table | {"Popen": lambda *_, **__: nullcontext(helper)}).items():
+        monkeypatch.setattr(f"marketscope_app.compute.compiler.{name}", value)
+    compiler = Compiler()
+    assert list(compiler.run_all()) == [*needs]
+    assert (sent[0], ran, compiler.failed) == ("1", ["long", "later"], False)
+
+
+def test_a_helper_answers_each_request_and_ends_with_them():
+    command = [sys.executable, "-m", "marketscope_app.compute.warm_ups"]
+    assert subprocess.check_output(command, input="0\n0\n", text=True) == "\n\n"

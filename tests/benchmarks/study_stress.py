@@ -19,8 +19,9 @@ import numpy as np
 from marketscope import InputError
 from marketscope.fields import Bounded, Choice, Flag, Reals, Shared, Whole
 from marketscope_app.compute.bench import LiveBench
+from marketscope_app.compute.warm_ups import WARM_UPS
 from marketscope_app.export import card_file
-from marketscope_app.pages import PAGES, every_warm_up
+from marketscope_app.pages import PAGES
 from marketscope_app.scenario import Scenario
 from marketscope_app.session.limits import LARGEST
 from marketscope_app.session.room import room
@@ -74,7 +75,7 @@ def rough_use(seconds):
     handler.emit = lambda record: faults.append((repr(record.exc_info[1]), viewer.scenario.link()))
     logging.getLogger("marketscope").addHandler(handler)
     warnings.simplefilter("error", RuntimeWarning)
-    while not room().compiler.ready(every_warm_up(), lambda: None):
+    while not room().compiler.ready(WARM_UPS, lambda: None):
         time.sleep(0.1)
     chance, end = np.random.default_rng(1), time.monotonic() + seconds
     while time.monotonic() < end:

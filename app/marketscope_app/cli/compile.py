@@ -4,11 +4,15 @@ import click
 
 
 @click.command(epilog="Example: marketscope compile")
-def command() -> None:
+def command() -> int:
     """Compile every kernel now, so that no first use has to wait for it."""
     from tqdm import tqdm
 
-    from marketscope_app.pages import every_warm_up
+    from marketscope_app.compute.compiler import Compiler
+    from marketscope_app.compute.interpreter import tune_interpreter
+    from marketscope_app.compute.warm_ups import WARM_UPS
 
-    for warm_up in tqdm(every_warm_up(), "Compiling", disable=None):
-        warm_up()
+    tune_interpreter()
+    compiler = Compiler()
+    list(tqdm(compiler.run_all(), "Compiling", len(WARM_UPS), disable=None))
+    return 1 if compiler.failed else 0

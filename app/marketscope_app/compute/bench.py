@@ -7,8 +7,9 @@ from typing import Any, ParamSpec, TypeVar
 
 from marketscope.parameters import Parameters
 from marketscope.steps import Steps
-from marketscope_app.compute.compiler import Compiler, WarmUp
+from marketscope_app.compute.compiler import Compiler
 from marketscope_app.compute.jobs import Job, Progress, Scheduler
+from marketscope_app.compute.warm_ups import WarmUp
 
 Value = TypeVar("Value")
 Section = TypeVar("Section", bound=Parameters)

@@ -4,7 +4,6 @@ import numpy as np
 
 from marketscope.errors import InputError
 from marketscope_app.compute.bench import Bench
-from marketscope_app.compute.compiler import WarmUp
 from marketscope_app.pages.base import Page
 from marketscope_app.pages.catalog import MODEL_PAGES
 from marketscope_app.pages.game.page import GamePage
@@ -14,11 +13,6 @@ from marketscope_app.session.content import View
 
 PAGES: dict[str, type[Page]] = {**MODEL_PAGES, LearnPage.key: LearnPage}
 ALL_PAGES: dict[str, type[Page]] = {**PAGES, GamePage.key: GamePage}  # the game has no tab
-
-
-def every_warm_up() -> list[WarmUp]:
-    needed = (each for page in PAGES.values() for each in (*page.kernels, *page.later_kernels))
-    return list(dict.fromkeys(needed))
 
 
 def show(scenario: Scenario | None = None, steps: int | None = None, scans: bool = False) -> View:

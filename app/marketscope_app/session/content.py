@@ -11,8 +11,8 @@ from typing import Any, ClassVar
 
 from marketscope.errors import InputError
 from marketscope_app.compute.bench import Bench
-from marketscope_app.compute.compiler import WarmUp
 from marketscope_app.compute.jobs import Progress
+from marketscope_app.compute.warm_ups import WarmUp
 from marketscope_app.plots.cards import Card
 from marketscope_app.scenario import Scenario
 from marketscope_app.session.controls import Group

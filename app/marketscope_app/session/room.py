@@ -1,8 +1,6 @@
 """What the viewers of one server share: threads, results and a fair part of the time."""
 
 import asyncio
-import gc
-import os
 import threading
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -10,10 +8,9 @@ from contextlib import asynccontextmanager
 from functools import cache
 from typing import Any, Literal
 
-from threadpoolctl import threadpool_limits
-
 from marketscope.threads import CORES
 from marketscope_app.compute.compiler import Compiler
+from marketscope_app.compute.interpreter import tune_interpreter
 from marketscope_app.compute.jobs import Pace, Scheduler
 from marketscope_app.session.sweeper import Sweeper
 
@@ -34,12 +31,7 @@ Role = Literal["alone", "leading", "following"]
 
 class Room(Pace):
     def __init__(self) -> None:
-        # Building a page makes many objects that last; by default they are searched over and over.
-        gc.set_threshold(10_000, 30, 100)
-        gc.freeze()
-        # BLAS threads spin after each call, on the core that another viewer or the browser needs.
-        threadpool_limits(1, "blas")
-        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # for SciPy's copy, which loads later
+        tune_interpreter()
         self._rate = float(ROOM_FRAMES_PER_SECOND)
         self.present: set[object] = set()
         self._moving: set[object] = set()  # viewers with a run of their own in play

@@ -75,7 +75,7 @@ def cluster(folder, workers):
 
     def start(*arguments):
         command = [sys.executable, "-m", "dask", *arguments, *local, "--scheduler-file", file]
-        environment = os.environ | {"PYTHONPATH": str(ROOT), "OPENBLAS_NUM_THREADS": "1"}
+        environment = os.environ | {"PYTHONPATH": str(ROOT)}
         started.append(subprocess.Popen(command, env=environment, stderr=subprocess.DEVNULL))
 
     try:

@@ -190,7 +190,7 @@ def test_traced_columns_have_the_edges_that_a_search_finds(theta, along, monkeyp
     assert len(traced.xs) > 40
     for ours, theirs in zip(traced.columns, searched.columns, strict=True):
         assert (ours.edges.tolist(), ours.changes) == (theirs.edges.tolist(), theirs.changes)
-    assert np.nanmax(np.abs(traced.shares() - searched.shares())) < 0.015  # half of a swift step
+    assert np.nanmax(np.abs(traced.shares() - searched.shares())) < 0.015
 
 
 @pytest.mark.parametrize("expected", [0, 18, 21, 22, 40, 63])

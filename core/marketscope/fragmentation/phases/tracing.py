@@ -40,7 +40,7 @@ def _on_the_grid(
     """The findings at those rungs at which the nearest columns are alike."""
     shares = {at: np.array([own.findings[k].shares for k in grid]) for at, own in around.items()}
     left, right = (shares[at] for at in nearest)
-    between = sum(map(mul, _weights(shares, x), shares.values()))
+    between = np.einsum("c,crm->rm", _weights(shares, x), [*shares.values()])
     smooth = (abs(left - right) < _ALIKE) & (abs(between - (left + right) / 2) < _STRAIGHT)
     known = (smooth | np.isnan(left) & np.isnan(right)).all(axis=1).tolist()
     one, other = (around[at].findings for at in nearest)

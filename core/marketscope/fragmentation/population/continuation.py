@@ -111,7 +111,7 @@ def at_home(model: ModelArrays, homes: Sequence[int], exact: bool) -> Point:
     return placed(model, logs, np.eye(len(model.theta))[list(homes)], exact)
 
 
-class _Advance(NamedTuple):
+class Advance(NamedTuple):
     groups: Groups
     step: Floats  # in log f
     length: float  # its largest entry; inf if anything is not a number
@@ -120,7 +120,7 @@ class _Advance(NamedTuple):
 
 
 @kernel
-def _advance(
+def advance_from(
     model: ModelArrays,
     symmetry: Symmetry,
     logs: Floats,
@@ -128,7 +128,7 @@ def _advance(
     before: tuple[Groups, Floats],
     radius: float,
     follow_flow: bool,
-) -> _Advance:
+) -> Advance:
     """A step of at most `radius` toward a balance of the peaks at `logs`, from earlier weights."""
     groups = groups_of(model, logs, peaks)
     weights = carried_weights(before[0], before[1], groups)
@@ -157,7 +157,7 @@ def _advance(
         reached[group] /= totals[groups.classes[group]]
     give_back(owned)
     taken = largest(step) if largest(reached) < math.inf else math.inf
-    return _Advance(groups, step, taken, reached, found and tether == 0 and length <= radius)
+    return Advance(groups, step, taken, reached, found and tether == 0 and length <= radius)
 
 
 def solve(
@@ -182,7 +182,9 @@ def solve(
         peaks = peaks_at(model, np.exp(logs), escapes)
         if math.inf in peaks.depths.tolist() or len({*peaks.owners.tolist()}) < len(model.r):
             break
-        advance = partial(_advance, model, symmetry, logs, peaks, (before.groups, before.weights))
+        advance = partial(
+            advance_from, model, symmetry, logs, peaks, (before.groups, before.weights)
+        )
         move = advance(_WIDEST, follow_flow)
         # The depths jump a little where a path's mesh is doubled, and a state may lie in the gap.
         close = max(care.tolerance, _MESH_NOISE) if radius < 1e-6 else care.tolerance

@@ -6,6 +6,14 @@ from marketscope.fragmentation.theory.homogeneous import homogeneous_state
 from marketscope.fragmentation.theory.landscape import Landscape
 
 
+def warm_up_paths() -> None:
+    len(Landscape(Model(), (1, 1, 1)).peaks)
+
+
+def warm_up_dynamics() -> None:
+    homogeneous_state(Model())
+
+
 def warm_up() -> None:
     model = Model()
     str(classify(model).groups)
