@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from numbers import Real
+from typing import Any
 
 
 class InputError(ValueError):
@@ -55,6 +57,14 @@ def unknown_name(kind: str, name: str, known: Iterable[str]) -> str:
     if nearest:
         return f"unknown {kind} {name[:80]!r}; did you mean {by_lower_case[nearest[0]]!r}?"
     return f"unknown {kind} {name[:80]!r}; choose from {', '.join(by_lower_case.values())}"
+
+
+def whole_number(name: str, value: Any, low: int, high: int) -> int:
+    """An argument, checked. 1e6 counts as a whole number, and True does not."""
+    number: Any = value if isinstance(value, Real) and not isinstance(value, bool) else None
+    if number is None or not (low <= number <= high and number == int(number)):
+        raise ValueError(f"{name} must be a whole number from {low} to {high:,}, not {value!r}")
+    return int(number)
 
 
 def sentence(message: str) -> str:

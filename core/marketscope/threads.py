@@ -1,6 +1,8 @@
 """One bounded pool for everything in the library that runs kernels side by side."""
 
-from collections.abc import Callable, Sequence
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
@@ -11,6 +13,8 @@ Result = TypeVar("Result")
 
 CORES: int = loky.cpu_count()  # within the affinity and a container's quota
 
+MOST_THREADS = 1024  # that may be asked for
+_STEP_SECONDS = 0.025
 _pool = ThreadPoolExecutor(CORES, thread_name_prefix="marketscope")
 
 
@@ -36,3 +40,22 @@ def map_in_threads(
             if not helper.cancel():
                 helper.result()
     return [results[index] for index in range(len(items))]
+
+
+def side_by_side(tasks: Iterable[Iterator[object]], threads: int = CORES) -> Iterator[None]:
+    """Run generators to their ends, begun in order, and pause every few hundredths of a second."""
+    waiting = deque(tasks)
+
+    def work(until: float) -> None:
+        while True:
+            try:
+                task = waiting.popleft()
+            except IndexError:
+                return None
+            for _ in task:
+                if time.perf_counter() > until:
+                    return waiting.appendleft(task)
+
+    while waiting:
+        map_in_threads(work, [time.perf_counter() + _STEP_SECONDS] * min(threads, CORES), threads)
+        yield

@@ -8,7 +8,9 @@ from scipy.spatial import KDTree
 
 from marketscope import stats
 from marketscope import volatility as vo
-from marketscope_app.pages import run_page, show
+from marketscope_app.compute.bench import Bench
+from marketscope_app.compute.jobs import Progress
+from marketscope_app.pages import PAGES, run_page, show
 from marketscope_app.plots.returns.daily import Timeline
 from marketscope_app.plots.returns.opinion_groups import huddle
 from marketscope_app.presets import apply_preset
@@ -33,6 +35,22 @@ def test_herding_draws_the_librarys_numbers():
     np.testing.assert_array_equal(view.card("groups")["Groups"]["y"][::2], run.groups[5:65])
     dots = {name: len(view.card("traders")[name]["x"]) for name in ("Buys", "Sells", "Holds")}
     assert (dots["Buys"] - dots["Sells"], sum(dots.values())) == (run.returns[64], 1024)
+
+
+@pytest.mark.parametrize(("page", "fact"), [("herding", "hill_returns"), ("memory", "hill")])
+def test_a_long_run_is_first_shown_by_its_first_days(page, fact, monkeypatch):
+    class FirstAnswers(Bench):
+        def job(self, steps, *args, quick=False, **options):
+            if not quick:
+                return Progress(steps, "idle")
+            value = next(value for _, value in steps(*args) if value)
+            return Progress(steps, value=value, latest=value)
+
+    monkeypatch.setattr("marketscope_app.pages.daily.live.PREVIEW_DAYS", 2000)
+    first = PAGES[page](FirstAnswers()).draw(scenario(page))
+    assert first.facts[fact] == show(scenario(page, {"sample.days": 2000})).facts[fact]
+    assert first.card("tails").caption.startswith("The first 2,000 days: ")
+    assert show(scenario(page)).card("tails").caption.startswith("This run: ")
 
 
 def test_velocities_set_p():

@@ -22,6 +22,7 @@ T = ("Intensity of choice β", 0.19, 0.002)
 OMEGA, D = ("Herding exponent ω", 0.8, 0.02), ("Horizon exponent d", 1.21, 0.01)
 LESSON = "page=learn&learn.lesson=1-one-round&learn.step=3&learn.answer=0"
 THETA_2, FIVE = ("Market bias θ, market 2", 0.25, 0.015), "markets.theta=.3,.35,.7,.6,.2"
+THETA_1 = ("Market bias θ, market 1", 0.21, 0.015)
 HOTELLING, FEE_WAR = (
     apply_preset(Scenario(), f"competition-{name}").link()[1:].removesuffix("&v=1")
     for name in ("1-hotelling", "3-fee-war")
@@ -34,11 +35,14 @@ MOVES = [
     ("Flow", "page=flow", *T, "flow", "Drift"),
     ("Flow, 2 markets", "page=flow&markets.theta=.3,.7", *T, "flow", "Drift"),
     ("Phases", "page=phases", *T, "diagram", "Present parameters"),
+    ("Phases, a coarse diagram", "page=phases", *THETA_1, "diagram", "Class 1"),
+    ("Phases, the same for 5 markets", f"page=phases&{FIVE}", *THETA_1, "diagram", "Class 1"),
     ("Competition", "page=competition", *THETA_2, "payoff-theta", "Payoff"),
     ("Competition, Hotelling", HOTELLING, *THETA_2, "payoff-theta", "Payoff"),
     ("Competition, fee war", FEE_WAR, *THETA_2, "payoff-fee", "Payoff"),
     ("Competition, 5 markets", f"page=competition&{FIVE}", *THETA_2, "payoff-theta", "Payoff"),
     ("Herding", "page=herding", *OMEGA, "tails", "Returns"),
+    ("Herding, 10⁶ days", "page=herding&sample.days=1e6", *OMEGA, "tails", "Returns"),
     ("Memory, 10⁴ days", "page=memory&sample.days=1e4", *D, "tails", "Returns"),
     ("Memory", "page=memory", *D, "tails", "Returns"),
     (

@@ -9,6 +9,7 @@ import click
 
 from marketscope.errors import unknown_name
 from marketscope.interrupts import interruptible
+from marketscope_app.compute.interpreter import tune_interpreter
 
 
 class Commands(click.Group):
@@ -32,6 +33,7 @@ def marketscope() -> None:
 
 def main(arguments: list[str] | None = None) -> None:
     """Exit with 0, or with 2 for bad input, 1 for a failure and 130 when interrupted."""
+    tune_interpreter()
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):  # a Windows code page has no β or γ
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")

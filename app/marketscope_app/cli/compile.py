@@ -9,10 +9,8 @@ def command() -> int:
     from tqdm import tqdm
 
     from marketscope_app.compute.compiler import Compiler
-    from marketscope_app.compute.interpreter import tune_interpreter
     from marketscope_app.compute.warm_ups import WARM_UPS
 
-    tune_interpreter()
     compiler = Compiler()
     list(tqdm(compiler.run_all(), "Compiling", len(WARM_UPS), disable=None))
     return 1 if compiler.failed else 0

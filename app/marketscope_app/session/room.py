@@ -1,6 +1,7 @@
 """What the viewers of one server share: threads, results and a fair part of the time."""
 
 import asyncio
+import gc
 import threading
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -32,6 +33,7 @@ Role = Literal["alone", "leading", "following"]
 class Room(Pace):
     def __init__(self) -> None:
         tune_interpreter()
+        gc.freeze()
         self._rate = float(ROOM_FRAMES_PER_SECOND)
         self.present: set[object] = set()
         self._moving: set[object] = set()  # viewers with a run of their own in play

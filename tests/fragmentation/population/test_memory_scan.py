@@ -42,3 +42,10 @@ def test_four_markets_go_without_equation_4_and_every_step_can_be_drawn():
     assert np.isnan(scans[-1].orders.predicted).all()
     assert scans[-1].orders.simulated.sum() == pytest.approx(1)
     assert memory_loyalty_plot(scans[0])["r → 0"]["y"] == []
+
+
+def test_the_scan_is_the_same_on_one_core(scan, monkeypatch):
+    monkeypatch.setattr("marketscope.threads.CORES", 1)
+    alone = fr.scan_memory(fr.Model(), 2000, predicted_r=(), simulated_r=scan.simulated_r)
+    assert alone.settled.tolist() == scan.settled.tolist()
+    assert alone.orders.simulated.tolist() == scan.orders.simulated.tolist()

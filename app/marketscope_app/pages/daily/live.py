@@ -1,13 +1,14 @@
 """A page with a model that runs day by day, beside a measured sample."""
 
-from collections.abc import Generator
-from typing import Generic
+from collections.abc import Callable, Generator
+from typing import Generic, TypeVar
 
 import numpy as np
 
 from marketscope import stats
 from marketscope import volatility as vo
 from marketscope.experiments.estimators import Estimators, Sample
+from marketscope.steps import Steps
 from marketscope.volatility.model import AnyRun
 from marketscope.volatility.warm_up import warm_up
 from marketscope_app.pages.base import Page
@@ -18,6 +19,9 @@ from marketscope_app.scenario import Scenario
 from marketscope_app.sections import FITTED
 from marketscope_app.session.content import Playback
 
+Value = TypeVar("Value")
+
+PREVIEW_DAYS = 100_000
 MEASURING = Note(key="unmeasured", title="Tails and memory", text="Measuring…", width=12)
 
 
@@ -118,6 +122,19 @@ def simulated(
         if done == 1:
             whole = run
     return whole
+
+
+def previewed(
+    measure: Callable[[Sample, str], Steps[Value | None]], sample: Sample
+) -> Steps[Value | None]:
+    """`measure(sample, words for it)`; if the run is long, that of its first days meanwhile."""
+    shown, before = None, 0.0
+    if sample.days > 2 * PREVIEW_DAYS:
+        before, words = PREVIEW_DAYS / sample.days, f"The first {PREVIEW_DAYS:,} days"
+        for done, shown in measure(sample.replace(days=PREVIEW_DAYS), words):
+            yield before * done, shown
+    for done, found in measure(sample, "This run"):
+        yield before + (1 - before) * done, found or shown
 
 
 def path_controls(section: str, scenario: Scenario) -> list[str]:

@@ -3,7 +3,8 @@
 import math
 import time
 from dataclasses import replace
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from marketscope.volatility import published
 from marketscope_app.compute.jobs import Progress
 from marketscope_app.pages.base import if_computed
 from marketscope_app.pages.daily import equations
-from marketscope_app.pages.daily.live import DailyPage, LiveRun, printing, simulated
+from marketscope_app.pages.daily.live import DailyPage, LiveRun, previewed, printing, simulated
 from marketscope_app.plots.cards import Card, Note, Plot, based_on
 from marketscope_app.plots.cells import interval
 from marketscope_app.plots.returns import herding as plots
@@ -32,8 +33,12 @@ from marketscope_app.session.controls import Control, Group, Setting
 
 GLIDE_SECONDS = 0.07  # in which a dot covers 63% of its way
 
-# What the first screen shows of a measured run; and the rest, which is worked out afterwards.
-Measured = tuple[View, View | None]
+
+class HerdingViews(NamedTuple):
+    tails: View  # what the first screen shows of a measured run
+    further: View | None  # worked out afterwards
+
+
 _UNMEASURED = View("", [Note(key="unmeasured", title="Fat tails", text="Measuring…")])
 _NO_CARDS = View("", [])
 _NOT_YET: Progress[Any] = Progress(None)
@@ -158,13 +163,24 @@ def _huddle(model: vo.HerdingModel, run: vo.HerdingRun) -> tuple[Array, Array]:
 
 def _measure(
     model: vo.HerdingModel, one_day: vo.OneDayModel, show_one_day: bool, sample: Sample, tail: float
-) -> Steps[Measured | None]:
+) -> Steps[HerdingViews | None]:
+    return previewed(partial(_measure_days, model, one_day, show_one_day, tail), sample)
+
+
+def _measure_days(
+    model: vo.HerdingModel,
+    one_day: vo.OneDayModel,
+    show_one_day: bool,
+    tail: float,
+    sample: Sample,
+    whose: str,
+) -> Steps[HerdingViews | None]:
     run = yield from simulated(model, sample)
     series = {"returns": run.returns.astype(float), "trades": run.trades.astype(float)}
     if show_one_day:
         series["one_day"] = one_day.simulate(sample.days, sample.seed).returns
-    tails = _tails(model, series, tail)
-    yield 0.9, (tails, None)
+    tails = _tails(model, series, tail, whose)
+    yield 0.9, HerdingViews(tails, None)
     cards: list[Card] = [plots.variance_plot(vo.variance_link(series["returns"]), model, one_day)]
     facts = {}
     if abs(run.returns).min() < abs(run.returns).max():
@@ -172,16 +188,16 @@ def _measure(
         cards.append(acf_plot(memory, title="How long herding is remembered"))
         facts = {f"acf_{lag}": float(memory.acfs.absolute[lag]) for lag in (1, 2, 10)}
     cards.append(whole_run_plot(model, sample, run.returns, plots.RETURN))
-    yield 1.0, (tails, View("", cards, facts))
+    yield 1.0, HerdingViews(tails, View("", cards, facts))
 
 
-def _tails(model: vo.HerdingModel, series: dict[str, Array], tail: float) -> View:
+def _tails(model: vo.HerdingModel, series: dict[str, Array], tail: float, whose: str) -> View:
     tails = {name: measure_tail(plots.NAMES[name], values, tail) for name, values in series.items()}
     returns, trades = tails["returns"], tails["trades"]
     shuffled = measure_tail("Shuffled", stats.shuffled(series["returns"]), tail)
     paper = {"Paper": {"y": [published.MODEL_TAILS["returns"][0]]}}
     of_returns = [each for each in tails.values() if each is not trades]
-    one_run: dict[str, Any] = {"whose": "This run: ", "width": 4}
+    one_run: dict[str, Any] = {"whose": f"{whose}: ", "width": 4}
     cards = [
         tails_plot(of_returns, shuffled=shuffled, title="Tail of returns", **one_run),
         tails_plot([trades], symbol="Trades N", key="trades", title="Tail of trades", **one_run),
@@ -189,10 +205,11 @@ def _tails(model: vo.HerdingModel, series: dict[str, Array], tail: float) -> Vie
     ]
     facts = {f"hill_{name}": each.fit.exponent for name, each in tails.items() if each.fit}
     facts |= {"p": model.p, "sd": returns.sd, "mean_trades": trades.mean}
-    headline = f"This run's returns have no tail exponent: {returns.problem}."
+    owner = f"{whose}'" if whose.endswith("s") else f"{whose}'s"
+    headline = f"{owner} returns have no tail exponent: {returns.problem}."
     if returns.fit:
         facts["largest_move"] = largest = float(returns.distribution.x[-1] / returns.sd)
-        headline = f"This run's largest return is {largest:.0f} standard deviations."
+        headline = f"{owner} largest return is {largest:.0f} standard deviations."
     return View(headline, cards, facts)
 
 

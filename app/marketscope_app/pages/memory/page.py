@@ -1,6 +1,8 @@
 """The Memory page: traders who watch many horizons, and the long memory that follows."""
 
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import NamedTuple
 
 from marketscope import stats
 from marketscope import volatility as vo
@@ -35,7 +37,8 @@ RUNS = 39  # the fewest whose range holds a further run 95% of the time
 
 
 @dataclass(frozen=True, eq=False)
-class Measured:
+class MemoryMeasures:
+    whose: str  # words for the days that were measured
     tail: Tail
     memory: autocorrelation.Memory
     leverage: Floats
@@ -43,6 +46,13 @@ class Measured:
     acf: Plot
     hill: Plot
     whole: Plot
+
+
+class Report(NamedTuple):
+    tails: Plot
+    decay: Plot
+    table: Table
+    facts: dict[str, float]
 
 
 class MemoryPage(daily.DailyPage[vo.VolatilityRun]):
@@ -92,11 +102,12 @@ class MemoryPage(daily.DailyPage[vo.VolatilityRun]):
             # Intervals wait their turn, so that they never hold up the picture.
             runs = bench.job(_ensemble, model, sample, settings.tail) if job.done else None
             bands = runs.value if runs and runs.done else None
-            tails, decay, table, found = bench.memo(_report, measured, bands, settings)
-            cards += based_on(job, replace(tails, job=job), measured.acf, replace(decay, job=runs))
+            report = bench.memo(_report, measured, bands, settings)
+            tails, decay = replace(report.tails, job=job), replace(report.decay, job=runs)
+            cards += based_on(job, tails, measured.acf, decay)
             lead = bench.memo(leverage_plot, measured.leverage, bands, width=4)
-            further = based_on(job, measured.hill, lead, table, measured.whole)
-            facts |= found
+            further = based_on(job, measured.hill, lead, report.table, measured.whole)
+            facts |= report.facts
         elif job.error:
             text = f"There is nothing to measure: {job.error}."
             cards.append(replace(daily.MEASURING, text=text, rows=0, tone="warn"))
@@ -136,14 +147,20 @@ class MemoryPage(daily.DailyPage[vo.VolatilityRun]):
         lags = settings.window, settings.log_lags
         return self.bench.job(_scan, others, scenario[Sample], *lags, on_click=True)
 
-    def _jobs(self, scenario: Scenario) -> tuple[Progress[Measured | None], limits.Stability]:
+    def _jobs(self, scenario: Scenario) -> tuple[Progress[MemoryMeasures | None], limits.Stability]:
         """The measured run and the limit, asked for in order of urgency."""
         model, tail = self.model(scenario), scenario[Estimators].tail
         measured = self.bench.job(_measure, model, scenario[Sample], tail, quick=True)
         return measured, limits.stability(self.bench, model)
 
 
-def _measure(model: vo.PathModel, sample: Sample, tail: float) -> Steps[Measured | None]:
+def _measure(model: vo.PathModel, sample: Sample, tail: float) -> Steps[MemoryMeasures | None]:
+    return daily.previewed(partial(_measure_days, model, tail), sample)
+
+
+def _measure_days(
+    model: vo.PathModel, tail: float, sample: Sample, whose: str
+) -> Steps[MemoryMeasures | None]:
     returns = (yield from daily.simulated(model, sample)).returns
     measured = measure_tail("Returns", returns, tail)
     memory = autocorrelation.measure_memory(returns, MAX_LAG)
@@ -152,7 +169,10 @@ def _measure(model: vo.PathModel, sample: Sample, tail: float) -> Steps[Measured
     hill = hill_plot([measured], tail, width=4)
     acf = autocorrelation.acf_plot(memory, width=4)
     whole = whole_run_plot(model, sample, 100 * returns, plots.RETURN)
-    yield 1.0, Measured(measured, memory, stats.leverage(returns), tails, acf, hill, whole)
+    yield (
+        1.0,
+        MemoryMeasures(whose, measured, memory, stats.leverage(returns), tails, acf, hill, whole),
+    )
 
 
 def _ensemble(model: vo.PathModel, sample: Sample, tail: float) -> Steps[vo.EnsembleBands]:
@@ -168,8 +188,8 @@ def _scan(
 
 
 def _report(
-    measured: Measured, bands: vo.EnsembleBands | None, settings: Estimators
-) -> tuple[Plot, Plot, Table, dict[str, float]]:
+    measured: MemoryMeasures, bands: vo.EnsembleBands | None, settings: Estimators
+) -> Report:
     """The cards that quote the ensemble or depend on the lag window, and their numbers."""
     window, memory, days = settings.window, measured.memory, measured.tail.days
     found = {name: fit.exponent for name, fit in memory.fits(window, settings.log_lags).items()}
@@ -183,9 +203,9 @@ def _report(
     if "hill" in found:
         runs = ranges.get("hill")
         spread = f"; runs give {runs.low:.2f} to {runs.high:.2f}" if runs else ""
-        tails = replace(tails, caption=f"This run: ξ = {found['hill']:.2f}{spread}")
+        tails = replace(tails, caption=f"{measured.whose}: ξ = {found['hill']:.2f}{spread}")
     caption, shorter = f"{decay.caption}, from {days:,} days", {MODEL_RUNS: "95% of runs"}
-    return tails, replace(decay, caption=caption, aliases=shorter), table, found
+    return Report(tails, replace(decay, caption=caption, aliases=shorter), table, found)
 
 
 def _headline(model: vo.PathModel, limit: float | None, runs: vo.EnsembleBands | None) -> str:

@@ -123,7 +123,7 @@ class PhasesPage(Page):
         bench, model, plane = self.bench, scenario[fr.Model], self._plane(scenario)
         here = bench.memo(you_are_here, model, plane)
         rest = bench.memo(_without_plane, model, plane)
-        job = bench.job(_drawings, rest, plane)
+        job = bench.job(_drawings, rest, plane, quick=True)
         # The last drawing stays until the next has a picture, unless its axis is another.
         if job.latest and job.latest.diagram.plane.along != plane.along:
             job = replace(job, latest=None)

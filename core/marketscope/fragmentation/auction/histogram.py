@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from marketscope.arrays import Array, Floats, Ints
+from marketscope.errors import whole_number
 from marketscope.fragmentation.auction.state import BLOCK
 from marketscope.fragmentation.lanes import (
     LANES,
@@ -69,8 +70,7 @@ def count_differences(
     axes = tuple(range(1, min(markets, 3)) if axes is None else axes)
     if len(axes) not in (1, 2) or not all(axis in range(1, markets) for axis in axes):
         raise ValueError(f"axes must be one or two markets from 1 to {markets - 1}, not {axes}")
-    if bins not in range(1, MOST_BINS + 1):
-        raise ValueError(f"bins must be a whole number from 1 to {MOST_BINS}, not {bins!r}")
+    bins = whole_number("bins", bins, 1, MOST_BINS)
     ranges = np.array(limits, dtype=float)
     if ranges.shape == (2,):
         ranges = np.array([ranges] * len(axes))

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from marketscope.arrays import Floats, Ints
+from marketscope.errors import whole_number
 from marketscope.fields import Whole
 from marketscope.fragmentation.auction import state
 from marketscope.fragmentation.auction.attractions import read_attractions, write_attractions
@@ -24,7 +25,7 @@ from marketscope.fragmentation.model import Model
 from marketscope.frames import DataFrame, from_columns
 from marketscope.parameters import Parameters, Seed, seed_field
 from marketscope.steps import Steps
-from marketscope.threads import CORES, map_in_threads
+from marketscope.threads import CORES, MOST_THREADS, map_in_threads
 
 MOST_ROUNDS = 10**12
 _WORK_PER_STEP = 10**7  # trader-rounds between two returns to Python
@@ -144,7 +145,7 @@ class Simulation:
         run = Run(traders=traders, seed=seed)
         self.traders: int = run.traders
         self.seed: int = run.seed
-        self.threads = _whole("threads", threads, 1, 1024)
+        self.threads = whole_number("threads", threads, 1, MOST_THREADS)
         self._sizes = class_sizes(model, self.traders)
         self._markets = model.markets
         self._lay_out(np.random.default_rng(self.seed))
@@ -154,7 +155,7 @@ class Simulation:
         self._management = Management(self._exchange, self.history, self.traders)
         self._review_every = None
         if review_every is not None:
-            self._review_every = _whole("review_every", review_every, 1, MOST_ROUNDS)
+            self._review_every = whole_number("review_every", review_every, 1, MOST_ROUNDS)
         self.model, self.policies = model, policies
         if attractions is not None:
             write_attractions(self._blocks, self._attractions, self._sizes, attractions)
@@ -274,15 +275,15 @@ class Simulation:
         bool
             Whether the condition holds.
         """
-        end = self.rounds + _whole("rounds", rounds, 0, MOST_ROUNDS)
-        every = _whole("every", self._memory if every is None else every, 1, MOST_ROUNDS)
+        end = self.rounds + whole_number("rounds", rounds, 0, MOST_ROUNDS)
+        every = whole_number("every", self._memory if every is None else every, 1, MOST_ROUNDS)
         while not (holds := bool(condition(self))) and self.rounds < end:
             self.advance(min(every - self.rounds % every, end - self.rounds))
         return holds
 
     def advance_steps(self, rounds: int) -> Steps[Self]:
         """`advance`, in steps of some hundredths of a second, or of one round if that is longer."""
-        left = rounds = _whole("rounds", rounds, 0, MOST_ROUNDS)
+        left = rounds = whole_number("rounds", rounds, 0, MOST_ROUNDS)
         per_step = max(1, _WORK_PER_STEP * len(self._scratch) // self._attractions[:, 0].size)
         while left:
             self._adopt_model()
@@ -396,7 +397,7 @@ class Simulation:
         InputError
             If the file is missing, damaged or of a later format, or a function is not given.
         """
-        threads = _whole("threads", threads, 1, 1024)
+        threads = whole_number("threads", threads, 1, MOST_THREADS)
         with read_state(Path(path).expanduser()) as saved:
             model, rules = Model(**saved["model"]), saved_policies(saved["policies"], policies)
             sim = cls(model, threads=threads, policies=rules, **saved["run"])
@@ -405,7 +406,7 @@ class Simulation:
                 sim._adopt_model()
             sim.model = model
             fill(sim._lasting_arrays(), saved["arrays"])
-            _whole("rounds", sim.rounds, 0, np.iinfo(np.int64).max)
+            whole_number("rounds", sim.rounds, 0, np.iinfo(np.int64).max)
             sim._management.restore(saved["management"])
             sim.history.restore(saved["history"])
             sim._stays.restore(saved["stays"])
@@ -502,13 +503,3 @@ class Simulation:
         queue = np.zeros(QUEUE_SIZE, np.int64)
         shared = (self._exchange[()], self._blocks, self._attractions, *self._workspace, table)
         map_in_threads(lambda scratch: run_rounds(rounds, queue, scratch, *shared), self._scratch)
-
-
-def _whole(name: str, value: Any, low: int, high: int) -> int:
-    if (
-        isinstance(value, bool)
-        or not isinstance(value, int | float | np.number)
-        or not (low <= value <= high and value == int(value))
-    ):
-        raise ValueError(f"{name} must be a whole number from {low} to {high:,}, not {value!r}")
-    return int(value)

@@ -2,15 +2,15 @@
 
 import time
 from bisect import bisect
-from collections import deque
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
 from marketscope.arrays import Floats
+from marketscope.errors import whole_number
 from marketscope.fragmentation.model import Model
 from marketscope.fragmentation.phases.column import Column, Ladder, Phase, scan_column
 from marketscope.fragmentation.phases.outlines import Boundary, Region, trace
@@ -21,13 +21,12 @@ from marketscope.fragmentation.phases.tracing import hints_at
 from marketscope.fragmentation.population.long_memory import long_memory_state
 from marketscope.frames import DataFrame, from_one, from_rows
 from marketscope.steps import Steps, finish
-from marketscope.threads import CORES, map_in_threads
+from marketscope.threads import CORES, MOST_THREADS, side_by_side
 
 TOLERANCE = 1e-4  # in 1/β; less in a plane so low that this would show
 _FINEST = {"paper": 512, "self-consistent": 128}  # columns across the plane, where densest
 _FIRST_COLUMNS = 5
-_STEP_SECONDS = 0.025
-_PICTURE_SECONDS = 0.3
+_FIRST_SECONDS, _PICTURE_SECONDS = 0.015, 0.3  # at least, until the first diagram and between two
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -260,8 +259,7 @@ def phase_diagram_steps(model: Model, plane: Plane, threads: int = CORES) -> Ste
     >>> done, diagram.converged
     (1.0, True)
     """
-    if not isinstance(threads, int) or threads < 1:
-        raise ValueError(f"threads must be a whole number from 1 up, not {threads!r}")
+    threads = whole_number("threads", threads, 1, MOST_THREADS)
     known: dict[float, Column] = {}
     diagram, unit = PhaseDiagram(model, plane, (), ()), with_inverse_beta(model, 1.0)
     wanted = np.linspace(plane.left, plane.right, _FIRST_COLUMNS).tolist()
@@ -270,12 +268,10 @@ def phase_diagram_steps(model: Model, plane: Plane, threads: int = CORES) -> Ste
         # Each round of refinement tends to need about as many columns as the last.
         expected = max(len(known) + 2 * len(wanted), 3 * plane.resolution)
         xs = sorted(known)
-        scans = deque(_scan(unit, plane, x, xs, known) for x in wanted)
-        while scans:
-            until = time.perf_counter() + _STEP_SECONDS
-            map_in_threads(partial(_work_on, scans), [until] * threads, threads)
-            due = not diagram.xs or time.perf_counter() - shown > _PICTURE_SECONDS
-            if due and (xs or not scans) and len(known) > len(diagram.xs):
+        for _ in side_by_side([_scan(unit, plane, x, xs, known) for x in wanted], threads):
+            age, evenly_spaced = time.perf_counter() - shown, len(known) == len(xs) + len(wanted)
+            due = age > _PICTURE_SECONDS if diagram.xs else evenly_spaced and age > _FIRST_SECONDS
+            if due and len(known) > len(diagram.xs):
                 diagram, shown = _assemble(model, plane, known), time.perf_counter()
             done = max(done, len(known) / expected)
             yield done, diagram
@@ -311,18 +307,6 @@ def _scan(
         hints = hints_at(x, {at: known[at] for at in xs[max(place - 2, 0) : place + 2]}, ladder)
     probe = PROBES[plane.method](arrays, plane.action)
     known[x] = yield from scan_column(probe, ladder, _phase_of(plane), hints)
-
-
-def _work_on(scans: deque[Iterator[float]], until: float) -> None:
-    """Take scans from the queue, and put back one that time is too short for."""
-    while True:
-        try:
-            scan = scans.popleft()
-        except IndexError:
-            return None
-        for _ in scan:
-            if time.perf_counter() > until:
-                return scans.appendleft(scan)
 
 
 def _wider_than_a_cell(plane: Plane, gap: float) -> bool:

@@ -1,8 +1,10 @@
 """Market shares against the forgetting rate r: simulated, by Eq. 4, and in the limit r → 0."""
 
-import math
-from collections.abc import Generator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain, takewhile
+from operator import not_
 
 import numpy as np
 
@@ -10,10 +12,16 @@ from marketscope.arrays import Array, Floats
 from marketscope.fragmentation.auction.simulation import Simulation
 from marketscope.fragmentation.model import Model
 from marketscope.fragmentation.population.density import stationary_density_steps
-from marketscope.fragmentation.population.long_memory import long_memory_state_steps
+from marketscope.fragmentation.population.long_memory import (
+    LongMemoryState,
+    long_memory_state_steps,
+)
+from marketscope.fragmentation.population.settling import FreshRun, confirm, share_played
+from marketscope.fragmentation.population.stationary import StationaryDensity
 from marketscope.frames import DataFrame, from_columns
 from marketscope.parameters import Seed, seed_number
 from marketscope.steps import Steps, finish, steps_of
+from marketscope.threads import side_by_side
 
 PREDICTED_R = (
     0.2,
@@ -32,9 +40,6 @@ PREDICTED_R = (
     1e-3,
 )
 SIMULATED_R = (0.2, 0.1, 0.05, 0.03, 0.02, 0.014, 0.01, 0.007, 0.005)
-_DURATIONS = (50, 100, 200, 400, 800)  # in t = rounds × r; each is tried if the last fell short
-_AGREEMENT = 0.01
-_NEGLIGIBLE = 0.01  # of a class
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,11 +49,6 @@ class Shares:
     predicted: Floats  # (len(predicted_r), markets), by Eq. 4; NaN beyond three markets
     simulated: Floats  # (len(simulated_r), markets), from zero attractions
     limit: Floats  # (markets,), for r → 0
-
-    def with_values(self, name: str, row: int | slice, values: Floats) -> "Shares":
-        table = getattr(self, name).copy()
-        table[row] = values
-        return replace(self, **{name: table})
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -186,70 +186,54 @@ def scan_memory_steps(
     >>> done
     1.0
     """
-    seed = seed_number(seed)
-    model = model.reset("r") if model.fast.all() else model
+    seed, model = seed_number(seed), model.reset("r") if model.fast.all() else model
     solved, played = (
         [model.with_slow_r(r) for r in sorted(rates, reverse=True)]
         for rates in (predicted_r, simulated_r)
     )
-    rows = ((len(solved),), (len(played),), ())
-    blank = Shares(*(np.full((*count, model.markets), np.nan) for count in rows))
-    rates = (np.array([np.min(each.r) for each in models]) for models in (solved, played))
-    settled, stable = np.zeros(len(played), bool), np.zeros(len(solved), bool)
-    scan = MemoryScan(next(rates), next(rates), settled, stable, False, blank, blank, seed)
-    cooled, sizes = Simulation(model, traders, seed ^ 1), model.arrays().shares
+    theory, cooled = _Theory(model, solved), Simulation(model, traders, seed ^ 1)
+    runs = [FreshRun(each, traders, seed) for each in played]
 
-    def record(name: str, row: int | slice, orders: Floats, loyalty: Floats) -> MemoryScan:
-        return replace(
-            scan,
-            orders=scan.orders.with_values(name, row, orders),
-            loyalty=scan.loyalty.with_values(name, row, sizes @ loyalty),
+    @lru_cache(1)  # a step without news yields the same object
+    def scan(*_news: int) -> MemoryScan:
+        simulated = np.reshape([run.shares for run in runs], (-1, 2, model.markets)).swapaxes(0, 1)
+        orders, loyalty = (
+            Shares(known[:-1], own, known[-1])
+            for known, own in zip(theory.shares.copy(), simulated, strict=True)
         )
+        solved_r, played_r = (np.array([np.min(m.r) for m in each]) for each in (solved, played))
+        settled = np.array([run.settled for run in runs], bool)
+        stable, limit_stable = theory.stable[:-1].copy(), bool(theory.stable[-1])
+        return MemoryScan(solved_r, played_r, settled, stable, limit_stable, orders, loyalty, seed)
 
-    for _, state in long_memory_state_steps(model):  # noqa: B007
-        yield 0.0, scan
-    if state.converged:
-        scan = record("limit", slice(None), state.shares, state.loyalty)
-        scan = replace(scan, limit_stable=state.stable)
-    for row, here in enumerate(solved if model.markets <= 3 else []):
-        for _, density in stationary_density_steps(here):  # noqa: B007
-            yield 0.2 * row / len(solved), scan
-        if density.converged:
-            scan = record("predicted", row, density.shares, density.loyalty)
-            scan = replace(
-                scan, stable=np.where(np.arange(len(solved)) == row, density.stable, scan.stable)
-            )
-    effort = np.cumsum([0, *scan.simulated_r**-1.0])
-    for row, here in enumerate(played):
-        cooled.model, fresh = here, Simulation(here, traders, seed)
-        for duration in _DURATIONS:
-            spent = np.interp(row + duration / _DURATIONS[-1] / 2, range(len(effort)), effort)
-            step = float(0.2 + 0.8 * spent / effort[-1]), scan
-            stretch = math.ceil(duration / scan.simulated_r[row]) - fresh.rounds
-            shares = yield from _mean_shares(fresh, stretch, step)
-            others = yield from _mean_shares(cooled, stretch, step)
-            agree = np.abs(shares - others).max() < _AGREEMENT + 0.5 / math.sqrt(traders)
-            turnover, settled = _turnover(fresh), scan.settled.copy()
-            settled[row] = agree and turnover < duration / 2
-            scan = replace(record("simulated", row, shares, fresh.loyalty()), settled=settled)
-            if settled[row] or (duration > _DURATIONS[1] and turnover > _DURATIONS[-1]):
-                break
-    yield 1.0, scan
+    def so_far() -> MemoryScan:
+        return scan(theory.found, *(len(run.stretches) + run.settled for run in runs))
+
+    yield 0.0, so_far()
+    # A spare core takes runs from the far end, where they are longest.
+    comparisons = confirm(runs, cooled)
+    tasks = theory.solve(), takewhile(not_, comparisons), *(run.begin() for run in reversed(runs))
+    for _ in chain(side_by_side(tasks), comparisons):
+        yield 0.2 * theory.found / (len(solved) + 1) + 0.75 * share_played(runs), so_far()
+    yield 1.0, so_far()
 
 
-def _mean_shares(
-    simulation: Simulation, rounds: int, step: tuple[float, MemoryScan]
-) -> Generator[tuple[float, MemoryScan], None, Floats]:
-    """Play `rounds`, yielding `step` meanwhile, and return the shares over their second half."""
-    simulation.restart_loyalty_times()
-    for _ in simulation.advance_steps(rounds):
-        yield step
-    history = simulation.history
-    return history.shares[history.rounds > simulation.rounds - rounds / 2].mean(axis=0)
+class _Theory:
+    """Eq. 4 for each of `solved`, and then in the last row the limit r → 0."""
 
+    def __init__(self, model: Model, solved: list[Model]) -> None:
+        self._model, self._solved, self.found = model, solved, 0
+        self.shares = np.full((2, len(solved) + 1, model.markets), np.nan)  # orders, and loyalty
+        self.stable = np.zeros(len(solved) + 1, bool)
 
-def _turnover(simulation: Simulation) -> float:
-    """The time in which each class's loyalty groups, but for its most lasting one, are renewed."""
-    times = simulation.loyalty_times()
-    counts = (simulation.loyalty() >= _NEGLIGIBLE) & (times.time_loyal > 0)
-    return float(np.sort(np.where(counts, times.mean, 0.0))[:, -2].max())
+    def solve(self) -> Iterator[None]:
+        yield from self._fill(-1, long_memory_state_steps(self._model))
+        for row, model in enumerate(self._solved if self._model.markets <= 3 else []):
+            yield from self._fill(row, stationary_density_steps(model))
+
+    def _fill(self, row: int, steps: Steps[LongMemoryState | StationaryDensity]) -> Iterator[None]:
+        for _, state in steps:  # noqa: B007
+            yield
+        if state.converged:
+            self.shares[:, row] = state.shares, self._model.arrays().shares @ state.loyalty
+            self.stable[row], self.found = state.stable, self.found + 1

@@ -5,7 +5,7 @@ from itertools import islice, product
 
 import numpy as np
 
-from marketscope.errors import ConvergenceError
+from marketscope.errors import ConvergenceError, whole_number
 from marketscope.fragmentation.model import Model, ModelArrays
 from marketscope.fragmentation.population.continuation import (
     Point,
@@ -81,8 +81,7 @@ def long_memory_states_steps(
     >>> done
     1.0
     """
-    if not isinstance(starts, int | np.integer) or not 0 <= starts <= MAX_STARTS:
-        raise ValueError(f"starts must be a whole number from 0 to {MAX_STARTS:,}, not {starts!r}")
+    starts = whole_number("starts", starts, 0, MAX_STARTS)
     model = model.replace()
     for _, default in long_memory_state_steps(model, action=action):  # noqa: B007
         yield 0.0, []

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from numbers import Integral
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from marketscope.arrays import Floats
+from marketscope.errors import whole_number
 from marketscope.fragmentation.model import Model
 from marketscope.fragmentation.theory.basins import join_peaks
 from marketscope.fragmentation.theory.escapes import Escapes, PeakArrays, peaks_at
@@ -173,8 +173,8 @@ class Landscape:
                 f"ratios needs a number from 0 to inf for each of the {model.markets} markets, "
                 f"not {repr(ratios)[:80]}"
             )
-        self.trader_class = _whole("trader_class", trader_class, 0, model.classes - 1)
-        self._segments = _whole("segments", segments, 16, 4 * MAX_SEGMENTS)
+        self.trader_class = whole_number("trader_class", trader_class, 0, model.classes - 1)
+        self._segments = whole_number("segments", segments, 16, 4 * MAX_SEGMENTS)
         self.model, self.action = model.replace(), action
         self.trader = make_trader(model.arrays(), self.trader_class, self.ratios, is_exact(action))
         self.mean_scores, self.mean_squares, self.beta = self.trader[:3]
@@ -281,9 +281,3 @@ def fixed_points_of(mean_scores: Floats, beta: float) -> list[FixedPoint]:
         FixedPoint(positions[k], int(unstable[k]), eigenvalues[k], attractions[k], p[k])
         for k in np.argsort(unstable, kind="stable")
     ]
-
-
-def _whole(name: str, value: int, low: int, high: int) -> int:
-    if not isinstance(value, Integral) or not low <= value <= high:
-        raise ValueError(f"{name} must be a whole number from {low} to {high}, not {value!r}")
-    return int(value)

@@ -32,6 +32,8 @@ def frame_text(given: Any) -> io.BytesIO:
 def _cells(column: Any) -> Any:
     if column.dtype.kind in "iuf":  # Arrow spells numbers ten times as fast as pandas does
         return pa.array(column, from_pandas=True)
+    if column.dtype.kind == "M" and column.dt.tz is None and column.equals(column.dt.normalize()):
+        return pa.array(column, from_pandas=True).cast(pa.date32())  # and dates
     return pa.array(column.astype(str).where(column.notna()), pa.string(), from_pandas=True)
 
 
