@@ -2,7 +2,7 @@
 
 from marketscope import fragmentation as fr
 from marketscope.errors import unknown_name
-from marketscope.experiments.estimators import Estimators, Sample
+from marketscope.experiments.estimators import Estimators, RunSettings
 from marketscope.fields import Choice, Flag, Real, Text, Whole
 from marketscope.fragmentation.model import CLASSES, FEES, MARKETS
 from marketscope.fragmentation.theory.trader import action_field
@@ -39,7 +39,7 @@ def _speed_field(default: int) -> Whole:
     )
 
 
-class Watch(Parameters):
+class PopulationOptions(Parameters):
     """How the population is shown. None of this changes the run."""
 
     speed = _speed_field(300)
@@ -362,10 +362,10 @@ class OneRound(Parameters):
 
 
 SECTIONS: dict[str, type[Parameters]] = {
-    **{"data": Data, "estimators": Estimators, "sample": Sample},
+    **{"data": Data, "estimators": Estimators, "sample": RunSettings},
     **{"herding": HerdingModel, "herding_options": HerdingOptions, "velocities": Velocities},
     **{"learn": Learn, "round": OneRound},
-    **{"markets": fr.Model, "run": fr.Run, "watch": Watch, "flow": FlowSettings},
+    **{"markets": fr.Model, "run": fr.Run, "watch": PopulationOptions, "flow": FlowSettings},
     **{"horizon": HorizonModel, "phases": fr.Plane, "competition": Rivalry},
     **{"leverage": LeverageModel, "memory": MemoryOptions, "risk": Risk, "game": GameRules},
 }

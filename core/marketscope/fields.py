@@ -38,6 +38,11 @@ class Field(param.Parameter):
         """A sentence on the values that it takes, if there is more to say than their type."""
         return ""
 
+    @property
+    def symbol(self) -> str:
+        """The last word of its label."""
+        return str(self.label).split()[-1].replace("_", "")
+
     def __set__(self, owner: Any, value: Any) -> None:
         super().__set__(owner, self.clean(value))
 
@@ -222,6 +227,21 @@ class Reals(Bounded):
         if not fewest <= len(value) <= most:
             raise self.refuse(f"{fewest} to {most} numbers, one for each {self.each}", value)
         return tuple(map(self.clean_number, value))
+
+    def from_reciprocal(self, typed: str, value: Any) -> Any:
+        """One over each number of a value that was given under the name `typed`."""
+        if isinstance(value, list | tuple | np.ndarray):
+            return [self.from_reciprocal(typed, number) for number in value]
+        least = 1 / self.bounds[1]
+        if isinstance(value, bool) or not isinstance(value, AnyNumber) or not float(value) >= least:
+            raise ValueError(f"{typed} must be a number from {least:g} up, not {repr(value)[:80]}")
+        return 1 / float(value)
+
+    def as_shown(self, value: Any) -> tuple[str, Any]:
+        """The symbol and the numbers by which people know a value: 1/β for β, unless that is 0."""
+        if self.reciprocal and np.all(value):
+            return f"1/{self.symbol}", 1 / np.array(value)
+        return self.symbol, value
 
     def _validate(self, value: Any) -> None:
         """Param's own check knows one length only, and `clean` has been stricter already."""

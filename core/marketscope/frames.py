@@ -1,5 +1,6 @@
 """Results as pandas tables. pandas is slow to import, so that waits until one is asked for."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -14,6 +15,11 @@ DataFrame: TypeAlias = "pandas.DataFrame"
 def numbered(name: str, place: Iterable[int]) -> str:
     """The column for an entry of an array. Markets and classes count from 1, as on screen."""
     return name + "".join(f"_{at + 1}" for at in place)
+
+
+def unnumbered(column: str) -> str:
+    """The name that `numbered` made it of."""
+    return re.sub(r"(_\d+)+$", "", column)
 
 
 def from_columns(columns: Mapping[str, Any], index: str | None = None) -> DataFrame:

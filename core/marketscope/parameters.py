@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping
 from functools import cache
-from numbers import Real
 from typing import Any, Self
 
 import numpy as np
@@ -199,8 +198,8 @@ class Parameters(param.Parameterized, metaclass=Declared):
             field, entry, inverted = cls.resolve(typed)
             if given.setdefault((field, entry), typed) != typed:
                 raise ValueError(f"give {given[field, entry]} or {typed}, not both")
-            if inverted:
-                value = _reciprocal(typed, value)
+            if inverted and isinstance(field, Reals):
+                value = field.from_reciprocal(typed, value)
             if isinstance(field, Reals) and entry is not None:
                 entries.append((field, entry, value))
             else:
@@ -226,11 +225,3 @@ class _Seeded(Parameters):
 def _declared_fields(owner: type[Parameters]) -> dict[str, Field]:
     declared = owner.param.objects(instance=False)
     return {name: field for name, field in declared.items() if isinstance(field, Field)}
-
-
-def _reciprocal(name: str, value: Any) -> Any:
-    if isinstance(value, list | tuple | np.ndarray):
-        return [_reciprocal(name, number) for number in value]
-    if isinstance(value, bool) or not isinstance(value, Real) or value <= 0:
-        raise ValueError(f"{name} must be a number above 0, not {repr(value)[:80]}")
-    return 1 / float(value)

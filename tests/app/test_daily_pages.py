@@ -8,8 +8,8 @@ from scipy.spatial import KDTree
 
 from marketscope import stats
 from marketscope import volatility as vo
-from marketscope_app.compute.bench import Bench
 from marketscope_app.compute.jobs import Progress
+from marketscope_app.compute.result_cache import ResultCache
 from marketscope_app.pages import PAGES, run_page, show
 from marketscope_app.plots.returns.daily import Timeline
 from marketscope_app.plots.returns.opinion_groups import huddle
@@ -39,7 +39,7 @@ def test_herding_draws_the_librarys_numbers():
 
 @pytest.mark.parametrize(("page", "fact"), [("herding", "hill_returns"), ("memory", "hill")])
 def test_a_long_run_is_first_shown_by_its_first_days(page, fact, monkeypatch):
-    class FirstAnswers(Bench):
+    class FirstAnswers(ResultCache):
         def job(self, steps, *args, quick=False, **options):
             if not quick:
                 return Progress(steps, "idle")

@@ -17,8 +17,8 @@ from marketscope_app.session import feed as feed_module
 from marketscope_app.session.content import Event
 from marketscope_app.session.controls import Setting
 from marketscope_app.session.feed import Feed
-from marketscope_app.session.room import room
 from marketscope_app.session.seat import Seat
+from marketscope_app.session.server_state import server_state
 from marketscope_app.session.session import Session
 from marketscope_app.shell import dashboard
 
@@ -81,7 +81,7 @@ async def test_a_slow_viewer_gets_fewer_frames_and_the_newest_request(monkeypatc
 @run
 async def test_hidden_and_closed_tabs_stop_and_let_go(monkeypatch):
     monkeypatch.setattr(feed_module, "RELEASE_AFTER", 0.01)
-    await until(lambda: room().compiler.ready(WARM_UPS, lambda: None))
+    await until(lambda: server_state().compiler.ready(WARM_UPS, lambda: None))
     hidden, closed = [await Tab(f"?run.traders={n}&v=1").settle() for n in (200_001, 301)]
     watching = await Tab().settle()
     held = [each for each in simulations() if each() and each().traders in (200_001, 301)]
@@ -102,13 +102,13 @@ async def test_limits_hold_for_links_and_for_the_room(monkeypatch):
     tab = await Tab("?run.traders=2000000&markets.r=0.5&v=1").settle()
     assert "at most 1,000,000" in str(tab.words)
     assert tab.feed.frame.scenario == Scenario()
-    monkeypatch.setattr(dashboard, "MAX_VIEWERS", len(room().present))
+    monkeypatch.setattr(dashboard, "MAX_VIEWERS", len(server_state().present))
     assert "full" in dashboard.dashboard().object
 
 
 @run
 async def test_wild_use_of_every_page_breaks_nothing_and_compiles_nothing(monkeypatch):
-    await until(lambda: room().compiler.ready(WARM_UPS, lambda: None))
+    await until(lambda: server_state().compiler.ready(WARM_UPS, lambda: None))
     signatures = {kernel: len(kernel.signatures) for kernel in compiled}
     chance, tab = np.random.default_rng(5), Tab()
     request = tab.feed.request

@@ -19,9 +19,9 @@ from marketscope import fragmentation as fr
 from marketscope.steps import finish
 from marketscope_app.compute import jobs
 from marketscope_app.compute.apart import apart
-from marketscope_app.compute.bench import LiveBench
 from marketscope_app.compute.compiler import Compiler
 from marketscope_app.compute.jobs import UNEXPECTED, Pace, Scheduler
+from marketscope_app.compute.result_cache import LiveResultCache
 from marketscope_app.compute.warm_ups import NEEDS, WARM_UPS
 from marketscope_app.pages import ALL_PAGES
 from tests.experiments.sweeps.rigged import until
@@ -30,10 +30,10 @@ from tests.experiments.sweeps.rigged import until
 class Viewer:
     def __init__(self, scheduler, compiler=None):
         self.woken = threading.Event()
-        self.bench = LiveBench(scheduler, compiler, self.woken.set)
+        self.cache = LiveResultCache(scheduler, compiler, self.woken.set)
 
     def finish(self, *job):
-        while (progress := self.bench.job(*job)).state == "running":
+        while (progress := self.cache.job(*job)).state == "running":
             assert self.woken.wait(30)
             self.woken.clear()
         return progress
@@ -83,10 +83,10 @@ def test_an_endless_job_starves_no_one_and_ends_when_nobody_watches(
     scheduler, double, endless, calls
 ):
     greedy, other = Viewer(scheduler), Viewer(scheduler)
-    greedy.bench.job(endless)
+    greedy.cache.job(endless)
     assert other.finish(double, 1).value == 2
     for _ in range(2):
-        greedy.bench.tidy()
+        greedy.cache.tidy()
     other.finish(double, 2)  # the one thread has now left the endless job
     reached = calls["endless"]
     other.finish(double, 3)
@@ -94,12 +94,12 @@ def test_an_endless_job_starves_no_one_and_ends_when_nobody_watches(
 
 
 def test_a_job_waits_for_its_click_and_can_be_stopped(scheduler, endless, calls):
-    bench = Viewer(scheduler).bench
-    waiting = bench.job(endless, on_click=True)
+    cache = Viewer(scheduler).cache
+    waiting = cache.job(endless, on_click=True)
     assert (waiting.state, calls) == ("idle", {})
     for on, state in ((True, "running"), (False, "idle")):
-        bench.switch(waiting.key, on)
-        assert bench.job(endless, on_click=True).state == state
+        cache.switch(waiting.key, on)
+        assert cache.job(endless, on_click=True).state == state
 
 
 @pytest.mark.parametrize(
@@ -120,10 +120,10 @@ def test_kernels_that_a_viewer_waits_for_are_compiled_first(scheduler):
     compiler = Compiler()
     compiler.run_ahead([gate.wait, later, wanted])
     viewer = Viewer(scheduler, compiler)
-    assert not viewer.bench.ready(wanted)
+    assert not viewer.cache.ready(wanted)
     gate.set()
     assert viewer.woken.wait(30)
-    assert viewer.bench.ready(wanted)
+    assert viewer.cache.ready(wanted)
     assert order[0] == "wanted"
 
 
@@ -139,15 +139,15 @@ STALL = (
 def test_work_apart_takes_no_thread_and_is_killed_when_nobody_waits(scheduler, double, tmp_path):
     readers, notes = [Viewer(scheduler) for _ in range(3)], [tmp_path / name for name in "abc"]
     for reader, note in zip(readers, notes, strict=True):
-        reader.bench.job(stalled, str(note))
+        reader.cache.job(stalled, str(note))
     until(lambda: all(note.exists() and note.read_text() for note in notes[:2]))
     assert Viewer(scheduler).finish(double, 4).value == 8
     assert not notes[2].exists()  # it waits for one of the two processes
 
     for reader, note in zip(readers, notes, strict=True):
         until(lambda note=note: note.exists() and note.read_text())
-        reader.bench.tidy()
-        reader.bench.tidy()
+        reader.cache.tidy()
+        reader.cache.tidy()
         until(lambda note=note: not psutil.pid_exists(int(note.read_text())))
 
 
@@ -175,7 +175,7 @@ def test_jobs_with_long_steps_leave_a_thread_to_the_others(double, monkeypatch):
         release.wait(60)
 
     for number in range(3):
-        Viewer(scheduler).bench.job(hog, number)
+        Viewer(scheduler).cache.job(hog, number)
     until(lambda: inside)
     assert Viewer(scheduler).finish(double, 4).value == 8
     assert len(inside) == 1

@@ -7,7 +7,7 @@ from marketscope import fragmentation as fr
 from marketscope.experiments import claims
 from marketscope.experiments.claims import fragmentation
 from marketscope.experiments.claims.claim import check_steps
-from marketscope_app.compute.bench import Bench
+from marketscope_app.compute.result_cache import ResultCache
 from marketscope_app.export import card_file
 from marketscope_app.pages import show
 from marketscope_app.plots.cards import Button
@@ -21,8 +21,8 @@ from tests.app.viewing import session_at
 
 
 class Student:
-    def __init__(self, bench=None):
-        self.session = session_at(Scenario("learn"), bench)
+    def __init__(self, cache=None):
+        self.session = session_at(Scenario("learn"), cache)
         self.page = self.session.page
 
     @property
@@ -147,7 +147,7 @@ def test_the_words_stay_when_the_viewers_parameters_lose_a_card():
 
 
 def test_no_kernel_is_called_before_it_is_compiled(monkeypatch):
-    class Compiling(Bench):
+    class Compiling(ResultCache):
         def ready(self, *warm_ups):
             return not warm_ups
 

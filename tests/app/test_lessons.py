@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from marketscope import InputError, prices
 from marketscope import fragmentation as fr
-from marketscope_app.compute.bench import Bench
+from marketscope_app.compute.result_cache import ResultCache
 from marketscope_app.lessons.reader import FOLDER_VARIABLE, read_catalog, read_lesson
 from marketscope_app.pages import show
 from marketscope_app.pages.herding import page as herding_page
@@ -37,7 +37,7 @@ def test_what_a_lesson_says_does_happen(path, monkeypatch):
 
 
 def test_every_step_is_checked_and_sets_all_that_its_page_depends_on():
-    class Uncompiled(Bench):
+    class Uncompiled(ResultCache):
         def ready(self, *warm_ups):
             return False
 

@@ -10,7 +10,7 @@ from marketscope.experiments.claims.claim import check_steps
 from marketscope_app import report
 from marketscope_app.cli import main
 from marketscope_app.export import card_file
-from marketscope_app.report.plates import Plate, Source, plates
+from marketscope_app.report.paper_figures import PaperFigure, Source, paper_figures
 from tests.experiments.claims.index import INDEX_FILE
 
 SMALL = {"run.traders": 200, "sample.days": 2500, "phases.resolution": 4}
@@ -39,7 +39,9 @@ def reproduce(*arguments):
 
 
 def only(monkeypatch, *sources):
-    monkeypatch.setattr(report, "plates", lambda _: [Plate("volatility", "Plate", "", sources)])
+    monkeypatch.setattr(
+        report, "paper_figures", lambda _: [PaperFigure("volatility", "Figure", "", sources)]
+    )
 
 
 def test_the_report_has_every_figure_and_needs_nothing_else(monkeypatch, tmp_path):
@@ -56,7 +58,12 @@ def test_the_report_has_every_figure_and_needs_nothing_else(monkeypatch, tmp_pat
     assert reproduce("--prices", name, "--column", column) == 0
 
     html = (tmp_path / "report.html").read_text("utf-8")
-    wanted = [key for plate in plates(True) for source in plate.sources for key in source.cards]
+    wanted = [
+        key
+        for paper_figure in paper_figures(True)
+        for source in paper_figure.sources
+        for key in source.cards
+    ]
     assert [card.key for card in drawn] == wanted
     assert all(card.data for card in drawn)
     assert all(f"Figure {number}." in html for number in range(1, 8))
@@ -85,7 +92,7 @@ def test_nothing_is_overwritten_unasked(monkeypatch, tmp_path, capsys):
 def test_a_picture_that_fails_is_reported_and_the_rest_is_kept(monkeypatch, tmp_path, capsys):
     only(monkeypatch, Source("memory-1-paper", ("tails",), changes={"horizon.B": 5}))
     assert reproduce("--out", "new/folder/report.html") == 1
-    assert "Error: Plate: " in capsys.readouterr().err
+    assert "Error: PaperFigure: " in capsys.readouterr().err
     assert "could not be drawn" in (tmp_path / "new/folder/report.html").read_text("utf-8")
 
 

@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from marketscope import fragmentation as fr
 from marketscope.fragmentation.flow import stays
 from marketscope.volatility import calibration
-from marketscope_app.compute.bench import Bench
+from marketscope_app.compute.result_cache import ResultCache
 from marketscope_app.export import card_file
 from marketscope_app.pages.catalog import MODEL_PAGES
 from marketscope_app.plots.cards import Table
@@ -47,7 +47,7 @@ def short_scans(monkeypatch):
 @cache
 def opened(page):
     scenario = Scenario(page.split()[0]).edit(SMALL | OWN.get(page, {}))
-    return session_at(scenario, Bench(everything=True))
+    return session_at(scenario, ResultCache(everything=True))
 
 
 @cache

@@ -10,8 +10,8 @@ from marketscope_app.screen.live_plot import LivePlot
 from marketscope_app.session.session import Session
 
 
-def session_at(scenario, bench=None):
-    session = Session({name: partial(page, bench) for name, page in PAGES.items()})
+def session_at(scenario, cache=None):
+    session = Session({name: partial(page, cache) for name, page in PAGES.items()})
     session.open(scenario.link())
     return session
 

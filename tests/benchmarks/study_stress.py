@@ -18,13 +18,13 @@ import numpy as np
 
 from marketscope import InputError
 from marketscope.fields import Bounded, Choice, Flag, Reals, Shared, Whole
-from marketscope_app.compute.bench import LiveBench
+from marketscope_app.compute.result_cache import LiveResultCache
 from marketscope_app.compute.warm_ups import WARM_UPS
 from marketscope_app.export import card_file
 from marketscope_app.pages import PAGES
 from marketscope_app.scenario import Scenario
 from marketscope_app.session.limits import LARGEST
-from marketscope_app.session.room import room
+from marketscope_app.session.server_state import server_state
 from marketscope_app.session.session import Session
 from tests.app.viewing import assert_can_be_shown, plots_of
 
@@ -66,7 +66,7 @@ def random_value(path, field, chance):
 
 
 def live_page(kind):
-    return kind(LiveBench(room().scheduler, room().compiler, lambda: None))
+    return kind(LiveResultCache(server_state().scheduler, server_state().compiler, lambda: None))
 
 
 def rough_use(seconds):
@@ -75,7 +75,7 @@ def rough_use(seconds):
     handler.emit = lambda record: faults.append((repr(record.exc_info[1]), viewer.scenario.link()))
     logging.getLogger("marketscope").addHandler(handler)
     warnings.simplefilter("error", RuntimeWarning)
-    while not room().compiler.ready(WARM_UPS, lambda: None):
+    while not server_state().compiler.ready(WARM_UPS, lambda: None):
         time.sleep(0.1)
     chance, end = np.random.default_rng(1), time.monotonic() + seconds
     while time.monotonic() < end:

@@ -16,8 +16,8 @@ from marketscope_app.plots import guesses
 from marketscope_app.plots.cards import Card
 from marketscope_app.scenario import CLASS_KEY, GAME, Scenario
 from marketscope_app.session.content import Event
-from marketscope_app.session.room import Role
 from marketscope_app.session.seat import LiveSession, Seat
+from marketscope_app.session.server_state import Role
 from marketscope_app.session.session import Frame, Session
 
 _FOLLOWING = -1  # the entry of the browser's history, which a follower's Back then leaves

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from marketscope.fields import Field
+from marketscope.fields import Field, Reals
 from marketscope_app.pages.base import banner
 from marketscope_app.plots.cards import Card, Plot
 from marketscope_app.scenario import Scenario
@@ -68,7 +68,6 @@ def _written(field: Field, value: Any) -> str:
         return "On" if value else "Off"
     if isinstance(value, str | int):
         return f"{value:,}" if isinstance(value, int) else value or "–"
-    numbers, start = np.ravel(value), ""
-    if getattr(field, "reciprocal", None) and numbers.all():
-        numbers, start = 1 / numbers, f"1/{str(field.label).split()[-1]} = "
-    return start + ", ".join(f"{number:.4g}" for number in numbers)
+    symbol, numbers = field.as_shown(value) if isinstance(field, Reals) else (field.symbol, value)
+    words = ", ".join(f"{number:.4g}" for number in np.ravel(numbers))
+    return words if symbol == field.symbol else f"{symbol} = {words}"

@@ -3,7 +3,7 @@
 import numpy as np
 
 from marketscope.errors import InputError
-from marketscope_app.compute.bench import Bench
+from marketscope_app.compute.result_cache import ResultCache
 from marketscope_app.pages.base import Page
 from marketscope_app.pages.catalog import MODEL_PAGES
 from marketscope_app.pages.game.page import GamePage
@@ -27,7 +27,7 @@ def show(scenario: Scenario | None = None, steps: int | None = None, scans: bool
 
 def filmed(scenario: Scenario, frames: int, steps: int | None = None) -> list[View]:
     """A live page at even intervals from its start."""
-    page, views, done = ALL_PAGES[scenario.page](Bench()), [], 0
+    page, views, done = ALL_PAGES[scenario.page](ResultCache()), [], 0
     if not (playback := page.playback(scenario)):
         raise InputError(f"The page {scenario.page} has no run to make a GIF of.")
     for end in np.unique(
@@ -40,6 +40,6 @@ def filmed(scenario: Scenario, frames: int, steps: int | None = None) -> list[Vi
 
 
 def run_page(scenario: Scenario, steps: int | None = None, scans: bool = False) -> Page:
-    page = ALL_PAGES[scenario.page](Bench(everything=scans))
+    page = ALL_PAGES[scenario.page](ResultCache(everything=scans))
     page.settle(scenario, steps)
     return page

@@ -4,8 +4,8 @@ from typing import Any
 
 import panel as pn
 
-from marketscope_app.compute.bench import Bench
 from marketscope_app.compute.jobs import Progress
+from marketscope_app.compute.result_cache import ResultCache
 from marketscope_app.plots.cards import Note
 from marketscope_app.screen.screen import Screen
 from marketscope_app.session.content import Content
@@ -16,9 +16,9 @@ from marketscope_app.session.seat import Seat
 class Page(Content, pn.viewable.Viewer):
     """Content, with its controls and cards on screen. `MarketsPage()` runs on its own too."""
 
-    def __init__(self, bench: Bench | None = None) -> None:
+    def __init__(self, cache: ResultCache | None = None) -> None:
         super().__init__()
-        self.bench = bench or Bench()
+        self.cache = cache or ResultCache()
 
     def __panel__(self) -> pn.viewable.Viewable:
         feed = Feed(Seat({self.key: type(self)}), f"?page={self.key}")

@@ -58,15 +58,14 @@ class ChangeLog:
 
 def _words(field: Field, old: Any, new: Any) -> str:
     """Such as "market 2: θ = 0.5"; or nothing, if one value has only been given to each class."""
-    symbol, who = str(field.label).split()[-1].replace("_", ""), ""  # a label ends in its symbol
+    symbol, who = field.symbol, ""
     if isinstance(field, Reals):
         old, values = np.broadcast_arrays(np.atleast_1d(old), new)
         if not len(entries := np.flatnonzero(old != values)):
             return ""
         if isinstance(new, tuple) and len(entries) == 1:
             who, new = f"{field.each} {entries[0] + 1}: ", values[entries[0]]
-        if field.reciprocal and np.all(new):
-            symbol, new = f"1/{symbol}", 1 / np.array(new)
+        symbol, new = field.as_shown(new)
     shown = (f"{x:.4g}" if isinstance(x, float) else str(x) for x in np.ravel(new).tolist())
     return f"{who}{symbol} = {', '.join(shown)}"
 

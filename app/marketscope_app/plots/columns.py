@@ -6,7 +6,7 @@ In a plot's `whole` data, x may be dates, and `more` holds further columns by th
 """
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,7 +16,16 @@ from marketscope_app.plots.palette import INK
 Numbers = Array | Sequence[float]
 Columns = dict[str, Any]
 Series = tuple[Numbers, Numbers] | Columns | list[Columns]
-Label = tuple[str, float, float, str, str, str]
+
+
+class Label(NamedTuple):
+    text: str
+    x: float
+    y: float
+    color: str
+    align: str
+    baseline: str
+
 
 EMPTY: Series = ((), ())
 KEY: Series = ([np.nan], [np.nan])  # stands in the legend, and draws nothing
@@ -37,12 +46,12 @@ def from_rows(names: str, rows: Iterable[Sequence[Any]]) -> Columns:
 
 def label(text: str, x: float, y: float, color: str = INK, anchor: str = "center middle") -> Label:
     align, baseline = anchor.split()
-    return text, float(x), float(y), color, align, baseline
+    return Label(text, float(x), float(y), color, align, baseline)
 
 
 def labels(*rows: Label) -> Columns:
     """For `hv.Labels`."""
-    return from_rows("text x y color align baseline", rows)
+    return from_rows(" ".join(Label._fields), rows)
 
 
 def grid(values: Array, x: tuple[float, float], y: tuple[float, float]) -> Columns:

@@ -17,7 +17,7 @@ from marketscope_app.export import Provenance, card_file
 from marketscope_app.pages import run_page
 from marketscope_app.plots.cards import Plot
 from marketscope_app.plots.claims import MARKS
-from marketscope_app.report.plates import Plate, Source, plates
+from marketscope_app.report.paper_figures import PaperFigure, Source, paper_figures
 from marketscope_app.resources import ASSETS
 from marketscope_app.session.content import Event, View
 
@@ -57,14 +57,14 @@ class Picture:
 @dataclass(frozen=True)
 class Report:
     comparison: claims.Comparison
-    figures: Sequence[tuple[Plate, Sequence[Picture]]]
+    figures: Sequence[tuple[PaperFigure, Sequence[Picture]]]
     index: Index | None
 
     @property
     def failures(self) -> list[str]:
         return [
-            f"{plate.name}: {picture.problem}"
-            for plate, pictures in self.figures
+            f"{paper_figure.name}: {picture.problem}"
+            for paper_figure, pictures in self.figures
             for picture in pictures
             if picture.problem
         ]
@@ -91,16 +91,16 @@ class Report:
 def report_steps(index: Index | None = None) -> Steps[Report]:
     for done, comparison in claims.compare_steps(index.series if index else None):
         yield _CLAIMS_SHARE * done, Report(comparison, [], index)
-    wanted = plates(index is not None)
+    wanted = paper_figures(index is not None)
     views: dict[tuple[str, int | None, bool], View] = {}
-    figures: list[tuple[Plate, list[Picture]]] = []
-    for plate in wanted:
+    figures: list[tuple[PaperFigure, list[Picture]]] = []
+    for paper_figure in wanted:
         pictures: list[Picture] = []
-        for source in plate.sources:
+        for source in paper_figure.sources:
             key = source.scenario().link(), source.steps, source.scans
             views[key] = views.get(key) or _view(source, index)
-            pictures += _pictures(source, views[key], plate.columns)
-        figures = [*figures, (plate, pictures)]
+            pictures += _pictures(source, views[key], paper_figure.columns)
+        figures = [*figures, (paper_figure, pictures)]
         done = _CLAIMS_SHARE + (1 - _CLAIMS_SHARE) * len(figures) / len(wanted)
         yield done, Report(comparison, figures, index)
 

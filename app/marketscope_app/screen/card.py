@@ -22,7 +22,7 @@ from marketscope_app.screen.recorder import SECONDS, Recorder, as_gif
 from marketscope_app.screen.rendering import structure
 from marketscope_app.screen.sidebar import action_button
 from marketscope_app.session.feed import Feed
-from marketscope_app.session.room import room
+from marketscope_app.session.server_state import server_state
 from marketscope_app.session.session import Session
 from marketscope_app.widgets.files import DropDown, Maker
 from marketscope_app.widgets.look import button, change, heading, html, styled
@@ -151,7 +151,7 @@ class CardView:
 
     async def _file(self, suffix: str) -> bytes:
         card, origin = await self._feed.call(self._feed.seat.to_save, self.card.key)
-        made = room().exports.submit(card_file, self._as_seen(card), suffix, origin)
+        made = server_state().exports.submit(card_file, self._as_seen(card), suffix, origin)
         return await asyncio.wrap_future(made)
 
     def _as_seen(self, card: Any) -> Card:
@@ -193,7 +193,9 @@ class PlotView(CardView):
         alike = live if live and live.structure == structure(plot) else None
         fits = alike and plot.data.keys() <= alike.blanks.keys()
         if not (fits or self._rendering or self._failure):
-            self._rendering = room().charts.submit(LivePlot, plot, alike.blanks if alike else {})
+            self._rendering = server_state().charts.submit(
+                LivePlot, plot, alike.blanks if alike else {}
+            )
             self._rendering.add_done_callback(lambda _: self._feed.wake())
         return alike
 

@@ -13,7 +13,7 @@ from marketscope_app.compute.jobs import Job
 from marketscope_app.export.animation import FRAMES, SECONDS_PER_FRAME, Shot, animation
 from marketscope_app.plots.cards import Plot
 from marketscope_app.session.feed import Feed
-from marketscope_app.session.room import room
+from marketscope_app.session.server_state import server_state
 from marketscope_app.session.session import Session
 
 SECONDS = FRAMES * SECONDS_PER_FRAME
@@ -59,4 +59,4 @@ async def as_gif(shots: list[Shot], about: list[str]) -> bytes:
     plain: dict[str, Any] = {"whole": dict, "job": None, "basis": None}
     sent = [shot._replace(plot=replace(shot.plot, **plain)) for shot in shots]
     work = partial(apart, partial(animation, sent, about))
-    return await room().scheduler.result(Job(object(), work, shared=False))
+    return await server_state().scheduler.result(Job(object(), work, shared=False))

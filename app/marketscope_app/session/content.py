@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 from marketscope.errors import InputError
-from marketscope_app.compute.bench import Bench
 from marketscope_app.compute.jobs import Progress
+from marketscope_app.compute.result_cache import ResultCache
 from marketscope_app.compute.warm_ups import WarmUp
 from marketscope_app.plots.cards import Card
 from marketscope_app.scenario import Scenario
@@ -73,10 +73,10 @@ class Event:
 class Content:
     key: ClassVar[str]  # the page's name in links
     kernels: ClassVar[Sequence[WarmUp]] = ()  # the page says "compiling" until these have run
-    later_kernels: ClassVar[Sequence[WarmUp]] = ()  # used only once `bench.ready` says so
+    later_kernels: ClassVar[Sequence[WarmUp]] = ()  # used only once `cache.ready` says so
     equations: Sequence[tuple[str, str]] = ()  # a sentence, and its LaTeX
 
-    bench: Bench
+    cache: ResultCache
     files_given = 0  # by the viewer, ever: results and pins can outlast a file
     playing = False  # only while frames follow one another may a card lag behind the run
 
@@ -89,7 +89,7 @@ class Content:
         raise NotImplementedError
 
     def draw(self, scenario: Scenario) -> View:
-        """Called for every frame: get all that is unchanged, series too, from `self.bench`."""
+        """Called for every frame: get all that is unchanged, series too, from `self.cache`."""
         raise NotImplementedError
 
     def script(self, scenario: Scenario) -> str:

@@ -1,4 +1,4 @@
-"""Paces one viewer's frames on the event loop; the work itself is done on the room's threads."""
+"""Paces one viewer's frames on the event loop; the work is done on the server's threads."""
 
 import asyncio
 import threading
@@ -13,8 +13,8 @@ import panel as pn
 from marketscope_app.compute.jobs import explain, log
 from marketscope_app.session.content import Event
 from marketscope_app.session.limits import MAX_WAITING_REQUESTS
-from marketscope_app.session.room import room
 from marketscope_app.session.seat import Seat
+from marketscope_app.session.server_state import server_state
 from marketscope_app.session.session import Frame
 
 UNANSWERED_FRAMES = 3  # every second one is answered; more would queue up at a slow viewer
@@ -26,7 +26,7 @@ class Feed:
     """Takes requests to a `Seat`, and hands its frames to `views`."""
 
     def __init__(self, seat: Seat, link: str) -> None:
-        self._room, self.seat, seat.on_wake = room(), seat, self.wake
+        self._server, self.seat, seat.on_wake = server_state(), seat, self.wake
         self.views: dict[str, Callable[[Frame], None]] = {}
         self.frame: Frame | None = None
         self.sent = self._answered = self._awaited = 0
@@ -113,21 +113,21 @@ class Feed:
             self._loop.call_soon_threadsafe(self._signal.set)
 
     async def _serve(self) -> None:
-        self._room.present.add(self)
-        work, due = self._room.make_frame(bytes), 0.0
+        self._server.present.add(self)
+        work, due = self._server.make_frame(bytes), 0.0
         try:
             while True:
                 await self._until_wanted(due)
-                now, interval = time.perf_counter(), self._room.frame_interval(self.seat.role)
+                now, interval = time.perf_counter(), self._server.frame_interval(self.seat.role)
                 due = max(min(due, now) + interval, now + interval / 2)
-                async with self._room.turn(self.seat.role):
-                    work = self._room.make_frame(self._make_frame)
+                async with self._server.turn(self.seat.role):
+                    work = self._server.make_frame(self._make_frame)
                     self.frame = await asyncio.wrap_future(work)
                     await self._send()
-                self._room.note_frame(time.perf_counter() - now)
+                self._server.note_frame(time.perf_counter() - now)
         finally:
-            self._room.present.discard(self)
-            self._room.note_busy(self, None)
+            self._server.present.discard(self)
+            self._server.note_busy(self, None)
             self.views.clear()
             work.add_done_callback(lambda _: self.seat.close())
 
@@ -152,7 +152,7 @@ class Feed:
                 request()
             except Exception as error:
                 self.seat.notify(explain(error))
-        return self.seat.frame(self._room.run_budget())
+        return self.seat.frame(self._server.run_budget())
 
     def _show(self, shown: asyncio.Event) -> None:
         frame = self.frame
@@ -176,13 +176,13 @@ class Feed:
             asked, moving = bool(self._requests), bool(self.frame and self.frame.moving)
             role = self.seat.role
             busy = moving or (self._stale and role == "following")
-            self._room.note_busy(self, role if busy else None)
+            self._server.note_busy(self, role if busy else None)
             behind = self.sent - self._answered >= UNANSWERED_FRAMES + asked
             if not self._visible:
                 await self._stay_hidden()
             elif behind or self._answered < self._awaited or not (asked or moving or self._stale):
                 await self._signal.wait()
-            elif (wait := due - asked * self._room.head_start() - time.perf_counter()) > 0.001:
+            elif (wait := due - asked * self._server.head_start() - time.perf_counter()) > 0.001:
                 timer = asyncio.get_running_loop().call_later(wait, self._signal.set)
                 await self._signal.wait()
                 timer.cancel()
@@ -190,7 +190,7 @@ class Feed:
                 return
 
     async def _stay_hidden(self) -> None:
-        self._room.note_busy(self, None)
+        self._server.note_busy(self, None)
         rest = self.seat.session.rest
         rest(release=False)
         release = asyncio.get_running_loop().call_later(RELEASE_AFTER, rest, True)

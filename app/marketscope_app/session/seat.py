@@ -1,28 +1,28 @@
-"""A tab's place in the room: where its requests go, and where its frames come from."""
+"""A tab's place on the server: where its requests go, and where its frames come from."""
 
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
-from marketscope_app.compute.bench import LiveBench
+from marketscope_app.compute.result_cache import LiveResultCache
 from marketscope_app.export import Provenance
 from marketscope_app.plots.cards import Card
 from marketscope_app.session.content import Content, Event
-from marketscope_app.session.room import Role, room
+from marketscope_app.session.server_state import Role, server_state
 from marketscope_app.session.session import Frame, Session
 
 Pages = Mapping[str, Callable[..., Content]]
 
 
 class LiveSession(Session):
-    """Its jobs run in the room. Whoever holds it sets `wake`, to hear of their news."""
+    """Its jobs run on the server's scheduler. Whoever holds it sets `wake`, to hear of their news."""
 
     def __init__(self, pages: Pages, wake: Callable[[], None]) -> None:
         super().__init__({name: partial(self._make, kind) for name, kind in pages.items()})
         self.wake = wake
 
     def _make(self, kind: Callable[..., Content]) -> Content:
-        return kind(LiveBench(room().scheduler, room().compiler, self._woken))
+        return kind(LiveResultCache(server_state().scheduler, server_state().compiler, self._woken))
 
     def _woken(self) -> None:
         self.wake()

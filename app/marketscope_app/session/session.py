@@ -70,7 +70,7 @@ class Session:
         groups, playback = [], None
         moving, self._view = False, _COMPILING
         try:
-            if page.bench.ready(*page.kernels):
+            if page.cache.ready(*page.kernels):
                 groups, playback = page.controls(scenario), page.playback(scenario)
                 if playback:
                     player.advance(page, scenario, playback, budget)
@@ -79,7 +79,7 @@ class Session:
                 moving = playback is not None and player.mode != "paused"
         except Exception as error:
             self._view = _failed(error)
-        page.bench.tidy()
+        page.cache.tidy()
         view, pinned = self._with_pin(self._view), scenario.page in self._pins
         mode = player.mode if playback and playback.pausable else None
         uploads = [name for each in self._pages.values() for name in each.uploads()]
@@ -93,8 +93,8 @@ class Session:
     def rest(self, release: bool) -> None:
         """Stop the page's jobs, and if `release`, let go of its memory too."""
         if page := self._pages.get(self.scenario.page):
-            page.bench.tidy()
-            page.bench.tidy()
+            page.cache.tidy()
+            page.cache.tidy()
             if release:
                 page.hide()
 
@@ -176,11 +176,11 @@ class Session:
     def switch_job(self, key: str, on: bool) -> None:
         for card in self._view.cards:
             if card.key == key and card.job:
-                self.page.bench.switch(card.job.key, on)
+                self.page.cache.switch(card.job.key, on)
 
     def transport(self, command: str) -> None:
         page, player = self.page, self._player
-        playback = page.bench.ready(*page.kernels) and page.playback(self.scenario)
+        playback = page.cache.ready(*page.kernels) and page.playback(self.scenario)
         if not (playback and playback.pausable):
             return
         if command == "play":
@@ -226,7 +226,7 @@ class Session:
     def _still(self) -> tuple[View, Provenance]:
         """The page with every card at the present round."""
         self.page.playing = False
-        view = self._drawn() if self.page.bench.ready(*self.page.kernels) else _COMPILING
+        view = self._drawn() if self.page.cache.ready(*self.page.kernels) else _COMPILING
         return view, Provenance(self.scenario, view.clock, self.script())
 
     def _drawn(self) -> View:

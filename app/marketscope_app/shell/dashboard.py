@@ -17,7 +17,7 @@ from marketscope_app.resources import ASSETS
 from marketscope_app.screen.sidebar import TRANSPORT
 from marketscope_app.session.feed import Feed
 from marketscope_app.session.limits import MAX_VIEWERS, MAX_WITH_RETURNING
-from marketscope_app.session.room import room
+from marketscope_app.session.server_state import server_state
 from marketscope_app.session.session import Frame, Session
 from marketscope_app.shell.browser import Browser
 from marketscope_app.shell.class_bar import ClassBar
@@ -37,7 +37,9 @@ def dashboard() -> Any:
     """What to serve to a viewer."""
     pn.extension(*EXTENSIONS)
     browser, peer = visitor()
-    if len(room().present) >= (MAX_WITH_RETURNING if directory().knows(browser) else MAX_VIEWERS):
+    if len(server_state().present) >= (
+        MAX_WITH_RETURNING if directory().knows(browser) else MAX_VIEWERS
+    ):
         return pn.pane.Str(
             f"This server is full: it takes {MAX_VIEWERS} viewers. Reload in a minute."
         )
@@ -97,7 +99,7 @@ class Shell:
 
     def _beat(self) -> None:
         self._browser.beat += 1
-        room().sweeper.look(len(room().present))
+        server_state().sweeper.look(len(server_state().present))
 
     def _on_load(self) -> None:
         self._loaded = True

@@ -8,14 +8,14 @@ from bokeh.server.urls import per_app_patterns, toplevel_patterns
 from tornado.web import RedirectHandler
 from tornado.websocket import WebSocketClosedError
 
-from marketscope_app.session.room import room
+from marketscope_app.session.server_state import server_state
 from marketscope_app.shell.hosts import guarded
 from marketscope_app.shell.identity import identifying
 
 
 @cache  # Bokeh runs app_hooks.py twice
 def prepare() -> None:
-    room().compiler.run_ahead()
+    server_state().compiler.run_ahead()
     per_app_patterns[:] = [(route[0], guarded(identifying(route[1]))) for route in per_app_patterns]
     # Panel's own redirect would drop a link's query.
     toplevel_patterns.insert(0, (r"/", RedirectHandler, {"url": "app", "permanent": False}))

@@ -7,7 +7,7 @@ import panel as pn
 
 from marketscope_app.compute.jobs import Job
 from marketscope_app.lessons.reader import read_catalog
-from marketscope_app.session.room import room
+from marketscope_app.session.server_state import server_state
 from marketscope_app.shell.dialogs import Dialogs
 from marketscope_app.takehome import lesson_html_steps
 from marketscope_app.widgets.files import download
@@ -35,7 +35,7 @@ def take_home(dialogs: Dialogs, on_show: str) -> None:
         """A whole class that asks for the same lesson shares one job."""
         lesson = lessons[menu.value]
         job = Job((lesson_html_steps, lesson), partial(lesson_html_steps, lesson), shared=True)
-        page: bytes = await room().scheduler.result(job, tell)
+        page: bytes = await server_state().scheduler.result(job, tell)
         say("")
         save.filename = f"{lesson.name}.html"
         return page

@@ -9,7 +9,7 @@ from markupsafe import Markup
 from marketscope import __version__
 from marketscope.errors import InputError
 from marketscope.steps import Steps
-from marketscope_app.compute.bench import Bench
+from marketscope_app.compute.result_cache import ResultCache
 from marketscope_app.lessons.lesson import Lesson, Step
 from marketscope_app.pages.learning.rehearsal import lesson_slips
 from marketscope_app.pages.learning.steps import Answers, lettered, outcome
@@ -24,14 +24,14 @@ def lesson_html_steps(lesson: Lesson) -> Steps[bytes | None]:
     """A step for each state that is worked out. Only the last has a result."""
     for slip in lesson_slips(lesson):
         raise InputError(slip)
-    bench, plans = Bench(), [plan(lesson, step) for step in lesson.steps]
+    cache, plans = ResultCache(), [plan(lesson, step) for step in lesson.steps]
     total, done, parts = sum(len(each.settings) for each in plans) + 1, 0, []
     for step, planned in zip(lesson.steps, plans, strict=True):
         states = []
-        for state in settle(step, planned, bench):
+        for state in settle(step, planned, cache):
             states.append(state)
             yield (done := done + 1) / total, None
-        bench.tidy()  # keeps what this step used, which the next often needs too
+        cache.tidy()  # keeps what this step used, which the next often needs too
         parts.append(_part(step, planned, states))
     yield 1.0, _page(lesson, parts).encode()
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from marketscope.errors import InputError
 from marketscope.fields import Bounded, Field, Flag, Reals, Whole
-from marketscope_app.compute.bench import Bench
+from marketscope_app.compute.result_cache import ResultCache
 from marketscope_app.lessons.lesson import Lesson, Step
 from marketscope_app.pages.learning.rehearsal import played
 from marketscope_app.pages.learning.steps import picked_cards
@@ -44,10 +44,10 @@ def plan(lesson: Lesson, step: Step) -> Plan:
     return Plan(label, [*along, *tries], len(along), start)
 
 
-def settle(step: Step, planned: Plan, bench: Bench) -> Iterator[State]:
+def settle(step: Step, planned: Plan, cache: ResultCache) -> Iterator[State]:
     for _, scenario in planned.settings:
         try:
-            view = played(step, scenario, bench)
+            view = played(step, scenario, cache)
         except ValueError as error:
             view = View(str(error), [])
         result = step.number.result(view.facts) if step.number else None
@@ -61,13 +61,14 @@ def _slider(scenario: Scenario, typed: str) -> tuple[str, list[tuple[str, Scenar
     field, entry, _ = scenario.sections[prefix].resolve(name)
     name, label = str(field.name), str(field.label)
     own = scenario.values()[f"{prefix}.{name}"]
-    if over := np.all(own) and getattr(field, "reciprocal", None):
-        name, label, own = over, f"{label}, as 1/{label.split()[-1]}", 1 / np.array(own)
+    symbol, own = field.as_shown(own) if isinstance(field, Reals) else (field.symbol, own)
+    if inverted := symbol != field.symbol:
+        name, label = getattr(field, "reciprocal", name), f"{label}, as {symbol}"
     if isinstance(field, Reals) and (entry is not None or np.ndim(own)):
         entry, own = entry or 0, np.take(own, entry or 0, mode="wrap")
         name, label = f"{name}_{entry + 1}", f"{label}, {field.each} {entry + 1}"
     along, start = list[tuple[str, Scenario]](), 0
-    for value, words in _values(field, own, bool(over)).items():
+    for value, words in _values(field, own, inverted).items():
         with suppress(InputError):  # a value that doesn't go with the others has no position
             moved = scenario if value == own else scenario.edit({f"{prefix}.{name}": value})
             check_limits(moved)

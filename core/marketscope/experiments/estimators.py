@@ -67,7 +67,7 @@ class Estimators(Parameters):
             )
 
 
-class Sample(Parameters):
+class RunSettings(Parameters):
     """The simulated run that is measured."""
 
     days = Whole(

@@ -1,4 +1,7 @@
-"""95% intervals that respect serial dependence: over independent runs, or by a block bootstrap."""
+"""95% intervals that respect serial dependence: over independent runs, or by a block bootstrap.
+
+The blocks are circular: Politis and Romano (1992), in Exploring the Limits of Bootstrap, 263.
+"""
 
 from dataclasses import dataclass
 from functools import cache

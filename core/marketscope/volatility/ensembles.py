@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -83,6 +83,14 @@ class EnsembleBands:
 
     def __repr__(self) -> str:
         return f"EnsembleBands({self.runs} runs of {self.days:,} days, {self.exponents})"
+
+
+class _RunFacts(NamedTuple):
+    tail: Floats  # at TAIL_POINTS
+    leverage: Floats
+    acfs: stats.ReturnAcfs
+    facts: Exponents
+    exponents: Exponents
 
 
 def ensemble_bands(
@@ -177,7 +185,7 @@ def ensemble_bands_steps(
     lengths = np.atleast_1d(days)
     total, cuts = lengths.sum().item(), lengths.cumsum()[:-1].astype(int)
 
-    def measure(run: Run) -> tuple[Floats, Floats, stats.ReturnAcfs, Exponents, Exponents]:
+    def measure(run: Run) -> _RunFacts:
         pooled = stats.pool(np.split(run.returns, cuts))
         sample = pooled if len(lengths) > 1 else run.returns
         acfs = stats.return_acfs(sample, max(max_lag, window[1]))
@@ -187,7 +195,7 @@ def ensemble_bands_steps(
         trades = np.split(run.trades, cuts) if hasattr(run, "trades") else [None] * len(lengths)
         exponents = {"hill": hill, **decay_exponents(acfs, window, log_lags)}
         found = stylised_facts(pooled, acfs, lead, trades) if facts else {}
-        return probability, lead, acfs, found, exponents
+        return _RunFacts(probability, lead, acfs, found, exponents)
 
     lags, summarised = np.arange(max_lag + 1), 0
     for done, measured in model.measure_steps(measure, total, runs, seed, threads):
@@ -195,15 +203,21 @@ def ensemble_bands_steps(
             continue
         if done == 1 or len(measured) >= 2 * summarised:  # quantiles cost more than a short run
             summarised = len(measured)
-            tails, leads, acfs, found, exponents = zip(*measured, strict=True)
+            acfs, leads = tuple(run.acfs for run in measured), [run.leverage for run in measured]
             signed, absolute, squared = (
                 stats.ensemble_band(lags, [getattr(run, kind)[lags] for run in acfs])
                 for kind in ("signed", "absolute", "squared")
             )
             lead = stats.ensemble_band(np.arange(len(leads[0])), leads)
-            curves = stats.ensemble_band(TAIL_POINTS, tails), signed, absolute, squared, lead
-            usual = summarise(found, stats.ensemble_range)[0]
-            ranges = summarise(exponents, stats.ensemble_range)
+            curves = (
+                stats.ensemble_band(TAIL_POINTS, [run.tail for run in measured]),
+                signed,
+                absolute,
+                squared,
+                lead,
+            )
+            usual = summarise([run.facts for run in measured], stats.ensemble_range)[0]
+            ranges = summarise([run.exponents for run in measured], stats.ensemble_range)
             bands = EnsembleBands(total, summarised, *curves, acfs, usual, *ranges, measured.seed)
         yield done, bands
 

@@ -93,13 +93,13 @@ class Ensemble(np.ndarray):
 
 
 AnyRun = TypeVar("AnyRun", bound=Run)
-Measured = TypeVar("Measured")
+Value = TypeVar("Value")
 
 
-class Measurements(list[Measured]):
+class Measurements(list[Value]):
     """One for each run so far, with the `seed` that gave the runs."""
 
-    def __init__(self, measured: Iterable[Measured], seed: int) -> None:
+    def __init__(self, measured: Iterable[Value], seed: int) -> None:
         super().__init__(measured)
         self.seed = seed
 
@@ -277,12 +277,12 @@ class ReturnModel(Parameters, Generic[AnyRun]):
 
     def measure_steps(
         self,
-        measure: Callable[[AnyRun], Measured],
+        measure: Callable[[AnyRun], Value],
         days: int,
         runs: int,
         seed: Seed = 1,
         threads: int = 1,
-    ) -> Steps[Measurements[Measured]]:
+    ) -> Steps[Measurements[Value]]:
         """Measure each run of an `ensemble`, without keeping the runs.
 
         Parameters
@@ -306,9 +306,9 @@ class ReturnModel(Parameters, Generic[AnyRun]):
         days, runs, seed = Sampling.clean(days=days, runs=runs, seed=seed)
         together = min(max(self.days_per_step // (days + self.burn_in), 1), BATCH)
         batches = [range(runs)[i : i + together] for i in range(0, runs, together)]
-        results = Measurements[Measured]([], seed)
+        results = Measurements[Value]([], seed)
 
-        def work(indices: range) -> list[Measured]:
+        def work(indices: range) -> list[Value]:
             return [measure(run) for run in self._batch(days, seed, indices)]
 
         if threads <= 1 and days > self.days_per_step:

@@ -7,14 +7,14 @@ from marketscope.fragmentation.model import BY_CLASS, CLASSES, FEES, MARKETS
 from marketscope.fragmentation.phases.warm_up import warm_up as phase_kernels
 from marketscope.fragmentation.theory.trader import Action
 from marketscope.steps import Steps
-from marketscope_app.compute.bench import Bench
 from marketscope_app.compute.jobs import at_end
+from marketscope_app.compute.result_cache import ResultCache
 from marketscope_app.plots.cards import Button
 from marketscope_app.plots.markets.plane import difference
 from marketscope_app.plots.palette import CLASSES as CLASS_COLORS
 from marketscope_app.plots.palette import WARN
 from marketscope_app.scenario import Scenario
-from marketscope_app.sections import Watch
+from marketscope_app.sections import PopulationOptions
 from marketscope_app.session.content import Event
 from marketscope_app.session.controls import Control, Group, Setting
 from marketscope_app.widgets.slider import Mark
@@ -46,13 +46,13 @@ def model_groups(model: fr.Model, thresholds: Sequence[Mark], running: bool) -> 
     ]
 
 
-def threshold_marks(bench: Bench, model: fr.Model, action: Action = "gaussian") -> list[Mark]:
+def threshold_marks(cache: ResultCache, model: fr.Model, action: Action = "gaussian") -> list[Mark]:
     """The values of β at which peaks appear, for the other parameters as they stand."""
     # With a β for each class, no one slider could carry them.
-    if isinstance(model.beta, tuple) or not bench.ready(phase_kernels):
+    if isinstance(model.beta, tuple) or not cache.ready(phase_kernels):
         return []
-    others = bench.ignoring(bench.memo(fr.Model.with_slow_r, model), "beta")
-    return bench.job(_threshold_steps, others, action).latest or []
+    others = cache.ignoring(cache.memo(fr.Model.with_slow_r, model), "beta")
+    return cache.job(_threshold_steps, others, action).latest or []
 
 
 def _threshold_steps(model: fr.Model, action: Action) -> Steps[list[Mark] | None]:
@@ -71,11 +71,14 @@ def _marks(thresholds: fr.Thresholds) -> list[Mark]:
     ]
 
 
-def axis_menus(model: fr.Model, watch: Watch) -> list[Control]:
+def axis_menus(model: fr.Model, display: PopulationOptions) -> list[Control]:
     """With four markets or more, which two differences to plot."""
     if model.markets <= 3:
         return []
-    axes, names = watch.axes(model.markets), {m: difference(m)[1] for m in range(1, model.markets)}
+    axes, names = (
+        display.axes(model.markets),
+        {m: difference(m)[1] for m in range(1, model.markets)},
+    )
     return [
         Setting(path, options={m + 1: names[m] for m in names if m != other}, value=own + 1)
         for path, (own, other) in (("watch.across", axes), ("watch.up", axes[::-1]))
@@ -84,7 +87,7 @@ def axis_menus(model: fr.Model, watch: Watch) -> list[Control]:
 
 def resize(scenario: Scenario, event: Event) -> Scenario | None:
     """Add a fair market with the last one's fees or an unbiased class, or remove the last."""
-    model, watch = scenario[fr.Model], scenario[Watch]
+    model, display = scenario[fr.Model], scenario[PopulationOptions]
 
     def resized(values: tuple[float, ...], new: float) -> tuple[float, ...]:
         return (*values, new) if event.value > 0 else values[:-1]
@@ -95,8 +98,8 @@ def resize(scenario: Scenario, event: Event) -> Scenario | None:
 
     if event.action == "resize market":
         model = model.replace(theta=resized(model.theta, 0.5), **following(FEES))
-        across, up = (market + 1 for market in watch.axes(max(model.markets, 3)))
-        return scenario.with_sections(model, watch.replace(across=across, up=up))
+        across, up = (market + 1 for market in display.axes(max(model.markets, 3)))
+        return scenario.with_sections(model, display.replace(across=across, up=up))
     if event.action == "resize class":
         model = model.replace(p_buy=resized(model.p_buy, 0.5), **following(BY_CLASS))
         return scenario.with_sections(model)

@@ -7,9 +7,9 @@ from marketscope.fragmentation.competition.warm_up import warm_up as competition
 from marketscope.steps import Steps
 from marketscope_app.compute.jobs import at_end
 from marketscope_app.pages.auction import equations
-from marketscope_app.pages.auction.outlook import OUTLOOK_KERNELS
 from marketscope_app.pages.auction.run import PopulationPage
 from marketscope_app.pages.auction.sidebar import resize
+from marketscope_app.pages.auction.steady_state import THEORY_KERNELS
 from marketscope_app.pages.competition import sidebar
 from marketscope_app.pages.competition.run import ContestedRun
 from marketscope_app.pages.competition.standings import Standings
@@ -58,7 +58,7 @@ class Rivals:
 class CompetitionPage(PopulationPage[ContestedRun]):
     key = "competition"
     run_type = ContestedRun
-    later_kernels = (*OUTLOOK_KERNELS, competition_kernels)
+    later_kernels = (*THEORY_KERNELS, competition_kernels)
     equations = (*equations.RULES, *equations.COMPETITION)
 
     @classmethod
@@ -66,7 +66,7 @@ class CompetitionPage(PopulationPage[ContestedRun]):
         return list(_KEYS)
 
     def controls(self, scenario: Scenario) -> list[Group]:
-        return self.bench.memo(sidebar.groups, scenario[fr.Model], scenario[Rivalry])
+        return self.cache.memo(sidebar.groups, scenario[fr.Model], scenario[Rivalry])
 
     def act(self, scenario: Scenario, event: Event) -> Scenario | None:
         return resize(scenario, event) or sidebar.choose(scenario, event)
@@ -75,33 +75,33 @@ class CompetitionPage(PopulationPage[ContestedRun]):
         return Playback(scenario[Rivalry].speed, "run.seed", settled=100_000, step=100)
 
     def draw(self, scenario: Scenario) -> View:
-        run, bench, rivalry = self._steered(scenario), self.bench, scenario[Rivalry]
+        run, cache, rivalry = self._steered(scenario), self.cache, scenario[Rivalry]
         simulation, markets = run.simulation, scenario[fr.Model].markets
-        theory, rivals = bench.ready(*self.later_kernels), self._rivals(scenario)
-        policies, search = bench.memo(Rivalry.policies, rivalry, markets), None
+        theory, rivals = cache.ready(*self.later_kernels), self._rivals(scenario)
+        policies, search = cache.memo(Rivalry.policies, rivalry, markets), None
         if theory and rivals:
-            search = bench.job(fr.market_equilibrium_steps, rivals.model, *rivals.own(policies))
+            search = cache.job(fr.market_equilibrium_steps, rivals.model, *rivals.own(policies))
         found, among = search.value if search else None, rivals.markets if rivals else ()
 
         rounds, end = simulation.rounds, trends.horizon(simulation.rounds)
         setting = run, scenario[fr.Model], rivalry
         moment = self._trend_moment(rounds, end), end, setting
-        lines = bench.snapshot(moment, plots.run_plots, simulation.history, end, run.changes.marks)
+        lines = cache.snapshot(moment, plots.run_plots, simulation.history, end, run.changes.marks)
         moment = self._reading_moment(rounds), min(rounds, 1), setting
-        standings = bench.snapshot(moment, Standings.of, simulation)
+        standings = cache.snapshot(moment, Standings.of, simulation)
 
         goal = policies[rivalry.focus(markets)].goal
         first_moved = min((row for policy in policies for row in policy.rows), default=0)
-        responses = bench.memo(plots.responses_plot, found, among, first_moved)
+        responses = cache.memo(plots.responses_plot, found, among, first_moved)
         cards: list[Card] = [
-            *bench.memo(plots.with_prediction, lines, found, among),
+            *cache.memo(plots.with_prediction, lines, found, among),
             *self._payoffs(scenario, goal, theory),
             replace(responses, job=search) if rivals else replace(responses, caption=_ALONE),
-            bench.memo(plots.standings_table, standings.model, standings.recent, found, among),
+            cache.memo(plots.standings_table, standings.model, standings.recent, found, among),
         ]
         cards.sort(key=lambda card: _KEYS.index(card.key))
-        headline = bench.memo(_headline, standings, goal, found) if theory else _WAITING
-        facts = bench.memo(_facts, standings, found, among)
+        headline = cache.memo(_headline, standings, goal, found) if theory else _WAITING
+        facts = cache.memo(_facts, standings, found, among)
         return View(headline, cards, facts, f"Round {rounds:,}")
 
     def script(self, scenario: Scenario) -> str:
@@ -122,22 +122,22 @@ class CompetitionPage(PopulationPage[ContestedRun]):
     def _rivals(self, scenario: Scenario) -> Rivals | None:
         """The markets that are open, or will be, as the sliders set them."""
         model = scenario[fr.Model]
-        return self.bench.memo(Rivals.among, model, _contenders(scenario))
+        return self.cache.memo(Rivals.among, model, _contenders(scenario))
 
     def _present(self, scenario: Scenario) -> Rivals | None:
         """Those markets and the one in focus, with the terms that they had a moment ago."""
         run, model = self._steered(scenario), scenario[fr.Model]
         markets = tuple(sorted({*_contenders(scenario), scenario[Rivalry].focus(model.markets)}))
         moment = self._reading_moment(run.simulation.rounds, _CURVE_SECONDS)
-        return self.bench.snapshot((moment, run, model, markets), _current, run, markets)
+        return self.cache.snapshot((moment, run, model, markets), _current, run, markets)
 
     def _payoffs(self, scenario: Scenario, goal: str, theory: bool) -> list[Card]:
-        rivalry, bench, cards = scenario[Rivalry], self.bench, list[Card]()
+        rivalry, cache, cards = scenario[Rivalry], self.cache, list[Card]()
         focus, present = rivalry.focus(scenario[fr.Model].markets), self._present(scenario)
         for steps, term in (_bias_payoff, "theta"), (_fee_payoff, rivalry.fee):
-            empty = bench.memo(plots.payoff_plot, None, focus, term, goal)
+            empty = cache.memo(plots.payoff_plot, None, focus, term, goal)
             if theory and present:
-                job = bench.job(steps, present, focus, term, goal, quick=True)
+                job = cache.job(steps, present, focus, term, goal, quick=True)
                 hint = "As if it were open." * (focus not in _contenders(scenario))
                 cards += based_on(job, replace(job.latest or empty, job=job, hint=hint))
             else:
@@ -165,14 +165,14 @@ def _fee_payoff(rivals: Rivals, market: int, term: str, goal: str) -> Steps[Plot
 
 
 def _headline(standings: Standings, goal: str, found: fr.MarketEquilibrium | None) -> str:
-    outlook = {
+    steady = {
         "cycle": " Theory finds no equilibrium, but a cycle.",
         "unsettled": " Theory finds no equilibrium.",
         "unresolved": " The theory is unresolved here.",
     }
     if found and found.converged and found.depends_on_history:
         return f"{standings.sentence(goal)} Where this ends depends on its history."
-    return standings.sentence(goal) + outlook.get(found.outcome if found else "", "")
+    return standings.sentence(goal) + steady.get(found.outcome if found else "", "")
 
 
 def _facts(

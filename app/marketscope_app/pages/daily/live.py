@@ -7,7 +7,7 @@ import numpy as np
 
 from marketscope import stats
 from marketscope import volatility as vo
-from marketscope.experiments.estimators import Estimators, Sample
+from marketscope.experiments.estimators import Estimators, RunSettings
 from marketscope.steps import Steps
 from marketscope.volatility.model import AnyRun
 from marketscope.volatility.warm_up import warm_up
@@ -105,7 +105,7 @@ class DailyPage(Page, Generic[AnyRun]):
 
     def live(self, scenario: Scenario) -> LiveRun[AnyRun]:
         """The run in progress. One that has exploded starts again once the model is changed."""
-        live, model, seed = self._live, self.model(scenario), scenario[Sample].seed
+        live, model, seed = self._live, self.model(scenario), scenario[RunSettings].seed
         mended = live and live.problem and live.process.model.key() != model.key()
         if not live or live.seed != seed or mended or type(live.process.model) is not type(model):
             live = self._live = LiveRun(model, seed, self.span)
@@ -113,7 +113,7 @@ class DailyPage(Page, Generic[AnyRun]):
 
 
 def simulated(
-    model: vo.ReturnModel[AnyRun], sample: Sample
+    model: vo.ReturnModel[AnyRun], sample: RunSettings
 ) -> Generator[tuple[float, None], None, AnyRun]:
     """For `run = yield from simulated(...)` in a job. A short run takes no step of its own."""
     for done, run in model.simulate_steps(sample.days, sample.seed):
@@ -125,7 +125,7 @@ def simulated(
 
 
 def previewed(
-    measure: Callable[[Sample, str], Steps[Value | None]], sample: Sample
+    measure: Callable[[RunSettings, str], Steps[Value | None]], sample: RunSettings
 ) -> Steps[Value | None]:
     """`measure(sample, words for it)`; if the run is long, that of its first days meanwhile."""
     shown, before = None, 0.0

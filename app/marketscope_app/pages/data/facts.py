@@ -5,10 +5,10 @@ from typing import Any
 
 from marketscope import volatility as vo
 from marketscope.experiments.analysis import suit
-from marketscope.experiments.estimators import Estimators, Sample
+from marketscope.experiments.estimators import Estimators, RunSettings
 from marketscope.experiments.scorecards import Scorecard, runs_for
 from marketscope.steps import Steps
-from marketscope_app.compute.bench import Bench
+from marketscope_app.compute.result_cache import ResultCache
 from marketscope_app.pages.daily.live import model_ranges, printing
 from marketscope_app.pages.data import fitting, notices
 from marketscope_app.pages.data.measuring import Measured, measure_steps
@@ -31,10 +31,10 @@ _MISSES = {"hill": "tail", "linear": "linear correlation", "gamma1": "memory"}
 _MISSES |= {"gaussian": "return to Gaussian", "volume": "link to volume"}
 
 
-def view(bench: Bench, scenario: Scenario, chosen: Chosen) -> View:
+def view(cache: ResultCache, scenario: Scenario, chosen: Chosen) -> View:
     selection, overview, loading = chosen
-    returns = replace(bench.memo(_returns_plot, overview, selection), basis=loading)
-    measuring = bench.job(measure_steps, selection, scenario[Estimators], quick=True)
+    returns = replace(cache.memo(_returns_plot, overview, selection), basis=loading)
+    measuring = cache.job(measure_steps, selection, scenario[Estimators], quick=True)
     measured = measuring.latest
     remarks = [*overview.remarks(), *(measured.suited.remarks if measured else [])]
     understood = plots.understood_table(overview.used, remarks, width=4, basis=loading)
@@ -44,17 +44,17 @@ def view(bench: Bench, scenario: Scenario, chosen: Chosen) -> View:
 
     # One job after another, so that the pictures come first.
     lengths = tuple(map(len, overview.used))
-    suited, seed = measured.suited, scenario[Sample].seed
+    suited, seed = measured.suited, scenario[RunSettings].seed
     whose = _MODELS[scenario[Data].model]
     arguments = _model(scenario), lengths, suited.settings.tail, suited.max_lag, seed
     runs = None
     if loading.done and measuring.done:
-        runs = bench.job(_band_steps, *arguments, on_click=overview.days > AT_ONCE, quick=True)
-    fitted = fitting.fitting(bench, scenario, chosen)
+        runs = cache.job(_band_steps, *arguments, on_click=overview.days > AT_ONCE, quick=True)
+    fitted = fitting.fitting(cache, scenario, chosen)
     bands = runs.value if runs and runs.state in ("running", "done") else None
     current = bands if runs and runs.done else None
-    tails, decay, *further = based_on(measuring, *bench.memo(_plots, measured, bands))
-    ranges = bench.memo(model_ranges, current, suited.settings)
+    tails, decay, *further = based_on(measuring, *cache.memo(_plots, measured, bands))
+    ranges = cache.memo(model_ranges, current, suited.settings)
     scorecard = Scorecard.of(measured.facts, ranges)
     judged = scorecard_table(scorecard, bool(current), whose, job=runs, basis=measuring, rows=0)
     exponents = plots.exponents_table(measured.exponents, ranges, job=runs, basis=measuring, rows=0)
@@ -78,7 +78,7 @@ def view(bench: Bench, scenario: Scenario, chosen: Chosen) -> View:
 
 
 def script(scenario: Scenario, overview: Overview) -> list[str]:
-    lengths, seed = tuple(map(len, overview.used)), scenario[Sample].seed
+    lengths, seed = tuple(map(len, overview.used)), scenario[RunSettings].seed
     suited = suit(scenario[Estimators], lengths)
     settings = suited.settings
     fit = f"window={settings.window}, log_lags={settings.log_lags}"

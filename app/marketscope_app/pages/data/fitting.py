@@ -6,8 +6,8 @@ from marketscope import volatility as vo
 from marketscope.steps import Steps
 from marketscope.volatility.fitting import Comparison, compare_models_steps
 from marketscope.volatility.fitting.contenders import BASELINE, OURS, PAPERS
-from marketscope_app.compute.bench import Bench
 from marketscope_app.compute.jobs import Progress, at_end
+from marketscope_app.compute.result_cache import ResultCache
 from marketscope_app.pages.data.selection import Chosen, Selection
 from marketscope_app.plots.cards import Table
 from marketscope_app.plots.returns.fits import comparison_table, fit_table
@@ -44,15 +44,15 @@ class Fitting(NamedTuple):
         return facts
 
 
-def fitting(bench: Bench, scenario: Scenario, chosen: Chosen, quick: bool = False) -> Fitting:
+def fitting(cache: ResultCache, scenario: Scenario, chosen: Chosen, quick: bool = False) -> Fitting:
     (section, noise), whose = model_to_fit(scenario), chosen.overview.whose
-    fit = bench.job(_fit_steps, chosen.selection, section, noise, quick=quick)
-    comparison = bench.job(_comparison_steps, chosen.selection)
+    fit = cache.job(_fit_steps, chosen.selection, section, noise, quick=quick)
+    comparison = cache.job(_comparison_steps, chosen.selection)
     return Fitting(
         fit,
         comparison,
-        bench.memo(fit_table, fit.value, section, whose, job=fit, width=4, rows=0),
-        bench.memo(comparison_table, comparison.value, whose, job=comparison, rows=0),
+        cache.memo(fit_table, fit.value, section, whose, job=fit, width=4, rows=0),
+        cache.memo(comparison_table, comparison.value, whose, job=comparison, rows=0),
     )
 
 

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from marketscope import prices
 from marketscope import volatility as vo
-from marketscope.experiments.estimators import Sample
+from marketscope.experiments.estimators import RunSettings
 from marketscope.steps import Steps
 from marketscope.volatility.forecasts import Risk
-from marketscope_app.compute.bench import Bench
+from marketscope_app.compute.result_cache import ResultCache
 from marketscope_app.pages.data import fitting, notices
 from marketscope_app.pages.data.selection import Chosen, Overview, Selection
 from marketscope_app.plots.cards import Plot, based_on
@@ -24,25 +24,25 @@ AT_ONCE = 50_000  # days; the backtest of more waits for a click
 Ahead = tuple[prices.Series, vo.Forecast, list[Plot]]
 
 
-def view(bench: Bench, scenario: Scenario, chosen: Chosen) -> View:
-    selection, risk, seed = chosen.selection, scenario[Risk], scenario[Sample].seed
+def view(cache: ResultCache, scenario: Scenario, chosen: Chosen) -> View:
+    selection, risk, seed = chosen.selection, scenario[Risk], scenario[RunSettings].seed
     section, noise = fitting.model_to_fit(scenario)
-    fitted = fitting.fitting(bench, scenario, chosen, quick=True)
+    fitted = fitting.fitting(cache, scenario, chosen, quick=True)
     fit = fitted.fit.value
-    ahead = bench.job(_ahead_steps, selection, fit.model if fit else None, risk, seed, quick=True)
+    ahead = cache.job(_ahead_steps, selection, fit.model if fit else None, risk, seed, quick=True)
     if fitted.fit.error or not ahead.latest:
         return notices.nothing(ahead if fit else fitted.fit, [], selection)
     series, found, (volatility, *fans, residuals) = ahead.latest
     tail = risk.level, risk.empirical
-    testing = bench.job(
+    testing = cache.job(
         _backtest_steps, selection, section, noise, *tail, on_click=len(series) > AT_ONCE
     )
     test, comparison = None if ahead.outdated else testing.value, fitted.comparison
-    backtest = bench.memo(plots.backtest_plot, series, test, job=testing, width=7)
-    table = bench.memo(plots.risk_table, found, test, width=5, rows=0)
+    backtest = cache.memo(plots.backtest_plot, series, test, job=testing, width=7)
+    table = cache.memo(plots.risk_table, found, test, width=5, rows=0)
     cards = based_on(ahead, replace(volatility, job=ahead), *fans, backtest, table)
-    cards += [bench.memo(gains_plot, comparison.value, job=comparison), fitted.comparison_table]
-    cards += [bench.memo(parts_table, comparison.value, job=comparison, width=4, rows=0)]
+    cards += [cache.memo(gains_plot, comparison.value, job=comparison), fitted.comparison_table]
+    cards += [cache.memo(parts_table, comparison.value, job=comparison, width=4, rows=0)]
     cards += [replace(residuals, basis=ahead), fitted.fit_table]
 
     facts = fitted.facts() | {"tomorrow": found.tomorrow, "value_at_risk": found.value_at_risk}
@@ -59,7 +59,7 @@ def view(bench: Bench, scenario: Scenario, chosen: Chosen) -> View:
 def script(scenario: Scenario, overview: Overview) -> list[str]:
     risk, (_, noise) = scenario[Risk], fitting.model_to_fit(scenario)
     tail = f"level={risk.level}, empirical={risk.empirical}"
-    ahead = f"days={risk.days}, {tail}, seed={scenario[Sample].seed}"
+    ahead = f"days={risk.days}, {tail}, seed={scenario[RunSettings].seed}"
     return [
         *fitting.script(scenario),
         f"forecast = vo.forecast(fit.model, series[0].returns, {ahead})",

@@ -109,12 +109,12 @@ class DataPage(Page):
 
     def draw(self, scenario: Scenario) -> View:
         self._take_in(scenario)
-        view = results(self.bench, scenario, self._selection(scenario[Data]))
+        view = results(self.cache, scenario, self._selection(scenario[Data]))
         on_top: list[Card] = []
         if (file := self._uploads.waiting) and file.refusal:
             on_top = [notices.refusal_note(file)]
         elif file:
-            job = self.bench.job(read_steps, file)
+            job = self.cache.job(read_steps, file)
             on_top = [banner("reading", f"Reading {file.name}…", job=job, buttons=[_CANCEL])]
         return replace(view, cards=[*on_top, *view.cards])
 
@@ -163,7 +163,7 @@ class DataPage(Page):
         uploads = self._uploads
         if not uploads.waiting or uploads.waiting.refusal:
             return
-        file = self.bench.job(read_steps, uploads.waiting, quick=True).value
+        file = self.cache.job(read_steps, uploads.waiting, quick=True).value
         before = uploads.entries
         if file and file.refusal:
             uploads.waiting = file

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from marketscope_app.compute.bench import Bench
+from marketscope_app.compute.result_cache import ResultCache
 from marketscope_app.pages.data import facts, forecasts, notices, stocks, volumes
 from marketscope_app.pages.data.selection import Chosen, Selection, overview_steps
 from marketscope_app.scenario import Scenario
@@ -13,12 +13,12 @@ from marketscope_app.session.content import View
 VIEWS = {"facts": facts, "forecasts": forecasts, "volumes": volumes, "stocks": stocks}
 
 
-def results(bench: Bench, scenario: Scenario, selection: Selection) -> View:
-    loading = bench.job(overview_steps, selection, quick=True)
+def results(cache: ResultCache, scenario: Scenario, selection: Selection) -> View:
+    loading = cache.job(overview_steps, selection, quick=True)
     if not (overview := loading.latest):
         return notices.nothing(loading, [], selection)
     view: View = VIEWS[scenario[Data].view].view(
-        bench, scenario, Chosen(selection, overview, loading)
+        cache, scenario, Chosen(selection, overview, loading)
     )
-    warned = bench.memo(notices.warnings_note, overview)
+    warned = cache.memo(notices.warnings_note, overview)
     return replace(view, cards=[warned, *view.cards]) if warned else view

@@ -6,7 +6,7 @@ from marketscope.experiments.estimators import Estimators
 from marketscope.experiments.stocks import Stock, measure_stocks_steps
 from marketscope.steps import Steps
 from marketscope.volatility import published
-from marketscope_app.compute.bench import Bench
+from marketscope_app.compute.result_cache import ResultCache
 from marketscope_app.pages.data import notices
 from marketscope_app.pages.data.fitting import model_to_fit
 from marketscope_app.pages.data.measuring import Tails, tails_steps
@@ -24,23 +24,23 @@ AT_ONCE = 200_000  # days; the fits to more wait for a click
 _UPDATES = 8  # of a table that is filling up
 
 
-def view(bench: Bench, scenario: Scenario, chosen: Chosen) -> View:
+def view(cache: ResultCache, scenario: Scenario, chosen: Chosen) -> View:
     selection = chosen.selection
     settings = scenario[Estimators]
     section, noise = model_to_fit(scenario)
-    measuring = bench.job(_stocks_steps, selection, settings, None, None, quick=True)
-    pooling = bench.job(tails_steps, selection, settings, quick=True)
+    measuring = cache.job(_stocks_steps, selection, settings, None, None, quick=True)
+    pooling = cache.job(tails_steps, selection, settings, quick=True)
     stocks, fitting = measuring.latest or [], measuring
     if measuring.done:
         many = chosen.overview.days > AT_ONCE
-        fitting = bench.job(_stocks_steps, selection, settings, section, noise, on_click=many)
+        fitting = cache.job(_stocks_steps, selection, settings, section, noise, on_click=many)
     fitted = fitting.value or []
     names = FITTED[section].form.names(noise)
     title = f"A row for each, with the {section} model's fit"
-    table = bench.memo(_table, measuring.latest, fitting.value, tuple(names))
-    cards = based_on(measuring, replace(bench.memo(_wedge, measuring.latest), job=measuring))
+    table = cache.memo(_table, measuring.latest, fitting.value, tuple(names))
+    cards = based_on(measuring, replace(cache.memo(_wedge, measuring.latest), job=measuring))
     if pooled := pooling.latest:
-        cards += based_on(pooling, *bench.memo(_pooled, pooled))
+        cards += based_on(pooling, *cache.memo(_pooled, pooled))
     else:
         cards += [replace(each, width=8) for each in notices.nothing(pooling, [], selection).cards]
     cards.append(replace(table, title=title, job=fitting, basis=measuring))

@@ -6,11 +6,11 @@ from dataclasses import replace
 from marketscope import stats
 from marketscope import volatility as vo
 from marketscope.experiments.analysis import suit, volumes_of
-from marketscope.experiments.estimators import Estimators, Sample
+from marketscope.experiments.estimators import Estimators, RunSettings
 from marketscope.steps import Steps
 from marketscope.volatility.calibration import omega_at, omega_scan_steps
-from marketscope_app.compute.bench import Bench
 from marketscope_app.compute.jobs import at_end
+from marketscope_app.compute.result_cache import ResultCache
 from marketscope_app.pages.daily.live import printing
 from marketscope_app.pages.data import notices
 from marketscope_app.pages.data.measuring import Tails, tails_steps
@@ -31,21 +31,21 @@ NO_VOLUMES = Note(
 )
 
 
-def view(bench: Bench, scenario: Scenario, chosen: Chosen) -> View:
+def view(cache: ResultCache, scenario: Scenario, chosen: Chosen) -> View:
     selection, overview, loading = chosen
-    measuring = bench.job(tails_steps, selection, scenario[Estimators], quick=True)
+    measuring = cache.job(tails_steps, selection, scenario[Estimators], quick=True)
     if not (measured := measuring.latest):
         return notices.nothing(measuring, [], selection)
     model = scenario[vo.HerdingModel]
     tail = measured.suited.settings.tail
-    seed = scenario[Sample].seed
-    running = bench.job(_run_steps, model, tail, seed, quick=True)
-    scanning = bench.job(_scan_steps, bench.ignoring(model, "omega"), tail, seed)
+    seed = scenario[RunSettings].seed
+    running = cache.job(_run_steps, model, tail, seed, quick=True)
+    scanning = cache.job(_scan_steps, cache.ignoring(model, "omega"), tail, seed)
     run = running.latest or {}
     fits = _fits({"returns": measured.returns, "trades": measured.volumes})
-    found = bench.memo(_calibrations, measured, scanning.value)
-    over_time = based_on(loading, *bench.memo(_over_time, overview))
-    tails = bench.memo(volume_tails, measured, run.get("trades"), width=5 if over_time else 12)
+    found = cache.memo(_calibrations, measured, scanning.value)
+    over_time = based_on(loading, *cache.memo(_over_time, overview))
+    tails = cache.memo(volume_tails, measured, run.get("trades"), width=5 if over_time else 12)
     table = plots.calibration_table(fits, _fits(run), found, job=scanning, rows=0)
     # These two show the run as well, which follows another slider.
     basis = running if running.outdated else measuring
@@ -63,12 +63,12 @@ def view(bench: Bench, scenario: Scenario, chosen: Chosen) -> View:
 
 def script(scenario: Scenario, overview: Overview) -> list[str]:
     tail = suit(scenario[Estimators], [*map(len, overview.used)]).settings.tail
-    options = f"model, tail={tail}, seed={scenario[Sample].seed}"
+    options = f"model, tail={tail}, seed={scenario[RunSettings].seed}"
     return [
         "sample = stats.pool(each.returns for each in series)",
         "volumes = analysis.volume_pool(analysis.volumes_of(series))",
         f"model = vo.{scenario[vo.HerdingModel]!r}",
-        f"run = model.simulate({RUN_DAYS}, seed={scenario[Sample].seed})",
+        f"run = model.simulate({RUN_DAYS}, seed={scenario[RunSettings].seed})",
         *printing(
             *(
                 f"stats.hill({name}, tail={tail})"

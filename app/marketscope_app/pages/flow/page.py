@@ -11,13 +11,13 @@ from marketscope.fragmentation.flow.warm_up import warm_up as flow_kernels
 from marketscope.fragmentation.flow.warm_up import warm_up_stays as stay_kernels
 from marketscope_app.compute.jobs import Progress
 from marketscope_app.pages.auction import equations
-from marketscope_app.pages.auction.outlook import (
-    OUTLOOK_KERNELS,
-    Outlook,
-    triangle_card,
-    watch_outlook,
-)
 from marketscope_app.pages.auction.sidebar import axis_menus, model_groups, resize, threshold_marks
+from marketscope_app.pages.auction.steady_state import (
+    THEORY_KERNELS,
+    SteadyState,
+    steady_state_job,
+    triangle_card,
+)
 from marketscope_app.pages.base import Page, if_computed
 from marketscope_app.pages.flow.dropped import DroppedTrader
 from marketscope_app.pages.flow.picture import Picture, Stay, draw_picture, time_stays
@@ -25,7 +25,7 @@ from marketscope_app.plots.cards import Button, Card, Note, based_on
 from marketscope_app.plots.markets.dropped import track_plot, with_traders
 from marketscope_app.plots.markets.plane import frame_for
 from marketscope_app.scenario import Scenario
-from marketscope_app.sections import FlowSettings, Watch
+from marketscope_app.sections import FlowSettings, PopulationOptions
 from marketscope_app.session.content import Event, Playback, View
 from marketscope_app.session.controls import Group, Setting
 
@@ -36,7 +36,7 @@ _WAITING = Note(key="flow", title="Finding the escape paths…", text="", width=
 
 class FlowPage(Page):
     key = "flow"
-    kernels = (*OUTLOOK_KERNELS, flow_kernels)
+    kernels = (*THEORY_KERNELS, flow_kernels)
     later_kernels = (stay_kernels,)
     equations = (*equations.DRIFT, *equations.ESCAPE)
 
@@ -53,11 +53,11 @@ class FlowPage(Page):
     def controls(self, scenario: Scenario) -> list[Group]:
         model = scenario[fr.Model]
         classes = {c + 1: f"Class {c + 1}" for c in range(model.classes)}
-        marks = threshold_marks(self.bench, model, scenario[FlowSettings].action)
+        marks = threshold_marks(self.cache, model, scenario[FlowSettings].action)
         main, *rest = model_groups(model, marks, running=False)
         trader = [
             Setting("flow.trader_class", options=classes, value=_trader_class(scenario) + 1),
-            *axis_menus(model, scenario[Watch]),
+            *axis_menus(model, scenario[PopulationOptions]),
             Button("Drop at centre", "drop", help="Drop a trader who has no preference yet."),
             Button("Clear traders", "clear", help="Take away all but the latest trader."),
         ]
@@ -81,16 +81,16 @@ class FlowPage(Page):
         return resize(scenario, event)
 
     def playback(self, scenario: Scenario) -> Playback:
-        return Playback(scenario[Watch].speed, "run.seed", settled=20_000)
+        return Playback(scenario[PopulationOptions].speed, "run.seed", settled=20_000)
 
     def advance(self, scenario: Scenario, steps: int) -> None:
-        outlook = self._solving(scenario).value
-        if not (outlook and outlook.converged):
+        steady = self._solving(scenario).value
+        if not (steady and steady.converged):
             return
         for trader in self._placed(scenario):
             for done in range(0, steps, _ROUNDS_PER_CALL):
                 rounds = min(steps - done, _ROUNDS_PER_CALL)
-                trader.advance(scenario[fr.Model], outlook.ratios, _trader_class(scenario), rounds)
+                trader.advance(scenario[fr.Model], steady.ratios, _trader_class(scenario), rounds)
 
     def restart(self) -> None:
         self._setting = ()
@@ -98,34 +98,36 @@ class FlowPage(Page):
     def draw(self, scenario: Scenario) -> View:
         model, settings = scenario[fr.Model], scenario[FlowSettings]
         solving = self._solving(scenario)
-        outlook = solving.latest
-        (triangle,) = based_on(solving, self.bench.memo(triangle_card, outlook, solving.error, 5))
-        if not outlook:
+        steady = solving.latest
+        (triangle,) = based_on(solving, self.cache.memo(triangle_card, steady, solving.error, 5))
+        if not steady:
             return View("Working out the theory…", [triangle], failure=solving.error)
-        if not outlook.converged:
-            return View(outlook.sentence(), [triangle], basis=solving, failure=outlook.reason)
-        frame = self.bench.memo(frame_for, model, scenario[Watch].axes(model.markets), False)
+        if not steady.converged:
+            return View(steady.sentence(), [triangle], basis=solving, failure=steady.reason)
+        frame = self.cache.memo(
+            frame_for, model, scenario[PopulationOptions].axes(model.markets), False
+        )
         trader_class = _trader_class(scenario)
-        drawing = self.bench.job(draw_picture, outlook, trader_class, frame, settings, quick=True)
+        drawing = self.cache.job(draw_picture, steady, trader_class, frame, settings, quick=True)
         picture = self._picture = drawing.latest
         if not picture or len(picture.land.ratios) != model.markets:
             return View(
-                outlook.sentence(), [replace(_WAITING, job=drawing), triangle], basis=solving
+                steady.sentence(), [replace(_WAITING, job=drawing), triangle], basis=solving
             )
 
         traders, basis = self._placed(scenario), solving if solving.outdated else drawing
         tracks = [trader.track for trader in traders]
         first, *second = (with_traders(each, tracks, picture.frame) for each in picture.plots)
         flow, points, escapes, *potential = based_on(basis, first, *picture.tables, *second)
-        path = partial(traders[-1].replay, model, outlook.ratios, trader_class, tracks[-1].rounds)
+        path = partial(traders[-1].replay, model, steady.ratios, trader_class, tracks[-1].rounds)
         cards: list[Card] = [replace(flow, job=drawing), triangle, *potential]
         cards += [escapes if second else points, track_plot(tracks[-1], picture.frame, path)]
         cards.append(points if second else escapes)
         timing = self._timing(scenario, picture.stay)
-        stays, values = self.bench.memo(Stay.cards, picture.stay, timing.value if timing else None)
+        stays, values = self.cache.memo(Stay.cards, picture.stay, timing.value if timing else None)
         cards += based_on(basis, replace(stays, job=timing), values)
-        facts = self.bench.memo(_facts, outlook, picture.land) | _visits(tracks[-1].past)
-        headline = self.bench.memo(Outlook.sentence, outlook)
+        facts = self.cache.memo(_facts, steady, picture.land) | _visits(tracks[-1].past)
+        headline = self.cache.memo(SteadyState.sentence, steady)
         return View(headline, cards, facts, f"Round {tracks[-1].rounds:,}", solving)
 
     def script(self, scenario: Scenario) -> str:
@@ -146,14 +148,14 @@ print(state.peaks, land.fixed_points, land.escape_paths, sep="\\n")
 trader = fr.LoneTrader({latest.start.tolist()}, seed={latest.seed})
 path = trader.advance(model, state.ratios, {trader_class}, rounds={latest.track.rounds})"""
 
-    def _solving(self, scenario: Scenario) -> Progress[Outlook | None]:
+    def _solving(self, scenario: Scenario) -> Progress[SteadyState | None]:
         settings = scenario[FlowSettings]
-        return watch_outlook(self.bench, scenario[fr.Model], settings.ratios, settings.action)
+        return steady_state_job(self.cache, scenario[fr.Model], settings.ratios, settings.action)
 
     def _timing(self, scenario: Scenario, stay: Stay) -> Progress[fr.Arrhenius] | None:
-        if np.isnan(stay.gaussian + stay.exact) or not self.bench.ready(stay_kernels):
+        if np.isnan(stay.gaussian + stay.exact) or not self.cache.ready(stay_kernels):
             return None
-        return self.bench.job(time_stays, stay, scenario[fr.Run].seed, on_click=True)
+        return self.cache.job(time_stays, stay, scenario[fr.Run].seed, on_click=True)
 
     def _placed(self, scenario: Scenario) -> tuple[DroppedTrader, ...]:
         """The dropped traders. After a change of parameters they start again where they fell."""
@@ -171,10 +173,10 @@ def _trader_class(scenario: Scenario) -> int:
     return int(min(scenario[FlowSettings].trader_class, scenario[fr.Model].classes)) - 1
 
 
-def _facts(outlook: Outlook, land: fr.Landscape) -> dict[str, float | str]:
+def _facts(steady: SteadyState, land: fr.Landscape) -> dict[str, float | str]:
     least = min((path.action for path in land.escape_paths), default=np.inf)
     counts = {"fixed_points": len(land.fixed_points), "saddles": len(land.saddles)}
-    return {**outlook.facts(), **counts, "least_action": least}
+    return {**steady.facts(), **counts, "least_action": least}
 
 
 def _visits(past: Floats) -> dict[str, float | str]:

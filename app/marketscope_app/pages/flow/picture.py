@@ -7,7 +7,7 @@ import numpy as np
 from marketscope import fragmentation as fr
 from marketscope.fragmentation.flow.exits import barrier
 from marketscope.steps import Steps
-from marketscope_app.pages.auction.outlook import Outlook
+from marketscope_app.pages.auction.steady_state import SteadyState
 from marketscope_app.plots.cards import Card, Plot, Table
 from marketscope_app.plots.markets.flow import flow_plot, two_market_plots
 from marketscope_app.plots.markets.flow_tables import escape_table, fixed_point_table, home_of
@@ -44,15 +44,15 @@ class Picture:
 
 
 def draw_picture(
-    outlook: Outlook, trader_class: int, frame: Frame, shown: FlowSettings
+    steady: SteadyState, trader_class: int, frame: Frame, shown: FlowSettings
 ) -> Steps[Picture]:
     gaussian, exact = (
-        fr.Landscape(outlook.model, outlook.ratios, trader_class, action=action)
+        fr.Landscape(steady.model, steady.ratios, trader_class, action=action)
         for action in ("gaussian", "exact")
     )
-    land, other = (exact, gaussian) if outlook.action == "exact" else (gaussian, exact)
-    fast = outlook.model.fast[trader_class]
-    peaks = land.peaks if fast else outlook.peaks[trader_class]
+    land, other = (exact, gaussian) if steady.action == "exact" else (gaussian, exact)
+    fast = steady.model.fast[trader_class]
+    peaks = land.peaks if fast else steady.peaks[trader_class]
     if len(frame.axes) == 1:
         plots = two_market_plots(land, other, peaks, frame)
     else:
@@ -65,7 +65,7 @@ def draw_picture(
     order = np.lexsort((np.negative(barriers).round(9), np.array([p.depth for p in peaks])))
     peak = int(order[0 if shown.peak == "deepest" else -1])
     place = home_of(peaks[peak]).replace("undecided", "the undecided peak")
-    where = outlook.model, tuple(land.ratios.tolist()), trader_class, peak, place
+    where = steady.model, tuple(land.ratios.tolist()), trader_class, peak, place
     stay = Stay(*where, barriers[peak], barrier(exact, peak))
     yield 1.0, Picture(land, frame, plots, tables, stay)
 

@@ -107,12 +107,12 @@ class GamePage(Page):
                 match.begin_trading(program.value)
 
     def draw(self, scenario: Scenario) -> View:
-        match, memo = self.match(scenario), self.bench.memo
+        match, memo = self.match(scenario), self.cache.memo
         rules, simulation = match.rules, match.simulation
         everyone = tuple(range(rules.teams))
         rounds = [each.round for each in match.played]
         # Worked out while the game goes on, and kept back until it is over.
-        searches = [self.bench.job(responses_steps, r, everyone, match.policy) for r in rounds]
+        searches = [self.cache.job(responses_steps, r, everyone, match.policy) for r in rounds]
         scores = [each.scores for each in match.played]
         players = [self.players.get(market, "The program") for market in everyone]
         board = memo(plots.scoreboard, simulation.model, match.terms, players, scores, rules.goal)
@@ -120,7 +120,7 @@ class GamePage(Page):
         if match.phase == "over":
             cards = [replace(board, width=12), *self._reviews(match, searches)]
             return View(_verdict(match), cards, facts)
-        crowds = self.bench.snapshot((simulation, simulation.rounds), plots.crowds_plot, simulation)
+        crowds = self.cache.snapshot((simulation, simulation.rounds), plots.crowds_plot, simulation)
         cards = [
             crowds,
             board,
@@ -135,7 +135,7 @@ class GamePage(Page):
     def _program(self, match: Match) -> Progress[dict[int, fr.Response] | None]:
         """It knows no more than a team does, and answers the last round's terms."""
         empty = tuple(m for m in range(match.rules.teams) if m not in self.players)
-        return self.bench.job(responses_steps, match.at_hand, empty, match.policy, quick=True)
+        return self.cache.job(responses_steps, match.at_hand, empty, match.policy, quick=True)
 
     def _call(self, match: Match) -> tuple[str, str]:
         """The headline and the clock."""
@@ -159,7 +159,7 @@ class GamePage(Page):
             text = "Each round is played again, with other terms for one team at a time."
             return [banner("searching", "Finding the best responses", text, job=job)]
         found = [each.value or {} for each in searches]
-        return self.bench.memo(_review_plots, match, found)
+        return self.cache.memo(_review_plots, match, found)
 
 
 def _review_plots(match: Match, found: Sequence[Mapping[int, fr.Response]]) -> list[Card]:

@@ -11,7 +11,7 @@ import numpy as np
 from marketscope import stats
 from marketscope import volatility as vo
 from marketscope.arrays import Array
-from marketscope.experiments.estimators import Estimators, Sample
+from marketscope.experiments.estimators import Estimators, RunSettings
 from marketscope.steps import Steps
 from marketscope.volatility import published
 from marketscope_app.compute.jobs import Progress
@@ -78,19 +78,19 @@ class HerdingPage(DailyPage[vo.HerdingRun]):
         return self._models(scenario)[0]
 
     def draw(self, scenario: Scenario) -> View:
-        (model, one_day), sample = self._models(scenario), scenario[Sample]
-        live, tail, bench = self.live(scenario), scenario[Estimators].tail, self.bench
+        (model, one_day), sample = self._models(scenario), scenario[RunSettings]
+        live, tail, cache = self.live(scenario), scenario[Estimators].tail, self.cache
         shown = scenario[HerdingOptions].one_day
-        job = bench.job(_measure, model, one_day, shown, sample, tail, quick=True)
+        job = cache.job(_measure, model, one_day, shown, sample, tail, quick=True)
         omegas, sizes = self._scans(scenario)
         # The runs wait their turn, so that they never hold up the picture.
         runs = _NOT_YET
         if job.value:
-            runs = bench.job(_scan_tails, model, one_day if shown else None, sample, tail)
+            runs = cache.job(_scan_tails, model, one_day if shown else None, sample, tail)
         mean = runs.value["herding"].points[0].exponents.get("returns") if runs.value else None
         tails, further = job.latest or (_UNMEASURED, None)
         rest = self._further = further or (self._further if job.latest else _NO_CARDS)
-        first, *beside = based_on(job, *bench.memo(_with_mean, tails, tail, mean))
+        first, *beside = based_on(job, *cache.memo(_with_mean, tails, tail, mean))
         cards = [
             self._traders(live),
             plots.returns_plot(live.recent, live.timeline),
@@ -98,16 +98,16 @@ class HerdingPage(DailyPage[vo.HerdingRun]):
             replace(first, job=job),
             *beside,
             *based_on(job if further else replace(job, value=None), *rest.cards),
-            bench.memo(plots.omega_plot, omegas),
-            bench.memo(plots.traders_plot, sizes),
-            bench.memo(plots.paper_table, runs),
+            cache.memo(plots.omega_plot, omegas),
+            cache.memo(plots.traders_plot, sizes),
+            cache.memo(plots.paper_table, runs),
         ]
         facts = {**tails.facts, **rest.facts}
         headline, clock = _headline(tails, mean, _runs(sample)), f"Day {live.timeline.today:,}"
         return View(headline, cards, facts, clock, job, job.error)
 
     def script(self, scenario: Scenario) -> str:
-        (model, one_day), sample = self._models(scenario), scenario[Sample]
+        (model, one_day), sample = self._models(scenario), scenario[RunSettings]
         tail, size = scenario[Estimators].tail, f"days={sample.days}, seed={sample.seed}"
         velocities = scenario[vo.Velocities]
         lines = [
@@ -129,23 +129,26 @@ class HerdingPage(DailyPage[vo.HerdingRun]):
         return "\n".join([*lines, *map(if_computed, self._scans(scenario), scans)])
 
     def _scans(self, scenario: Scenario) -> tuple[Progress[vo.Scan], Progress[vo.Scan]]:
-        bench, model = self.bench, self.model(scenario)
-        how, velocities = (scenario[Sample], scenario[Estimators].tail), scenario[vo.Velocities]
+        cache, model = self.cache, self.model(scenario)
+        how, velocities = (
+            (scenario[RunSettings], scenario[Estimators].tail),
+            scenario[vo.Velocities],
+        )
         return (
-            bench.job(_scan_omega, bench.ignoring(model, "omega"), *how, on_click=True),
-            bench.job(
-                _scan_traders, bench.ignoring(model, "n0", "p"), velocities, *how, on_click=True
+            cache.job(_scan_omega, cache.ignoring(model, "omega"), *how, on_click=True),
+            cache.job(
+                _scan_traders, cache.ignoring(model, "n0", "p"), velocities, *how, on_click=True
             ),
         )
 
     def _models(self, scenario: Scenario) -> tuple[vo.HerdingModel, vo.OneDayModel]:
         sections = scenario[HerdingOptions], scenario[vo.HerdingModel], scenario[vo.Velocities]
-        return self.bench.memo(HerdingOptions.models, *sections)
+        return self.cache.memo(HerdingOptions.models, *sections)
 
     def _traders(self, live: LiveRun[vo.HerdingRun]) -> Plot:
         run, model = live.recent, live.process.model
         assert isinstance(model, vo.HerdingModel)
-        places, actions = self.bench.memo(_huddle, model, run)
+        places, actions = self.cache.memo(_huddle, model, run)
         now = time.perf_counter()
         if self.playing and self._dots and len(self._dots[1]) == len(places):
             left = (self._dots[1] - places) * math.exp((self._dots[0] - now) / GLIDE_SECONDS)
@@ -154,7 +157,7 @@ class HerdingPage(DailyPage[vo.HerdingRun]):
         self._dots = now, places
         groups = f"{run.groups[-1]:,} group" + "s" * bool(run.groups[-1] > 1)
         caption = f"Yesterday's move of {abs(run.returns[-2]):,} leaves {groups}."
-        return self.bench.memo(groups_plot, places, actions, model.n0, caption)
+        return self.cache.memo(groups_plot, places, actions, model.n0, caption)
 
 
 def _huddle(model: vo.HerdingModel, run: vo.HerdingRun) -> tuple[Array, Array]:
@@ -162,7 +165,11 @@ def _huddle(model: vo.HerdingModel, run: vo.HerdingRun) -> tuple[Array, Array]:
 
 
 def _measure(
-    model: vo.HerdingModel, one_day: vo.OneDayModel, show_one_day: bool, sample: Sample, tail: float
+    model: vo.HerdingModel,
+    one_day: vo.OneDayModel,
+    show_one_day: bool,
+    sample: RunSettings,
+    tail: float,
 ) -> Steps[HerdingViews | None]:
     return previewed(partial(_measure_days, model, one_day, show_one_day, tail), sample)
 
@@ -172,7 +179,7 @@ def _measure_days(
     one_day: vo.OneDayModel,
     show_one_day: bool,
     tail: float,
-    sample: Sample,
+    sample: RunSettings,
     whose: str,
 ) -> Steps[HerdingViews | None]:
     run = yield from simulated(model, sample)
@@ -213,7 +220,7 @@ def _tails(model: vo.HerdingModel, series: dict[str, Array], tail: float, whose:
     return View(headline, cards, facts)
 
 
-def _runs(sample: Sample) -> int:
+def _runs(sample: RunSettings) -> int:
     """Long runs differ less, so fewer give as close a mean."""
     return min(max(1_600_000 // sample.days, 4), 16)
 
@@ -230,7 +237,7 @@ def _with_mean(tails: View, tail: float, mean: stats.Estimate | None) -> list[Ca
 
 
 def _scan_tails(
-    model: vo.HerdingModel, one_day: vo.OneDayModel | None, sample: Sample, tail: float
+    model: vo.HerdingModel, one_day: vo.OneDayModel | None, sample: RunSettings, tail: float
 ) -> Steps[dict[str, vo.Scan] | None]:
     models: dict[str, vo.ReturnModel[Any]] = {"herding": model}
     models |= {"one_day": one_day} if one_day else {}
@@ -242,11 +249,11 @@ def _scan_tails(
     yield 1.0, scans
 
 
-def _scan_omega(model: vo.HerdingModel, sample: Sample, tail: float) -> Steps[vo.Scan]:
+def _scan_omega(model: vo.HerdingModel, sample: RunSettings, tail: float) -> Steps[vo.Scan]:
     return vo.scan_omega_steps(model, tail=tail, **sample.values())
 
 
 def _scan_traders(
-    model: vo.HerdingModel, velocities: vo.Velocities, sample: Sample, tail: float
+    model: vo.HerdingModel, velocities: vo.Velocities, sample: RunSettings, tail: float
 ) -> Steps[vo.Scan]:
     return vo.scan_traders_steps(model, velocities, tail=tail, **sample.values())

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from marketscope import fragmentation as fr
-from marketscope_app.compute.bench import Bench
+from marketscope_app.compute.result_cache import ResultCache
 from marketscope_app.lessons.reader import LessonCatalog
 from marketscope_app.pages.auction import equations
 from marketscope_app.pages.base import Page
@@ -32,9 +32,9 @@ class Welcome(Page):
 
     equations = equations.RULES
 
-    def __init__(self, bench: Bench) -> None:
-        super().__init__(bench)
-        self._markets, self._shown, self._rounds = MarketsPage(bench), Scenario().edit(_SHOWN), 0
+    def __init__(self, cache: ResultCache) -> None:
+        super().__init__(cache)
+        self._markets, self._shown, self._rounds = MarketsPage(cache), Scenario().edit(_SHOWN), 0
 
     def playback(self, scenario: Scenario) -> Playback:
         return replace(self._markets.playback(self._shown), settled=_ROUNDS_PER_RUN // 2)
@@ -44,7 +44,7 @@ class Welcome(Page):
         if before // _ROUNDS_PER_RUN != self._rounds // _ROUNDS_PER_RUN:
             self._markets.restart()
             steps = self._rounds % _ROUNDS_PER_RUN
-        if self.bench.ready(*self._markets.kernels):
+        if self.cache.ready(*self._markets.kernels):
             self._markets.advance(self._seeded(scenario), steps)
 
     def restart(self) -> None:
@@ -52,19 +52,19 @@ class Welcome(Page):
         self._markets.restart()
 
     def draw(self, scenario: Scenario) -> View:
-        shown, memo = self._seeded(scenario), self.bench.memo
+        shown, memo = self._seeded(scenario), self.cache.memo
         count, stage = divmod(self._rounds // _ROUNDS_PER_STAGE + TRADES, _STAGES)
         model, seed = shown[fr.Model], (shown[fr.Run].seed + count) % 1_000_000
         round_ = memo(fr.auction_round, model, 0, 30, seed)
         cards: list[Card] = [memo(round_plot, round_, min(stage, TRADES))]
-        if self.bench.ready(*self._markets.kernels):
+        if self.cache.ready(*self._markets.kernels):
             crowd = self._markets.draw(shown).card("class1")
             caption = "The markets are all alike, and so are the traders."
             cards.append(replace(crowd, title="Loyalty out of nothing", caption=caption))
         return View("", [replace(card, width=12 // len(cards), stretch=1.0) for card in cards])
 
     def script(self, scenario: Scenario) -> str:
-        if not self.bench.ready(*self._markets.kernels):
+        if not self.cache.ready(*self._markets.kernels):
             raise ValueError("The models are still being compiled; try again in a moment.")
         return self._markets.script(self._seeded(scenario))
 

@@ -43,13 +43,13 @@ class RoundPage(Page):
         self._stage = 0
 
     def draw(self, scenario: Scenario) -> View:
-        model, memo = scenario[fr.Model], self.bench.memo
+        model, memo = scenario[fr.Model], self.cache.memo
         round_ = memo(fr.auction_round, model, 0, scenario[OneRound].orders, scenario[fr.Run].seed)
         cards: list[Card] = [memo(round_plot, round_, self._stage)]
         facts: dict[str, float] = {"trades": round_.trades}
         for name, orders in (("bids", round_.bids), ("asks", round_.asks)):
             facts |= {name: len(orders.prices), f"valid_{name}": int(orders.valid.sum())}
-        if self.bench.ready(theory_kernels):
+        if self.cache.ready(theory_kernels):
             plot, found = memo(_payoffs, model)
             cards, facts = [*cards, plot], facts | found
         return View(round_in_words(round_, self._stage), cards, facts)

@@ -24,7 +24,7 @@ _LESSONS = Button("All lessons", "learn lesson", "")
 
 
 class LearnPage(Page):
-    """All that moves is the work of a guest: another page, which shares this one's bench."""
+    """All that moves is the work of a guest: another page, which shares this one's cache."""
 
     key = "learn"
     _guest: tuple[object, Page] | None = None  # with what it was invited for
@@ -104,7 +104,7 @@ class LearnPage(Page):
         return guest.script(scenario) if guest else "# There are no numbers on show yet."
 
     def draw(self, scenario: Scenario) -> View:
-        place, learn, memo = self.place(scenario), scenario[Learn], self.bench.memo
+        place, learn, memo = self.place(scenario), scenario[Learn], self.cache.memo
         guest = self._running(scenario)
         if place and learn.answer == UNANSWERED:
             return View(str(place), [memo(steps.question_card, place.step)])
@@ -122,7 +122,7 @@ class LearnPage(Page):
         return View(_INVITATION, cards)
 
     def _answered(self, place: Place, learn: Learn, view: View) -> View:
-        step, memo = place.step, self.bench.memo
+        step, memo = place.step, self.cache.memo
         result = step.number.result(view.facts) if step.number and not view.outdated else None
         own = learn.guess if step.number else learn.answer
         answers = Answers(None if learn.answer == SKIPPED else own)
@@ -140,7 +140,7 @@ class LearnPage(Page):
             return View(str(error), [])
 
     def _catalog(self) -> LessonCatalog:
-        return self.bench.memo(read_catalog)
+        return self.cache.memo(read_catalog)
 
     def place(self, scenario: Scenario) -> Place | None:
         """The step on show."""
@@ -171,8 +171,8 @@ class LearnPage(Page):
         kind = ClaimsPage if learn.claims else home.Welcome
         occasion = place.step if place else kind
         if not self._guest or self._guest[0] is not occasion:
-            self._guest = occasion, (steps.embedded_type(place.step) if place else kind)(self.bench)
+            self._guest = occasion, (steps.embedded_type(place.step) if place else kind)(self.cache)
         guest = self._guest[1]
         guest.playing = self.playing
-        ready = self.bench.ready(*guest.kernels)
+        ready = self.cache.ready(*guest.kernels)
         return guest if ready and not (place and learn.answer == UNANSWERED) else None

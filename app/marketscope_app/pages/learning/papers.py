@@ -6,7 +6,7 @@ from marketscope.fragmentation.flow.warm_up import warm_up as flow_kernels
 from marketscope.fragmentation.phases.warm_up import warm_up as phase_kernels
 from marketscope.volatility.warm_up import warm_up as volatility_kernels
 from marketscope_app.pages.auction import equations
-from marketscope_app.pages.auction.outlook import OUTLOOK_KERNELS
+from marketscope_app.pages.auction.steady_state import THEORY_KERNELS
 from marketscope_app.pages.base import Page, banner
 from marketscope_app.plots.claims import claim_notes, claim_tables
 from marketscope_app.scenario import Scenario
@@ -14,17 +14,17 @@ from marketscope_app.session.content import View
 
 
 class ClaimsPage(Page):
-    kernels = (auction_kernels, *OUTLOOK_KERNELS, flow_kernels, phase_kernels, volatility_kernels)
+    kernels = (auction_kernels, *THEORY_KERNELS, flow_kernels, phase_kernels, volatility_kernels)
     equations = (*equations.RULES, *equations.DRIFT, *equations.ESCAPE)
 
     def draw(self, scenario: Scenario) -> View:
-        job = self.bench.job(claims.compare_steps, quick=True)
+        job = self.cache.job(claims.compare_steps, quick=True)
         text = "Each result is worked out now, the quick ones first."
         status = banner("checking", "Checking the claims", text, job=job)
         if not job.value:
             return View("The papers' claims beside our results.", [status])
-        tables = self.bench.memo(claim_tables, job.value)
-        cards = [*[status] * (not job.done), *tables, *self.bench.memo(claim_notes)]
+        tables = self.cache.memo(claim_tables, job.value)
+        cards = [*[status] * (not job.done), *tables, *self.cache.memo(claim_notes)]
         counts = {str(verdict): count for verdict, count in job.value.counts.items()}
         return View(str(job.value), cards, counts)
 

@@ -5,7 +5,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from marketscope.errors import InputError, unknown_name
-from marketscope_app.compute.bench import Bench
+from marketscope_app.compute.result_cache import ResultCache
 from marketscope_app.lessons.lesson import Lesson, Step
 from marketscope_app.lessons.reader import LessonCatalog, read_lesson
 from marketscope_app.pages.learning.steps import embedded_type
@@ -39,19 +39,19 @@ def lesson_slips(lesson: Lesson) -> list[str]:
 
 def rehearse(path: str | Path) -> list[str]:
     """A message for each card, layer or expected fact of a lesson file that fails to turn up."""
-    lesson, bench, failures = read_lesson(path), Bench(), []
+    lesson, cache, failures = read_lesson(path), ResultCache(), []
     for number, step in enumerate(lesson.steps, 1):
         for count, tried in enumerate([step.start, *step.tries]):
-            view = played(step, lesson.set_up(Scenario(), step, tried), bench)
+            view = played(step, lesson.set_up(Scenario(), step, tried), cache)
             place = f"step {number}" + f", try {count}" * (count > 0)
             failures += [f"{place}: {miss}" for miss in _absent(step, view)]
             failures += [f"{place}: {miss}" for miss in tried.misses(view.facts)]
     return failures
 
 
-def played(step: Step, scenario: Scenario, bench: Bench) -> View:
+def played(step: Step, scenario: Scenario, cache: ResultCache) -> View:
     """The step's page, once it has run for as long as the step says."""
-    page = embedded_type(step)(bench)
+    page = embedded_type(step)(cache)
     page.settle(scenario, step.after)
     return page.draw(scenario)
 

@@ -8,9 +8,9 @@ import numpy as np
 from marketscope import fragmentation as fr
 from marketscope.arrays import Floats
 from marketscope.steps import Steps
-from marketscope_app.compute.bench import Bench
 from marketscope_app.compute.jobs import Progress, at_end
-from marketscope_app.pages.auction.outlook import consistent_steps, watch_outlook
+from marketscope_app.compute.result_cache import ResultCache
+from marketscope_app.pages.auction.steady_state import consistent_steps, steady_state_job
 
 Homes = tuple[int, ...] | None  # a market for each class
 _NEARER = 0.8  # than the usual state, so that a run between two doesn't flicker
@@ -22,15 +22,15 @@ class Branch(NamedTuple):
     tipped: bool = False  # whether that one is unstable
 
 
-def outlook_for(bench: Bench, model: fr.Model, loyalty: Floats) -> Branch:
+def nearest_steady_state(cache: ResultCache, model: fr.Model, loyalty: Floats) -> Branch:
     """The state for r → 0 that a run with this loyalty is nearest to."""
-    usual, slow = watch_outlook(bench, model), bench.memo(fr.Model.with_slow_r, model)
-    return _nearest(usual, loyalty, lambda at: bench.job(consistent_steps, slow, at, quick=True))
+    usual, slow = steady_state_job(cache, model), cache.memo(fr.Model.with_slow_r, model)
+    return _nearest(usual, loyalty, lambda at: cache.job(consistent_steps, slow, at, quick=True))
 
 
-def density_for(bench: Bench, model: fr.Model, traders: int, loyalty: Floats) -> Branch:
-    usual = bench.job(_usual_density, model, traders)
-    return _nearest(usual, loyalty, lambda homes: bench.job(_density, model, traders, homes))
+def density_for(cache: ResultCache, model: fr.Model, traders: int, loyalty: Floats) -> Branch:
+    usual = cache.job(_usual_density, model, traders)
+    return _nearest(usual, loyalty, lambda homes: cache.job(_density, model, traders, homes))
 
 
 def _usual_density(model: fr.Model, traders: int) -> Steps[fr.StationaryDensity | None]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from marketscope import fragmentation as fr
 from marketscope.steps import Steps
-from marketscope_app.pages.auction.outlook import Outlook
+from marketscope_app.pages.auction.steady_state import SteadyState
 from marketscope_app.plots.cards import Plot, Table
 from marketscope_app.plots.columns import Series
 from marketscope_app.plots.markets import population, trends
@@ -14,11 +14,11 @@ from marketscope_app.plots.markets.loyalty import states_table
 from marketscope_app.plots.markets.plane import Frame
 
 
-def flow_overlays(outlook: Outlook, frame: Frame) -> list[dict[str, Series]]:
+def flow_overlays(steady: SteadyState, frame: Frame) -> list[dict[str, Series]]:
     """A fast class has no flow to follow."""
     return [
-        {} if fast else population.flow_overlay(outlook.landscape(c), outlook.peaks[c], frame)
-        for c, fast in enumerate(outlook.model.fast)
+        {} if fast else population.flow_overlay(steady.landscape(c), steady.peaks[c], frame)
+        for c, fast in enumerate(steady.model.fast)
     ]
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from marketscope import volatility as vo
 from marketscope.arrays import Floats
 from marketscope.steps import Steps
-from marketscope_app.compute.bench import Bench
+from marketscope_app.compute.result_cache import ResultCache
 from marketscope_app.plots.cards import Plot
 from marketscope_app.plots.palette import WARN
 from marketscope_app.plots.returns import stability as plots
@@ -28,15 +28,15 @@ class Stability(NamedTuple):
     slider: Setting  # the one that tells of the limit
 
 
-def stability(bench: Bench, model: vo.PathModel) -> Stability:
+def stability(cache: ResultCache, model: vo.PathModel) -> Stability:
     if isinstance(model, vo.LeverageModel):
-        return _of_leverage(bench, model)
+        return _of_leverage(cache, model)
     assert isinstance(model, vo.HorizonModel)
-    limit = bench.job(_limit, bench.ignoring(model, "A", "B")).value
-    edge = bench.job(_edge, bench.ignoring(model, "A", "B", "d"), _edge_ds(model.d))
+    limit = cache.job(_limit, cache.ignoring(model, "A", "B")).value
+    edge = cache.job(_edge, cache.ignoring(model, "A", "B", "d"), _edge_ds(model.d))
     if not limit and edge.value:
-        limit = float(bench.memo(plots.limit_between, edge.value, model.d))
-    plot = bench.memo(plots.horizon_stability, model, limit, edge.latest)
+        limit = float(cache.memo(plots.limit_between, edge.value, model.d))
+    plot = cache.memo(plots.horizon_stability, model, limit, edge.latest)
     marks = [Mark(limit, f"Stability limit B* = {limit:.3g}", WARN)] if limit else []
     slider = Setting("horizon.B", marks, note=f"B* = {limit:.3g}" if limit else "B* = …")
     return Stability(limit, replace(plot, job=edge, basis=edge), slider)
@@ -52,11 +52,11 @@ def tapped(model: vo.PathModel, x: float, y: float) -> dict[str, float]:
     return {f"leverage.{name}": round(value, 3) for name, value in values.items()}
 
 
-def _of_leverage(bench: Bench, model: vo.LeverageModel) -> Stability:
-    limit = bench.job(_limit, bench.ignoring(model, "A")).value
-    shape = bench.ignoring(model, "A", "C", "B_rise", "B_fall")
-    edge = bench.job(_leverage_edge, shape, round(_share_of_rises(model), 2))
-    plot = bench.memo(plots.leverage_stability, model, limit, edge.latest)
+def _of_leverage(cache: ResultCache, model: vo.LeverageModel) -> Stability:
+    limit = cache.job(_limit, cache.ignoring(model, "A")).value
+    shape = cache.ignoring(model, "A", "C", "B_rise", "B_fall")
+    edge = cache.job(_leverage_edge, shape, round(_share_of_rises(model), 2))
+    plot = cache.memo(plots.leverage_stability, model, limit, edge.latest)
     note = (
         "F* = …" if not limit else f"F = {model.feedback / limit:.0%} of F*" * math.isfinite(limit)
     )

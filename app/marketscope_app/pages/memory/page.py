@@ -8,7 +8,7 @@ from marketscope import stats
 from marketscope import volatility as vo
 from marketscope.arrays import Floats
 from marketscope.errors import sentence
-from marketscope.experiments.estimators import MAX_LAG, Estimators, Sample
+from marketscope.experiments.estimators import MAX_LAG, Estimators, RunSettings
 from marketscope.steps import Steps
 from marketscope_app.compute.jobs import Progress
 from marketscope_app.pages.base import if_computed
@@ -87,8 +87,8 @@ class MemoryPage(daily.DailyPage[vo.VolatilityRun]):
         return scenario.edit(limits.tapped(self.model(scenario), *map(float, event.value)))
 
     def draw(self, scenario: Scenario) -> View:
-        model, sample, settings = self.model(scenario), scenario[Sample], scenario[Estimators]
-        live, bench = self.live(scenario), self.bench
+        model, sample, settings = self.model(scenario), scenario[RunSettings], scenario[Estimators]
+        live, cache = self.live(scenario), self.cache
         job, (limit, stability, _) = self._jobs(scenario)
         cards: list[Card] = [
             plots.price_plot(live.recent, live.timeline, live.total_return),
@@ -100,12 +100,12 @@ class MemoryPage(daily.DailyPage[vo.VolatilityRun]):
         bands = None
         if measured := job.latest:
             # Intervals wait their turn, so that they never hold up the picture.
-            runs = bench.job(_ensemble, model, sample, settings.tail) if job.done else None
+            runs = cache.job(_ensemble, model, sample, settings.tail) if job.done else None
             bands = runs.value if runs and runs.done else None
-            report = bench.memo(_report, measured, bands, settings)
+            report = cache.memo(_report, measured, bands, settings)
             tails, decay = replace(report.tails, job=job), replace(report.decay, job=runs)
             cards += based_on(job, tails, measured.acf, decay)
-            lead = bench.memo(leverage_plot, measured.leverage, bands, width=4)
+            lead = cache.memo(leverage_plot, measured.leverage, bands, width=4)
             further = based_on(job, measured.hill, lead, report.table, measured.whole)
             facts |= report.facts
         elif job.error:
@@ -113,7 +113,7 @@ class MemoryPage(daily.DailyPage[vo.VolatilityRun]):
             cards.append(replace(daily.MEASURING, text=text, rows=0, tone="warn"))
         else:
             cards.append(daily.MEASURING)
-        cards += [bench.memo(plots.gammas_plot, self._scan(scenario), settings.window), *further]
+        cards += [cache.memo(plots.gammas_plot, self._scan(scenario), settings.window), *further]
         problem = live.problem or job.error
         headline = _headline(model, limit, bands)
         headline = sentence(problem) if problem else headline
@@ -121,7 +121,7 @@ class MemoryPage(daily.DailyPage[vo.VolatilityRun]):
         return View(headline, cards, facts, f"Day {live.timeline.today:,}", failure=problem)
 
     def script(self, scenario: Scenario) -> str:
-        sample, settings = scenario[Sample], scenario[Estimators]
+        sample, settings = scenario[RunSettings], scenario[Estimators]
         size, tail = f"days={sample.days}, seed={sample.seed}", f"tail={settings.tail}"
         fit = f"window={settings.window}, log_lags={settings.log_lags}"
         return "\n".join(
@@ -143,23 +143,23 @@ class MemoryPage(daily.DailyPage[vo.VolatilityRun]):
         )
 
     def _scan(self, scenario: Scenario) -> Progress[vo.Scan]:
-        others, settings = self.bench.ignoring(self.model(scenario), "d"), scenario[Estimators]
+        others, settings = self.cache.ignoring(self.model(scenario), "d"), scenario[Estimators]
         lags = settings.window, settings.log_lags
-        return self.bench.job(_scan, others, scenario[Sample], *lags, on_click=True)
+        return self.cache.job(_scan, others, scenario[RunSettings], *lags, on_click=True)
 
     def _jobs(self, scenario: Scenario) -> tuple[Progress[MemoryMeasures | None], limits.Stability]:
         """The measured run and the limit, asked for in order of urgency."""
         model, tail = self.model(scenario), scenario[Estimators].tail
-        measured = self.bench.job(_measure, model, scenario[Sample], tail, quick=True)
-        return measured, limits.stability(self.bench, model)
+        measured = self.cache.job(_measure, model, scenario[RunSettings], tail, quick=True)
+        return measured, limits.stability(self.cache, model)
 
 
-def _measure(model: vo.PathModel, sample: Sample, tail: float) -> Steps[MemoryMeasures | None]:
+def _measure(model: vo.PathModel, sample: RunSettings, tail: float) -> Steps[MemoryMeasures | None]:
     return daily.previewed(partial(_measure_days, model, tail), sample)
 
 
 def _measure_days(
-    model: vo.PathModel, tail: float, sample: Sample, whose: str
+    model: vo.PathModel, tail: float, sample: RunSettings, whose: str
 ) -> Steps[MemoryMeasures | None]:
     returns = (yield from daily.simulated(model, sample)).returns
     measured = measure_tail("Returns", returns, tail)
@@ -175,14 +175,14 @@ def _measure_days(
     )
 
 
-def _ensemble(model: vo.PathModel, sample: Sample, tail: float) -> Steps[vo.EnsembleBands]:
+def _ensemble(model: vo.PathModel, sample: RunSettings, tail: float) -> Steps[vo.EnsembleBands]:
     return vo.ensemble_bands_steps(
         model, runs=RUNS, max_lag=MAX_LAG, tail=tail, facts=False, **sample.values()
     )
 
 
 def _scan(
-    model: vo.PathModel, sample: Sample, window: tuple[int, int], log_lags: bool
+    model: vo.PathModel, sample: RunSettings, window: tuple[int, int], log_lags: bool
 ) -> Steps[vo.Scan]:
     return vo.scan_d_steps(model, window=window, log_lags=log_lags, **sample.values())
 

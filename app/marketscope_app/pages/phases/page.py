@@ -16,15 +16,15 @@ from marketscope.fragmentation.theory.trader import Action
 from marketscope.steps import Steps
 from marketscope_app.compute.jobs import Progress, at_end
 from marketscope_app.pages.auction import equations
-from marketscope_app.pages.auction.outlook import (
-    OUTLOOK_KERNELS,
-    REGIMES,
-    UNRESOLVED,
-    Outlook,
-    triangle_card,
-    watch_outlook,
-)
 from marketscope_app.pages.auction.sidebar import model_groups, resize, threshold_marks
+from marketscope_app.pages.auction.steady_state import (
+    REGIMES,
+    THEORY_KERNELS,
+    UNRESOLVED,
+    SteadyState,
+    steady_state_job,
+    triangle_card,
+)
 from marketscope_app.pages.base import Page
 from marketscope_app.plots.cards import Button, Card, Note, Plot, Table, based_on
 from marketscope_app.plots.columns import EMPTY, Series
@@ -74,7 +74,7 @@ class Slice:
 
 class PhasesPage(Page):
     key = "phases"
-    kernels = (*OUTLOOK_KERNELS, phase_kernels)
+    kernels = (*THEORY_KERNELS, phase_kernels)
     equations = (*equations.DRIFT, *equations.ESCAPE)
 
     _pointer: tuple[float, float] | None = None
@@ -92,7 +92,7 @@ class PhasesPage(Page):
         model = scenario[fr.Model]
         edges = [f"phases.{name}" for name in (*_EDGES, "resolution")]
         along = Setting("phases.along", options=axes_of(model), value=self._plane(scenario).along)
-        marks = threshold_marks(self.bench, model, scenario[fr.Plane].action)
+        marks = threshold_marks(self.cache, model, scenario[fr.Plane].action)
         return [
             Group("Diagram", [along, "phases.method", "phases.action"]),
             *model_groups(model, marks, running=False),
@@ -120,39 +120,37 @@ class PhasesPage(Page):
         return None
 
     def draw(self, scenario: Scenario) -> View:
-        bench, model, plane = self.bench, scenario[fr.Model], self._plane(scenario)
-        here = bench.memo(you_are_here, model, plane)
-        rest = bench.memo(_without_plane, model, plane)
-        job = bench.job(_drawings, rest, plane, quick=True)
+        cache, model, plane = self.cache, scenario[fr.Model], self._plane(scenario)
+        here = cache.memo(you_are_here, model, plane)
+        rest = cache.memo(_without_plane, model, plane)
+        job = cache.job(_drawings, rest, plane, quick=True)
         # The last drawing stays until the next has a picture, unless its axis is another.
         if job.latest and job.latest.diagram.plane.along != plane.along:
             job = replace(job, latest=None)
         drawing = job.latest
-        plot = bench.memo(phase_plot, plane, model.classes).plus(drawing.data if drawing else {})
+        plot = cache.memo(phase_plot, plane, model.classes).plus(drawing.data if drawing else {})
         if plane.action == "exact":
-            gaussian = bench.job(_gaussian_boundaries, rest, bench.ignoring(plane, "action"))
+            gaussian = cache.job(_gaussian_boundaries, rest, cache.ignoring(plane, "action"))
             plot = plot.plus({GAUSSIAN: gaussian.value or EMPTY})
         plot = replace(plot.plus(here), job=job, basis=job, caption=_remark(model, plane))
         whole = scenario[fr.Plane]
-        along = bench.job(
-            _slices, bench.memo(_without_beta, model), whole.bottom, whole.top, plane.action
+        along = cache.job(
+            _slices, cache.memo(_without_beta, model), whole.bottom, whole.top, plane.action
         )
         thresholds = along.latest.thresholds if along.latest else None
-        solving = watch_outlook(bench, model, action=plane.action)
-        outlook = solving.latest
+        solving = steady_state_job(cache, model, action=plane.action)
+        steady = solving.latest
         cards: list[Card] = [
             plot,
-            self._pointed_at(job) or replace(bench.memo(_present_triangle, outlook), basis=solving),
+            self._pointed_at(job) or replace(cache.memo(_present_triangle, steady), basis=solving),
             replace(along.latest.table if along.latest else _NO_THRESHOLDS, job=along, basis=along),
             *based_on(job, *(each.plus(here) for each in (drawing.maps if drawing else ()))),
             *based_on(
                 along, *(_marked(p, model) for p in (along.latest.plots if along.latest else ()))
             ),
         ]
-        headline = bench.memo(Outlook.sentence, outlook) if outlook else _WAITING
-        return View(
-            headline, cards, bench.memo(_facts, outlook, thresholds, drawing), basis=solving
-        )
+        headline = cache.memo(SteadyState.sentence, steady) if steady else _WAITING
+        return View(headline, cards, cache.memo(_facts, steady, thresholds, drawing), basis=solving)
 
     def script(self, scenario: Scenario) -> str:
         plane, whole = self._plane(scenario), scenario[fr.Plane]
@@ -171,7 +169,7 @@ print(found.thresholds, limit.peaks)"""
 
     def _plane(self, scenario: Scenario) -> fr.Plane:
         """The plane on show: the scenario's, or the part that the viewer has zoomed in on."""
-        plane = self.bench.memo(_fitted, scenario[fr.Plane], scenario[fr.Model])
+        plane = self.cache.memo(_fitted, scenario[fr.Plane], scenario[fr.Model])
         if self._zoom and self._zoom[0] != _edges(scenario[fr.Plane]):
             self._zoom = None
         return plane.replace(**self._zoom[1]) if self._zoom else plane
@@ -179,7 +177,7 @@ print(found.thresholds, limit.peaks)"""
     def _pointed_at(self, job: Progress[Drawing | None]) -> Card | None:
         if not (job.value and self._pointer):
             return None
-        return self.bench.job(_triangle_at, job.value.diagram, *self._pointer, quick=True).latest
+        return self.cache.job(_triangle_at, job.value.diagram, *self._pointer, quick=True).latest
 
 
 def _drawings(model: fr.Model, plane: fr.Plane) -> Steps[Drawing | None]:
@@ -282,18 +280,18 @@ def _triangle_at(diagram: fr.PhaseDiagram, x: float, y: float) -> Steps[Card | N
     yield 1.0, replace(card, title=title, buttons=_BUTTONS) if structure else None
 
 
-def _present_triangle(outlook: Outlook | None) -> Card:
-    card = triangle_card(outlook)
+def _present_triangle(steady: SteadyState | None) -> Card:
+    card = triangle_card(steady)
     caption = ""
-    if outlook and outlook.converged:
-        caption = f"Self-consistent{', and unstable' * (not outlook.stable)}."
+    if steady and steady.converged:
+        caption = f"Self-consistent{', and unstable' * (not steady.stable)}."
     return replace(card, title="At the present parameters", caption=caption, buttons=_BUTTONS)
 
 
 def _facts(
-    outlook: Outlook | None, thresholds: fr.Thresholds | None, drawing: Drawing | None
+    steady: SteadyState | None, thresholds: fr.Thresholds | None, drawing: Drawing | None
 ) -> dict[str, float | str]:
-    facts: dict[str, float | str] = {"regime": outlook.regime} if outlook else {}
+    facts: dict[str, float | str] = {"regime": steady.regime} if steady else {}
     if thresholds is not None:
         onsets = {"weak_onset": thresholds.weak_onset, "strong_onset": thresholds.strong_onset}
         facts |= {name: "none" if at is None else at for name, at in onsets.items()}

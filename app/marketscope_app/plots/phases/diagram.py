@@ -189,7 +189,7 @@ def _names(diagram: fr.PhaseDiagram, sheet: Sheet) -> Series:
     pieces.sort(key=lambda each: (each[0].kind != "strong", -np.ptp(each[1][:, 0])))
     names: list[Label] = []
     for change, piece in pieces:
-        if change.kind != "strong" or all(name[0] != _tag(change) for name in names):
+        if change.kind != "strong" or all(name.text != _tag(change) for name in names):
             names += sheet.name(_tag(change), piece, change)
     return labels(*names)
 

@@ -12,7 +12,7 @@ import numpy as np
 from marketscope import stats
 from marketscope import volatility as vo
 from marketscope.arrays import Array, Floats
-from marketscope.experiments.estimators import Sample
+from marketscope.experiments.estimators import RunSettings
 from marketscope_app.plots.cards import Datasets, Elements, Limits, Plot
 from marketscope_app.plots.changes import Changes, change_marks
 from marketscope_app.plots.columns import Series
@@ -59,13 +59,13 @@ def day_by_day(days: Array, run: vo.Run) -> dict[str, Series]:
     return {"Return": {"x": days, "y": 100 * run.returns, "more": more}}
 
 
-def _simulated_again(model: vo.ReturnModel[Any], sample: Sample) -> dict[str, Series]:
+def _simulated_again(model: vo.ReturnModel[Any], sample: RunSettings) -> dict[str, Series]:
     """For a CSV. Keeping the run instead would cost each viewer up to 24 MB."""
     return day_by_day(np.arange(1, sample.days + 1), model.simulate(sample.days, sample.seed))
 
 
 def whole_run_plot(
-    model: vo.ReturnModel[Any], sample: Sample, returns: Array, y: tuple[str, str]
+    model: vo.ReturnModel[Any], sample: RunSettings, returns: Array, y: tuple[str, str]
 ) -> Plot:
     kept = stats.thin(returns, 3000)
     reach = 1.08 * float(np.abs(returns[kept]).max()) or 1.0

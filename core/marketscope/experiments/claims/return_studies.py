@@ -72,7 +72,7 @@ def index_of_the_paper(series: prices.Series) -> prices.Series:
     return index
 
 
-class Measured(NamedTuple):
+class IndexFacts(NamedTuple):
     """A real series."""
 
     hill: stats.Estimate
@@ -82,7 +82,7 @@ class Measured(NamedTuple):
     days: int
 
 
-def _measure(series: prices.Series) -> Measured:
+def _measure(series: prices.Series) -> IndexFacts:
     def gamma(power: int) -> stats.Estimate | None:
         try:
             return stats.memory_exponent(series.returns, power, WINDOW)
@@ -91,7 +91,7 @@ def _measure(series: prices.Series) -> Measured:
 
     returns = stats.normalise(series.returns)
     fit = stats.hill(returns, TAIL)
-    return Measured(
+    return IndexFacts(
         fit.estimate,
         {"gamma1": gamma(1), "gamma2": gamma(2)},
         stats.return_acfs(returns, 500),
@@ -100,15 +100,15 @@ def _measure(series: prices.Series) -> Measured:
     )
 
 
-def _builtin() -> Steps[dict[str, Measured]]:
-    found: dict[str, Measured] = {}
+def _builtin() -> Steps[dict[str, IndexFacts]]:
+    found: dict[str, IndexFacts] = {}
     for name in prices.INDICES:
         series = prices.builtin(name)
         found[series.name] = _measure(series)
         yield len(found) / len(prices.INDICES), found
 
 
-def _measure_steps(series: prices.Series) -> Steps[Measured]:
+def _measure_steps(series: prices.Series) -> Steps[IndexFacts]:
     yield 1.0, _measure(series)
 
 
@@ -249,8 +249,8 @@ def similar_noise(normal: vo.EnsembleBands, student: vo.EnsembleBands) -> Seen:
     return Seen(all(meets(usual, t, t) for usual, t in pairs.values()), f"Medians: {words}.")
 
 
-def every_index(test: Callable[[Measured], tuple[bool, str]]) -> Callable[..., Seen]:
-    def read(indices: Mapping[str, Measured]) -> Seen:
+def every_index(test: Callable[[IndexFacts], tuple[bool, str]]) -> Callable[..., Seen]:
+    def read(indices: Mapping[str, IndexFacts]) -> Seen:
         found = {name: test(index) for name, index in indices.items()}
         words = "; ".join(f"{name}: {words}" for name, (_, words) in found.items())
         return Seen(all(holds for holds, _ in found.values()), f"{words}.")
@@ -258,12 +258,12 @@ def every_index(test: Callable[[Measured], tuple[bool, str]]) -> Callable[..., S
     return read
 
 
-def lasting(index: Measured) -> tuple[bool, str]:
+def lasting(index: IndexFacts) -> tuple[bool, str]:
     correlation, chance = index.acfs.absolute[100], stats.null_band(index.days)
     return correlation > chance, f"{correlation:.2f}, against {chance:.2f} by chance"
 
 
-def outlasting(index: Measured) -> tuple[bool, str]:
+def outlasting(index: IndexFacts) -> tuple[bool, str]:
     acfs = index.acfs.absolute, index.acfs.squared
     first, second = (stats.decay(acf, WINDOW).exponent for acf in acfs)
     return first < second, f"γ₁ = {first:.2f}, γ₂ = {second:.2f}"
@@ -273,7 +273,7 @@ def _inside(values: Any, band: stats.Band, where: Any) -> float:
     return float(((band.low <= values) & (values <= band.high))[where].mean())
 
 
-def similar_acfs(index: Measured, bands: vo.EnsembleBands) -> Seen:
+def similar_acfs(index: IndexFacts, bands: vo.EnsembleBands) -> Seen:
     absolute, squared = (
         _inside(getattr(index.acfs, kind), getattr(bands, kind), slice(1, None))
         for kind in ("absolute", "squared")
@@ -282,7 +282,7 @@ def similar_acfs(index: Measured, bands: vo.EnsembleBands) -> Seen:
     return Seen(min(absolute, squared) >= MOST_OF, words)
 
 
-def similar_tails(index: Measured, bands: vo.EnsembleBands) -> Seen:
+def similar_tails(index: IndexFacts, bands: vo.EnsembleBands) -> Seen:
     share = _inside(index.tail, bands.tail, index.tail > 0)
     return Seen(share >= MOST_OF, f"In the model's band at {share:.0%} of the sizes that occur.")
 

@@ -42,7 +42,7 @@ def _model_gamma(name: str, bands: vo.EnsembleBands) -> stats.Estimate | None:
     return bands.exponents.get(name)
 
 
-def _index_gamma(name: str, index: study.Measured) -> stats.Estimate | None:
+def _index_gamma(name: str, index: study.IndexFacts) -> stats.Estimate | None:
     return index.gammas[name]
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from marketscope.errors import unknown_name
-from marketscope.fields import Bounded, Field, Vector, Whole
+from marketscope.fields import Bounded, Field, Reals, Vector, Whole
 from marketscope.parameters import Parameters
 
 MOST_VALUES = 10**6
@@ -58,21 +58,13 @@ def read_values(groups: Groups, name: str, given: Any) -> list[Any]:
 def read_value(groups: Groups, name: str, given: Any) -> Any:
     """One value in its plain form, checked against the bounds of its field."""
     _, field, entry, inverted = locate(groups, name)
-    try:
-        value = field.parse(given) if isinstance(given, str) else np.array(given, object).tolist()
-        if not inverted and isinstance(field, Bounded) and entry is not None:
-            return field.clean_number(value)
-        if not inverted:
-            return field.clean(value)
-        numbers = np.array(value, dtype=float)
-        with np.errstate(all="raise"):
-            field.clean((1 / numbers).tolist())
-    except (ValueError, TypeError, FloatingPointError):
-        if not (inverted and isinstance(field, Bounded)):
-            raise
-        wanted = f"a number from {1 / field.bounds[1]:g} up"
-        raise ValueError(f"{name} must be {wanted}, not {repr(given)[:80]}") from None
-    return tuple(numbers.tolist()) if numbers.ndim else float(numbers)
+    value = field.parse(given) if isinstance(given, str) else np.array(given, object).tolist()
+    if inverted and isinstance(field, Reals):
+        field.clean(field.from_reciprocal(name, value))
+        return tuple(map(float, value)) if np.ndim(value) else float(value)
+    if isinstance(field, Bounded) and entry is not None:
+        return field.clean_number(value)
+    return field.clean(value)
 
 
 def _range(name: str, text: str, whole: bool) -> list[float]:

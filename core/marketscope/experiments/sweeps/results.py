@@ -1,6 +1,5 @@
 """A finished sweep."""
 
-import re
 from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,6 +15,7 @@ from marketscope.experiments.sweeps import summary
 from marketscope.experiments.sweeps.grid import Grid
 from marketscope.experiments.sweeps.store import Store
 from marketscope.experiments.sweeps.table import PARQUET, result_columns
+from marketscope.frames import unnumbered
 from marketscope.stats.lifetimes import Survival, survival
 
 if TYPE_CHECKING:
@@ -71,7 +71,7 @@ class SweepResults:
     @property
     def headline(self) -> str:
         """The result that is plotted unless another is asked for."""
-        return self.sweep.study.headline or re.sub(r"(_\d+)+$", "", "".join(self.quantities[:1]))
+        return self.sweep.study.headline or unnumbered("".join(self.quantities[:1]))
 
     @property
     def errors(self) -> "pd.DataFrame":

@@ -9,25 +9,27 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
 
 from marketscope import __version__
+from marketscope.experiments.sweeps.plan import Plan
 from marketscope.experiments.sweeps.results import SweepResults
 from marketscope.experiments.sweeps.store import Store
 from marketscope.experiments.sweeps.table import CSV, PARQUET, write_table
 from marketscope.experiments.sweeps.work import Outcome, run_batch
-from marketscope.experiments.sweeps.workers import MOST_WORKERS, SCHEDULER_LOST, Workers, hire
+from marketscope.experiments.sweeps.workers import (
+    MOST_WORKERS,
+    SCHEDULER_LOST,
+    Workers,
+    start_workers,
+)
 from marketscope.interrupts import interruptible
-
-if TYPE_CHECKING:
-    from marketscope.experiments.sweeps.sweep import Sweep
 
 LARGEST_BATCH = 256
 
 
 @interruptible()
 def run_sweep(
-    sweep: "Sweep",
+    sweep: Plan,
     folder: str | Path | None,
     workers: int,
     scheduler: str | None,
@@ -54,16 +56,16 @@ def run_sweep(
                 smoothing=0,
                 disable=not progress,
             )
-            with bar, closing(hire(int(workers), scheduler, left)) as team:
-                for outcomes in _outcomes(sweep, finished, team):
+            with bar, closing(start_workers(int(workers), scheduler, left)) as pool:
+                for outcomes in _outcomes(sweep, finished, pool):
                     store.add(outcomes)
-                    bar.set_postfix_str("" if team.count() else "no workers yet", refresh=False)
+                    bar.set_postfix_str("" if pool.count() else "no workers yet", refresh=False)
                     bar.update(len(outcomes))
         write_table(sweep, store)
     return SweepResults(sweep, path, description, overwrite, temporary)
 
 
-def _outcomes(sweep: "Sweep", finished: bytearray, team: Workers) -> Iterator[list[Outcome]]:
+def _outcomes(sweep: Plan, finished: bytearray, pool: Workers) -> Iterator[list[Outcome]]:
     """Batches as they end, and an empty one now and then if none does.
 
     Only a few batches are out at a time, so memory doesn't grow with the sweep. They grow while the
@@ -78,12 +80,12 @@ def _outcomes(sweep: "Sweep", finished: bytearray, team: Workers) -> Iterator[li
 
     def send(runs: list[int], alone: bool) -> None:
         changes = {run: sweep.changes(run) for run in runs}
-        out[team.submit(partial(run_batch, sweep.study, start, changes, __version__))] = runs, alone
+        out[pool.submit(partial(run_batch, sweep.study, start, changes, __version__))] = runs, alone
 
     while left:
         if suspects and not out:
             send([suspects.popleft()], alone=True)
-        room = 2 * max(team.count(), 1)
+        room = 2 * max(pool.count(), 1)
         while len(out) < room and not suspects and not any(alone for _, alone in out.values()):
             wanted = max(1, min(size, left // room))
             runs = [returned.popleft() for _ in range(min(wanted, len(returned)))]
@@ -98,7 +100,7 @@ def _outcomes(sweep: "Sweep", finished: bytearray, team: Workers) -> Iterator[li
                 batch = future.result()
             except CancelledError:
                 raise ConnectionError(SCHEDULER_LOST) from None
-            except team.lost:
+            except pool.lost:
                 if alone:
                     cause = "its worker died twice, perhaps for lack of memory"
                     outcomes.append(Outcome(runs[0], {}, {}, cause, retry=True))

@@ -11,7 +11,7 @@ from marketscope import fragmentation as fr
 from marketscope import stats
 from marketscope import volatility as vo
 from marketscope.arrays import Floats
-from marketscope.experiments.estimators import Estimators, Sample
+from marketscope.experiments.estimators import Estimators, RunSettings
 from marketscope.fields import Real, Whole
 from marketscope.fragmentation.model import TERMS
 from marketscope.fragmentation.phases.thresholds import thresholds
@@ -277,7 +277,7 @@ def _status(state: Any) -> Results:
 
 
 @study("herding", headline="hill")
-def _herding(model: vo.HerdingModel, sample: Sample, estimators: Estimators) -> Results:
+def _herding(model: vo.HerdingModel, sample: RunSettings, estimators: Estimators) -> Results:
     """Tails and memory of the herding model."""
     run = model.simulate(sample.days, sample.seed)
     more = {"trades_hill": lambda: stats.hill(run.trades, estimators.tail)}
@@ -285,19 +285,19 @@ def _herding(model: vo.HerdingModel, sample: Sample, estimators: Estimators) -> 
 
 
 @study("one-day", headline="hill")
-def _one_day(model: vo.OneDayModel, sample: Sample, estimators: Estimators) -> Results:
+def _one_day(model: vo.OneDayModel, sample: RunSettings, estimators: Estimators) -> Results:
     """Tails and memory of the one-day model."""
     return _returns(model.simulate(sample.days, sample.seed).returns, estimators)
 
 
 @study("horizon", headline="gamma")
-def _horizon(model: vo.HorizonModel, sample: Sample, estimators: Estimators) -> Results:
+def _horizon(model: vo.HorizonModel, sample: RunSettings, estimators: Estimators) -> Results:
     """Tails and memory of the horizon model."""
     return _returns(model.simulate(sample.days, sample.seed).returns, estimators)
 
 
 @study("leverage", headline="gamma")
-def _leverage(model: vo.LeverageModel, sample: Sample, estimators: Estimators) -> Results:
+def _leverage(model: vo.LeverageModel, sample: RunSettings, estimators: Estimators) -> Results:
     """Tails and memory of the leverage model."""
     return _returns(model.simulate(sample.days, sample.seed).returns, estimators)
 

@@ -1,4 +1,4 @@
-"""Which runs a sweep consists of."""
+"""A sweep as a user asks for it."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -6,15 +6,13 @@ from typing import Any, Literal
 
 import numpy as np
 
-from marketscope import __version__
 from marketscope.experiments.sweeps import names
-from marketscope.experiments.sweeps.fingerprint import fingerprint
-from marketscope.experiments.sweeps.grid import Grid
+from marketscope.experiments.sweeps.plan import Plan
 from marketscope.experiments.sweeps.results import SweepResults
 from marketscope.experiments.sweeps.runner import run_sweep
 from marketscope.experiments.sweeps.studies import Study
 from marketscope.experiments.sweeps.study_files import find_study
-from marketscope.fields import SHORT_SEEDS, Whole
+from marketscope.fields import Whole
 from marketscope.parameters import Parameters, Seed, seed_field
 from marketscope.threads import CORES
 
@@ -28,7 +26,7 @@ class Repeats(Parameters):
     seed = seed_field()
 
 
-class Sweep(Grid):
+class Sweep(Plan):
     """A study at every combination of some values, several times over.
 
     Parameters
@@ -94,7 +92,6 @@ class Sweep(Grid):
             raise ValueError(f"{study} draws no random numbers, so replicates would all be equal")
         if self.runs > MOST_RUNS:
             raise ValueError(f"a sweep has at most {MOST_RUNS:,} runs, not {self.runs:,}")
-        self._first_seed = int(np.random.default_rng(self.seed).integers(SHORT_SEEDS))
         self._check_some_point_works()
 
     def run(
@@ -133,30 +130,6 @@ class Sweep(Grid):
             If the folder holds something else, or is in use.
         """
         return run_sweep(self, folder, workers, scheduler, overwrite, progress)
-
-    def changes(self, run: int) -> dict[str, Any]:
-        """How a run's parameters differ from `groups`. The replicates of a point are neighbours."""
-        changes = dict(self.fixed)
-        places = np.unravel_index(run // self.replicates, self.shape)
-        for axis, place in zip(self.axes, places, strict=True):
-            changes |= {name: self.vary[name][place] for name in axis}
-        if self.study.random:
-            # The models hash their seeds, so neighbouring ones give independent streams.
-            changes["seed"] = (self._first_seed + run) % SHORT_SEEDS
-        return changes
-
-    def description(self) -> dict[str, Any]:
-        """Everything that decides the table."""
-        start = {name: value for group in self.groups for name, value in group.values().items()}
-        return {
-            "study": self.study.name,
-            "varied parameters": [{name: self.vary[name] for name in axis} for axis in self.axes],
-            "fixed parameters": start | self.fixed | {"seed": None},
-            "replicates": self.replicates,
-            "seed": self.seed,
-            "version": __version__,
-            **({} if self.study.built_in else {"code": fingerprint(self.study.measure)}),
-        }
 
     def _check_some_point_works(self) -> None:
         """Values may clash at some points, which then fail alone; at all points it is a slip."""

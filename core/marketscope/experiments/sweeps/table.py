@@ -1,30 +1,35 @@
 """The table of a sweep, a row for each run, written a few rows at a time."""
 
-import re
 from collections.abc import Mapping
 from itertools import dropwhile, islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple
 
+from marketscope.experiments.sweeps.plan import Plan
 from marketscope.experiments.sweeps.store import Store
 from marketscope.experiments.sweeps.work import Outcome
-
-if TYPE_CHECKING:
-    from marketscope.experiments.sweeps.sweep import Sweep
+from marketscope.frames import unnumbered
 
 PARQUET, CSV = "results.parquet", "results.csv"
 _ROWS_AT_ONCE = 1000
 _WIDENING = (bool, int, float, str)
 
 
-def write_table(sweep: "Sweep", store: Store) -> None:
+class _Row(NamedTuple):
+    place: dict[str, Any]  # where the run stands in the sweep
+    parameters: dict[str, Any]
+    results: dict[str, Any]
+    origin: dict[str, Any]
+
+
+def write_table(sweep: Plan, store: Store) -> None:
     """In both formats."""
     import pyarrow as pa
     import pyarrow.csv
     import pyarrow.parquet
 
     # Runs may differ in their columns, with the number of markets for one, so look at all first.
-    sections: list[dict[str, type]] = [{}, {}, {}, {}]
+    sections: list[dict[str, type]] = [{} for _ in _Row._fields]
     for outcome in store.outcomes():
         for kinds, cells in zip(sections, _row(sweep, outcome, store.version), strict=True):
             for name, value in cells.items():
@@ -45,7 +50,7 @@ def write_table(sweep: "Sweep", store: Store) -> None:
         pyarrow.csv.CSVWriter(csv_path, schema) as csv,
     ):
         parts = (_row(sweep, outcome, store.version) for outcome in store.outcomes())
-        rows = (given | results | place | about for place, given, results, about in parts)
+        rows = (row.parameters | row.results | row.place | row.origin for row in parts)
         while chunk := list(islice(rows, _ROWS_AT_ONCE)):
             cells = {
                 name: [cell(row.get(name), kind) for row in chunk] for name, kind in columns.items()
@@ -62,19 +67,18 @@ def result_columns(path: Path, description: Mapping[str, Any]) -> list[str]:
     varied = (name for axis in description["varied parameters"] for name in axis)
     given = {"point", "replicate", *varied, *description["fixed parameters"]}
     names = read_schema(path).names
-    rest = dropwhile(lambda name: {name, re.sub(r"_\d+$", "", name)} & given, names)
+    rest = dropwhile(lambda name: {name, unnumbered(name)} & given, names)
     return [name for name in rest if name not in ("converged", "note", "error", "study", "version")]
 
 
-def _row(sweep: "Sweep", outcome: Outcome, version: str) -> tuple[dict[str, Any], ...]:
-    """Where a run stands in the sweep, all its parameters, its results, and its origin."""
+def _row(sweep: Plan, outcome: Outcome, version: str) -> _Row:
     changes = sweep.changes(outcome.run)
     point, replicate = divmod(outcome.run, sweep.replicates)
     place = {"point": point, "replicate": replicate}
     place |= {name: label(changes[name]) for name in sweep.vary}
     place |= {"seed": changes["seed"]} if "seed" in changes else {}
     about = {"error": outcome.error, "study": sweep.study.name, "version": version}
-    return place, outcome.parameters, outcome.results, about
+    return _Row(place, outcome.parameters, outcome.results, about)
 
 
 def label(value: Any) -> Any:

@@ -78,7 +78,7 @@ class Cluster(Workers):
         self._client.close()
 
 
-def hire(workers: int, scheduler: str | None, runs: int) -> Workers:
+def start_workers(workers: int, scheduler: str | None, runs: int) -> Workers:
     if scheduler:
         return Cluster(scheduler)
     return Processes(min(workers, runs)) if workers else Workers()

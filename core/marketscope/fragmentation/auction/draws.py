@@ -99,8 +99,8 @@ def power_of_two(x: Any, factor: float) -> Any:
 def fill_normal(words: Array, out: Array, length: int) -> None:
     """Turn random bits into standard normal numbers times UNIT, up to `length` rounded up to 64.
 
-    Box and Muller's method, with half a turn of angles and a random sign.
-    Two short loops run faster than one long one.
+    The method of Box and Muller (1958, Ann. Math. Stat. 29, 610), with half a turn of angles and a
+    random sign. Two short loops run faster than one long one.
     """
     for start in range(0, length, 2 * LANES):
         word = load(words, start)

@@ -1,13 +1,14 @@
 """The rate at which a simulated trader leaves a peak, however rarely that happens.
 
-This is forward flux sampling (Allen, Frenkel and ten Wolde 2006). A plain run gives the rate at
-which the trader gets to a first level of progress. Copies of the trader then start from where they
-got to each level, and the share that gets to the next one before falling back multiplies the rate.
+This is forward flux sampling (Allen, Frenkel and ten Wolde 2006, J. Chem. Phys. 124, 194111). A
+plain run gives the rate at which the trader gets to a first level of progress. Copies of the trader
+then start from where they got to each level, and the share that gets to the next one before falling
+back multiplies the rate.
 
 At large β an escape hangs on a few rounds of great luck at a market that is hardly ever chosen. So
 copies are given such a round now and then, with a weight that makes up for it (defensive importance
-sampling, Hesterberg 1995). The theory only says where to put the levels and whom to copy most,
-which bears on the noise and not on the mean.
+sampling, Hesterberg 1995, Technometrics 37, 185). The theory only says where to put the levels and
+whom to copy most, which bears on the noise and not on the mean.
 """
 
 import math

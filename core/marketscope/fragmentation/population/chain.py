@@ -5,8 +5,9 @@ rate of a jump by h e is
 
     (r / 2h²) w_e B(−2h e·v / r),    B(z) = z / (e^z − 1),
 
-with v averaged over both ends (Scharfetter and Gummel). Rates are positive on any grid, and the
-exponential rise of the density toward a peak is followed exactly where v is a gradient.
+with v averaged over both ends (Scharfetter and Gummel 1969, IEEE Trans. Electron Devices 16, 64).
+Rates are positive on any grid, and the exponential rise of the density toward a peak is followed
+exactly where v is a gradient.
 """
 
 import math

@@ -180,7 +180,9 @@ def _refine(
             yield 1.0, replace(result, reason="no ratios were found that reproduce themselves")
             return
         loyalty = result.loyalty
-        if level:  # errors fall as spacing², so two grids tell how much is left (Richardson)
+        if level:
+            # Errors fall as spacing², so two grids tell how much is left (Richardson 1911, Phil.
+            # Trans. R. Soc. A 210, 307).
             left = 1 / ((cells / margins[level - 1]) ** 2 - 1)
             missing = left * (loyalty - shown.loyalty)
             error = max(np.abs(missing).max(), left * largest(drift[: len(reach)]))

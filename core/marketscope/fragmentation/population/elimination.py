@@ -1,8 +1,8 @@
 """Steady states of a Markov chain with banded rates, by elimination without subtraction.
 
-Each pivot is the sum of a node's outgoing rates, not a difference (Grassmann, Taksar and Heyman).
-Every number then keeps its relative precision and its sign. Ordinary LU loses the weights of two
-peaks once crossings between them are rarer than about 1e-16.
+Each pivot is the sum of a node's outgoing rates, not a difference (Grassmann, Taksar and Heyman
+1985, Oper. Res. 33, 1107). Every number then keeps its relative precision and its sign. Ordinary LU
+loses the weights of two peaks once crossings between them are rarer than about 1e-16.
 """
 
 import math

@@ -2,7 +2,8 @@
 
 It obeys δρ′ = (L + B C) δρ. L moves the traders among fixed markets, C gives the change of the
 ratios that δρ causes (Eq. 5), and B is what that change does to the steady density. Arnoldi's
-method on (s − L − B C)⁻¹ finds the rates of growth that lie nearest to s.
+method (1951, Quart. Appl. Math. 9, 17) on (s − L − B C)⁻¹ finds the rates of growth that lie
+nearest to s.
 """
 
 from collections import deque

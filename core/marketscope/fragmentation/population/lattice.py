@@ -59,7 +59,7 @@ def lattice(reach: Floats, spacing: float) -> Lattice:
 
     Σ A_m / P_m relaxes to 1 wherever a trader is, so next to nothing lies outside it.
     """
-    return Lattice(spacing, *_nodes(reach / spacing))
+    return _nodes(reach / spacing, spacing)
 
 
 def zone_masses(grid: Lattice, masses: Floats) -> Floats:
@@ -76,7 +76,7 @@ def zone_masses(grid: Lattice, masses: Floats) -> Floats:
 
 
 @kernel
-def _nodes(reach: Floats) -> tuple[Ints, Ints, Ints, Floats]:
+def _nodes(reach: Floats, spacing: float) -> Lattice:
     markets = len(reach)
     half = int(reach.max()) + 3
     half_columns = half if markets == 3 else 2
@@ -109,4 +109,4 @@ def _nodes(reach: Floats) -> tuple[Ints, Ints, Ints, Floats]:
                 leads[node, 2] = min(0, row) - column
                 if min(targets[node, 2], targets[node, 8]) < 0:
                     outermost[node] = 1.0
-    return cells, targets, leads, outermost
+    return Lattice(spacing, cells, targets, leads, outermost)

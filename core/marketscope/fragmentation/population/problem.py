@@ -111,7 +111,8 @@ class Problem:
                 duration = proposed
             if stands:
                 surprise = reached - residual - jacobian @ step
-                jacobian = jacobian + np.outer(surprise, step) / (step @ step)  # Broyden's update
+                # Broyden (1965), Math. Comp. 19, 577.
+                jacobian = jacobian + np.outer(surprise, step) / (step @ step)
                 self.logs, residual, fresh = self.logs + step, reached, False
             if error > 0.3 and not fresh:
                 jacobian = None

@@ -142,19 +142,16 @@ class StationaryDensity:
     def smoothed(self, factor: int = 4) -> tuple[tuple[Floats, ...], Floats]:
         """`axes` and `density` at `factor` times the resolution, for drawing round contours.
 
-        The logarithm is interpolated by cubics, which are exact for a Gaussian peak.
+        The logarithm is interpolated by cubic splines, which are exact for a Gaussian peak.
         """
+        from scipy.interpolate import make_interp_spline
+
         tops = self.density.max(axis=tuple(range(1, self.density.ndim)), keepdims=True)
-        logs, axes = np.log(np.maximum(self.density, _DRAWN_RANGE * tops)), []
-        for values in self.axes:
-            places = np.arange((len(values) - 1) * factor + 1) / factor
-            nearest = (places.astype(int)[:, None] + np.arange(-1, 3)).clip(0, len(values) - 1)
-            t = places % 1
-            weights = [-t * (1 - t) ** 2, (3 * t - 5) * t**2 + 2, (4 - 3 * t) * t**2 + t]
-            weights.append((t - 1) * t**2)
-            logs = np.einsum("cnk...,kn->c...n", logs[:, nearest], np.array(weights) / 2)
-            axes.append(values[0] + places * (values[1] - values[0]))
-        return tuple(axes), np.exp(logs)
+        logs = np.log(np.maximum(self.density, _DRAWN_RANGE * tops))
+        axes = tuple(np.linspace(x[0], x[-1], (len(x) - 1) * factor + 1) for x in self.axes)
+        for axis, (known, wanted) in enumerate(zip(self.axes, axes, strict=True), 1):
+            logs = make_interp_spline(known, logs, axis=axis)(wanted)
+        return axes, np.exp(logs)
 
     def to_frame(self) -> DataFrame:
         """A row for each market, with `loyalty_c` and `loyalty_time_c` for class c."""

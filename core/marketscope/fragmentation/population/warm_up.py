@@ -27,6 +27,6 @@ def warm_up_balance() -> None:
 
 
 def warm_up() -> None:
-    bool(stationary_density(_MODEL).stable)
+    stationary_density(_MODEL).smoothed()  # loads SciPy's splines
     state = long_memory_state(_MODEL.replace(r=(0.01, 1)))
     bool(state.stable and state.loyalty.any())

@@ -26,7 +26,7 @@ from marketscope.fragmentation.payoffs import (
 )
 from marketscope.jit import inline, kernel
 
-_NODES, _WEIGHTS = np.polynomial.legendre.leggauss(8)
+_NODES, _WEIGHTS = np.polynomial.legendre.leggauss(8)  # Abramowitz and Stegun (1964), 25.4.29
 _REACH = 8.0  # standard deviations
 _LEAST_BETA = 1e-12  # stands for 0, by which the formulas divide
 _LEAST_LEAVING = 1e-12  # what the quadrature can tell from never

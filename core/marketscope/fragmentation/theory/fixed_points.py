@@ -31,6 +31,15 @@ class FixedPointArrays(NamedTuple):
     unstable_directions: Ints  # (n,)
 
 
+class _Sums(NamedTuple):
+    """Σ p over the upper and over the lower markets, then the slopes of both in ln Z."""
+
+    rising: float
+    falling: float
+    rise: float
+    fall: float
+
+
 @kernel
 def _branch(excess: float, upper: bool) -> float:
     """The root of a − 1 − ln a = excess, above or below 1."""
@@ -73,10 +82,7 @@ def _choice(gain: float, gap: float, top: float, t: float, upper: bool) -> tuple
 
 
 @kernel
-def _sums(
-    gains: Floats, gaps: Floats, top: float, branches: int, t: float
-) -> tuple[float, float, float, float]:
-    """Σ p over the upper and over the lower markets, then the slopes of both in ln Z."""
+def _sums(gains: Floats, gaps: Floats, top: float, branches: int, t: float) -> _Sums:
     rising = falling = rise = fall = 0.0
     for market in range(len(gains)):
         upper = (branches >> market) & 1 == 1
@@ -86,7 +92,7 @@ def _sums(
             rising, rise = rising + p, rise + slope
         else:
             falling, fall = falling + p, fall - slope
-    return rising, falling, rise, fall
+    return _Sums(rising, falling, rise, fall)
 
 
 @kernel
@@ -143,8 +149,8 @@ def find_fixed_points(mean_scores: Floats, beta: float, most_unstable: int) -> F
         at_left = _sums(gains, gaps, top, branches, left)
         at_right = _sums(gains, gaps, top, branches, right)
         while found < room:
-            possible = at_left[0] + at_right[1] <= 1 < at_right[0] + at_left[1]
-            monotone = at_right[2] + at_left[3] > 0 or at_left[2] + at_right[3] < 0
+            possible = at_left.rising + at_right.falling <= 1 < at_right.rising + at_left.falling
+            monotone = at_right.rise + at_left.fall > 0 or at_left.rise + at_right.fall < 0
             if possible and uppers and not monotone and right - left > _RESOLUTION:
                 row = pending[waiting]
                 row[0] = right
@@ -152,8 +158,8 @@ def find_fixed_points(mean_scores: Floats, beta: float, most_unstable: int) -> F
                 right, waiting = 0.5 * (left + right), waiting + 1
                 at_right = _sums(gains, gaps, top, branches, right)
                 continue
-            rises = at_right[0] + at_right[1] > 1
-            if rises != (at_left[0] + at_left[1] > 1) and uppers - rises <= most_unstable:
+            rises = at_right.rising + at_right.falling > 1
+            if rises != (at_left.rising + at_left.falling > 1) and uppers - rises <= most_unstable:
                 below, above = (left, right) if rises else (right, left)
                 t = _polish(gains, gaps, top, branches, below, above)
                 for market in range(markets):
@@ -168,6 +174,6 @@ def find_fixed_points(mean_scores: Floats, beta: float, most_unstable: int) -> F
             waiting -= 1
             row = pending[waiting]
             left, at_left = right, at_right
-            right, at_right = row[0], (row[1], row[2], row[3], row[4])
+            right, at_right = row[0], _Sums(row[1], row[2], row[3], row[4])
     give_back(owned)
     return FixedPointArrays(attractions[:found], probabilities[:found], unstable[:found])

@@ -3,7 +3,7 @@
     H(y, q) = ln Σ_m p_m(y) G_m(q·e_m) − q·y,    G_m(k) = E exp(k × score at market m).
 
 A short step v costs the action max {q·v : H(y, q) ≤ 0}. That q is found by replacing H with its
-quadratic model again and again (Heymann and Vanden-Eijnden 2008).
+quadratic model again and again (Heymann and Vanden-Eijnden 2008, Comm. Pure Appl. Math. 61, 1052).
 """
 
 import math

@@ -1,4 +1,5 @@
-"""Lengths in the metric Σ⁻¹ of a trader's noise, by Cholesky's factors."""
+"""Lengths in the metric Σ⁻¹ of a trader's noise, by Cholesky's factors: Golub and Van Loan (2013),
+Matrix Computations, section 4.2."""
 
 import math
 

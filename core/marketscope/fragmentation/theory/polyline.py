@@ -63,7 +63,7 @@ def normals_of(nodes: Floats) -> Floats:
             tangent[i] = (nodes[node, i] - nodes[node - 1, i]) * after
             tangent[i] += (nodes[node + 1, i] - nodes[node, i]) * before
             size += tangent[i] ** 2
-        # The Householder reflection that takes the tangent to the first axis.
+        # The reflection (Householder 1958, J. ACM 5, 339) of the tangent to the first axis.
         size = math.copysign(math.sqrt(size), tangent[0])
         tangent[0] += size
         scale = 1 / (size * tangent[0] + 1e-300)

@@ -268,7 +268,8 @@ def compare_models_steps(
 
 
 def _difference(own: Floats | None, other: Floats | None) -> Difference | None:
-    """The mean daily lead, with Newey and West's variance, which allows for dependent days."""
+    """The mean daily lead, with a variance that allows for dependent days (Newey and West 1987,
+    Econometrica 55, 703)."""
     if own is None or other is None:
         return None
     from arch.covariance.kernel import Bartlett

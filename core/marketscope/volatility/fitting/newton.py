@@ -1,4 +1,5 @@
-"""Newton's method within bounds and a trust region.
+"""Newton's method within bounds and a trust region: Nocedal and Wright (2006), Numerical
+Optimization, chapter 4.
 
 SciPy's optimisers would do, but they can't pause for progress or Stop.
 """

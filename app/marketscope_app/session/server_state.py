@@ -16,8 +16,8 @@ from marketscope_app.compute.jobs import Pace, Scheduler
 from marketscope_app.session.sweeper import Sweeper
 
 FRAMES_PER_SECOND = 22  # for one viewer
-ROOM_FRAMES_PER_SECOND = 170  # for all together, at most
-FEWEST_ROOM_FRAMES = 119  # keeps thirty viewers near five a second, at some cost in their waits
+TOTAL_FRAMES_PER_SECOND = 170  # for all together, at most
+FEWEST_TOTAL_FRAMES = 119  # keeps thirty viewers near five a second, at some cost in their waits
 SLOW_FRAME = 0.1  # seconds from starting a frame to sending it
 LONGEST_RUN = 0.08  # seconds of simulation in one frame
 SIMULATING = 0.2  # the share of the machine for all runs together, when there are many
@@ -30,11 +30,11 @@ LEADER_HASTE = 3  # a projector gets this many frames for each one of the others
 Role = Literal["alone", "leading", "following"]
 
 
-class Room(Pace):
+class ServerState(Pace):
     def __init__(self) -> None:
         tune_interpreter()
         gc.freeze()
-        self._rate = float(ROOM_FRAMES_PER_SECOND)
+        self._rate = float(TOTAL_FRAMES_PER_SECOND)
         self.present: set[object] = set()
         self._moving: set[object] = set()  # viewers with a run of their own in play
         self._following: set[object] = set()  # those who await a frame of another's
@@ -83,7 +83,7 @@ class Room(Pace):
     def note_frame(self, seconds: float) -> None:
         """When frames queue up, all get fewer, so that a slider is still answered promptly."""
         rate = self._rate * (0.99 if seconds > SLOW_FRAME else 1.003)
-        self._rate = min(max(rate, FEWEST_ROOM_FRAMES), ROOM_FRAMES_PER_SECOND)
+        self._rate = min(max(rate, FEWEST_TOTAL_FRAMES), TOTAL_FRAMES_PER_SECOND)
 
     def note_busy(self, viewer: object, role: Role | None) -> None:
         """A viewer wants one frame after another in this role, or with None no longer does."""
@@ -118,6 +118,6 @@ class Room(Pace):
 
 
 @cache
-def room() -> Room:
+def server_state() -> ServerState:
     """The server's one room."""
-    return Room()
+    return ServerState()

@@ -11,12 +11,12 @@ from marketscope.fragmentation.population.warm_up import warm_up as population_k
 from marketscope.fragmentation.theory.trader import Action
 from marketscope.fragmentation.theory.warm_up import warm_up as theory_kernels
 from marketscope.steps import Steps
-from marketscope_app.compute.bench import Bench
 from marketscope_app.compute.jobs import Progress, at_end
+from marketscope_app.compute.result_cache import ResultCache
 from marketscope_app.plots.cards import Card, Note
 from marketscope_app.plots.markets.triangle import triangle_plot
 
-OUTLOOK_KERNELS = (theory_kernels, population_kernels)
+THEORY_KERNELS = (theory_kernels, population_kernels)
 UNRESOLVED = "Unresolved: the theory did not converge here."
 REGIMES = {
     "unfragmented": "No fragmentation",
@@ -26,7 +26,7 @@ REGIMES = {
 
 
 @dataclass(frozen=True, eq=False)
-class Outlook:
+class SteadyState:
     """A steady state in the limit of long memory."""
 
     model: fr.Model
@@ -104,39 +104,41 @@ def _habit(peaks: Sequence[fr.Peak]) -> str:
 
 def consistent_steps(
     model: fr.Model, homes: Sequence[int] | None, action: Action = "gaussian"
-) -> Steps[Outlook | None]:
-    def outlook(state: fr.LongMemoryState) -> Outlook:
+) -> Steps[SteadyState | None]:
+    def steady(state: fr.LongMemoryState) -> SteadyState:
         found = model, state.ratios, state.peaks, state.regime, "consistent", action
         shares = (state.loyalty, state.undecided) if state.converged else ()
-        return Outlook(*found, state.stable, state.reason, *shares)
+        return SteadyState(*found, state.stable, state.reason, *shares)
 
-    return at_end(fr.long_memory_state_steps(model, homes=homes, action=action), outlook)
+    return at_end(fr.long_memory_state_steps(model, homes=homes, action=action), steady)
 
 
-def _solve(model: fr.Model, method: str, action: Action) -> Steps[Outlook | None]:
+def _solve(model: fr.Model, method: str, action: Action) -> Steps[SteadyState | None]:
     if method != "homogeneous":
         return consistent_steps(model, None, action)
     state = fr.classify(model, action=action)
     found = model, state.ratios, state.peaks, state.regime, method, action, state.stable
-    return iter([(1.0, Outlook(*found, "" if state.converged else "the solver did not converge"))])
+    return iter(
+        [(1.0, SteadyState(*found, "" if state.converged else "the solver did not converge"))]
+    )
 
 
-def watch_outlook(
-    bench: Bench, model: fr.Model, method: str = "consistent", action: Action = "gaussian"
-) -> Progress[Outlook | None]:
-    """It has no `latest` outlook if that would be for other numbers of markets or classes."""
-    job = bench.job(_solve, bench.memo(fr.Model.with_slow_r, model), method, action, quick=True)
+def steady_state_job(
+    cache: ResultCache, model: fr.Model, method: str = "consistent", action: Action = "gaussian"
+) -> Progress[SteadyState | None]:
+    """It has no `latest` state if that would be for other numbers of markets or classes."""
+    job = cache.job(_solve, cache.memo(fr.Model.with_slow_r, model), method, action, quick=True)
     old = job.latest.model if job.latest else model
     fits = (old.markets, old.classes) == (model.markets, model.classes)
     return job if fits else replace(job, latest=None)
 
 
-def triangle_card(outlook: Outlook | None, error: str = "", width: int = 4) -> Card:
-    if outlook and outlook.converged:
-        caption = "Unstable. " * (not outlook.stable) + str(
-            fr.count_groups(outlook.model, outlook.peaks)
+def triangle_card(steady: SteadyState | None, error: str = "", width: int = 4) -> Card:
+    if steady and steady.converged:
+        caption = "Unstable. " * (not steady.stable) + str(
+            fr.count_groups(steady.model, steady.peaks)
         )
-        return triangle_plot(outlook.peaks, outlook.model.markets, caption, width)
-    text = f"Unresolved: {outlook.reason}." if outlook else "Working out the theory…"
+        return triangle_plot(steady.peaks, steady.model.markets, caption, width)
+    text = f"Unresolved: {steady.reason}." if steady else "Working out the theory…"
     title, help = "Who is loyal where", "The groups that traders form as memory grows long."
     return Note(key="triangle", title=title, help=help, text=error or text, width=width)

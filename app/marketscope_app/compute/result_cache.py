@@ -46,7 +46,7 @@ def _public(key: Hashable) -> bool:
     return all(map(_public, key)) if isinstance(key, tuple) else not isinstance(key, _Same)
 
 
-class Bench:
+class ResultCache:
     """Works everything out on the spot, for scripts and tests.
 
     Arguments that are `Parameters`, numbers, text, or tuples or comparable dataclasses of these
@@ -120,7 +120,7 @@ def _finish(steps: Callable[..., Steps[Value]], *args: Any) -> Progress[Value]:
     return replace(job.progress, latest=job.progress.value)
 
 
-class LiveBench(Bench):
+class LiveResultCache(ResultCache):
     """Never waits: jobs run on the server's scheduler, and `wake` asks for a new frame."""
 
     def __init__(self, scheduler: Scheduler, compiler: Compiler, wake: Callable[[], None]) -> None:

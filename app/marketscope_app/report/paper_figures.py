@@ -26,7 +26,7 @@ class Source:
 
 
 @dataclass(frozen=True)
-class Plate:
+class PaperFigure:
     paper: str
     name: str
     caption: str
@@ -112,7 +112,7 @@ _FIRST = [
 ]
 
 
-def plates(with_index: bool) -> list[Plate]:
+def paper_figures(with_index: bool) -> list[PaperFigure]:
     """Without the index of 1971–2010, the built-in one stands in for it."""
     years = dict(zip(("data.start", "data.end"), YEARS, strict=True)) if with_index else {}
     days = f"of {'–'.join(YEARS)}" if with_index else "of 1999–2018, in place of the paper's years,"
@@ -147,6 +147,6 @@ def plates(with_index: bool) -> list[Plate]:
         ),
     ]
     return [
-        *(Plate("fragmentation", *plate) for plate in _FIRST),
-        *(Plate("volatility", *plate) for plate in second),
+        *(PaperFigure("fragmentation", *paper_figure) for paper_figure in _FIRST),
+        *(PaperFigure("volatility", *paper_figure) for paper_figure in second),
     ]
