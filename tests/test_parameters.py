@@ -63,7 +63,7 @@ def test_edit_takes_entries_reciprocals_and_text():
     [
         ({"theta_4": 0.5}, "entries 1 to 3"),
         ({"theta_0": 0.5}, "entries 1 to 3"),
-        ({"T": 0}, "T must be a number above 0"),
+        ({"T": 0}, "T must be a number from 0.0001 up"),
         ({"T": 0.2, "beta": 5}, "not both"),
         ({"delta": "1,5"}, "such as 0.25"),
     ],
@@ -117,7 +117,7 @@ def test_a_model_takes_the_names_of_links_and_sweeps():
     model = Model()
     model.T = (0.5, 0.25)
     assert (model.beta, model.T, Model(beta=0).T) == ((2, 4), (0.5, 0.25), np.inf)
-    for bad, cause in ({"T": 0.2, "beta": 5}, "not both"), ({"T": 0}, "above 0"):
+    for bad, cause in ({"T": 0.2, "beta": 5}, "not both"), ({"T": 0}, "0.0001 up"):
         with pytest.raises(ValueError, match=cause):
             Model(**bad)
 

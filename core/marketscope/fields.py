@@ -254,7 +254,9 @@ class Reals(Bounded):
     def write(self, value: Any) -> str:
         if not isinstance(value, tuple):
             return str(value)
-        return ",".join(map(str, value)) + "," * (isinstance(self, Shared) and len(value) == 1)
+        if isinstance(self, Shared) and len(value) == 1:
+            return f"{value[0]},"
+        return ",".join(map(str, value))
 
 
 class Vector(Reals, param.NumericTuple):

@@ -92,7 +92,7 @@ def test_nothing_is_overwritten_unasked(monkeypatch, tmp_path, capsys):
 def test_a_picture_that_fails_is_reported_and_the_rest_is_kept(monkeypatch, tmp_path, capsys):
     only(monkeypatch, Source("memory-1-paper", ("tails",), changes={"horizon.B": 5}))
     assert reproduce("--out", "new/folder/report.html") == 1
-    assert "Error: PaperFigure: " in capsys.readouterr().err
+    assert "Error: Figure: " in capsys.readouterr().err
     assert "could not be drawn" in (tmp_path / "new/folder/report.html").read_text("utf-8")
 
 

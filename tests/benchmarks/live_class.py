@@ -15,7 +15,7 @@ THETA = "Market bias θ, market 1"
 PLOT = '"name":"Plot"'
 
 
-class ServerState:
+class Audience:
     def __init__(self, lecturer, followers):
         self.lecturer, self.followers = lecturer, followers
         self.waits, self.rates = defaultdict(list), {}
@@ -113,7 +113,7 @@ async def live_class(address, server, followers, laptops, seconds):
             await asyncio.sleep(15)
 
     viewers, opened = zip(*await asyncio.gather(*map(arrive, range(followers))), strict=True)
-    room = ServerState(lecturer, viewers)
+    room = Audience(lecturer, viewers)
     room.waits["arriving"] = opened
     server.cpu_percent()
     passing = asyncio.create_task(come_and_go())

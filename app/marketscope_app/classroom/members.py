@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from marketscope.errors import InputError
-from marketscope.prices.options import counted
+from marketscope.plurals import counted
 
 MAX_NICKNAME = 20
 _MOST_NAMES = 3  # of a team, on the scoreboard
@@ -46,4 +46,4 @@ def _in_words(team: list[Member]) -> str:
     names = [member.nickname for member in team if member.nickname][:_MOST_NAMES]
     if not names:
         return counted(len(team), "student")
-    return ", ".join(names) + f" +{len(team) - len(names)}" * (len(team) > len(names))
+    return ", ".join(names) + (f" +{len(team) - len(names)}" if len(team) > len(names) else "")

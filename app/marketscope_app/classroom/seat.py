@@ -215,8 +215,10 @@ class ClassSeat(Seat):
     def _standing(self, live: LiveClass) -> Standing:
         scene, leading = live.scene, self._role == "leading"
         news = ""
-        if self._role == "alone":
-            news = "A vote is open" if live.open_poll() else "The game is on" * bool(scene.sliders)
+        if self._role == "alone" and live.open_poll():
+            news = "A vote is open"
+        elif self._role == "alone" and scene.sliders:
+            news = "The game is on"
         return Standing(
             live.code,
             self._role,

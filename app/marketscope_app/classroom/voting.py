@@ -57,10 +57,12 @@ def _question(
 ) -> list[Card]:
     step, (own, everyone) = place.step, answers
     tally = []
-    for number, choice in enumerate(steps.lettered(step) * bars, 1):
+    for number, choice in enumerate(steps.lettered(step) if bars else [], 1):
         count = everyone.count(number)
         share = count / max(len(everyone), 1)
-        tally.append(Bar(choice, share, f"{count} ({share:.0%})" * bool(everyone), number == own))
+        tally.append(
+            Bar(choice, share, f"{count} ({share:.0%})" if everyone else "", number == own)
+        )
     card = replace(steps.question_card(step), caption=status, buttons=buttons, bars=tally)
     if not step.number:
         return [card]

@@ -22,7 +22,7 @@ _PRIVATE = banner(
 
 def watched(frame: Frame, private: bool) -> Frame:
     cards = [
-        *[_PRIVATE] * private,
+        *([_PRIVATE] if private else []),
         *(_inert(card) for card in frame.view.cards if not card.leads_on),
     ]
     settings = Readout(list(_settings(frame.scenario, frame.groups)))

@@ -31,7 +31,7 @@ def _interval(found: Report) -> str:
     low, high = (found[end] is not None and f"{found[end]:.2f}" for end in ("low", "high"))
     if span := found.get("span"):
         low, high = low or f"below {span[0]:g}", high or f"above {span[1]:g}"
-    return f"{found['value']:.2f}" + f" ({low} to {high})" * bool(low and high)
+    return f"{found['value']:.2f}" + (f" ({low} to {high})" if low and high else "")
 
 
 def _exponents(report: Report) -> Lines:
@@ -40,7 +40,7 @@ def _exponents(report: Report) -> Lines:
     top = f"top {100 * settings['tail']:.3g}%"
     for key, words in _EXPONENTS.items():
         if found := report.get(key):
-            detrended = ", without its trend" * (key == "volume_hill")
+            detrended = ", without its trend" if key == "volume_hill" else ""
             yield words, f"{_interval(found)}, {top if 'hill' in key else lags}{detrended}"
         elif key in report:
             yield words, f"none: {report['problems'][key]}"
@@ -55,7 +55,8 @@ def _fit(report: Report) -> Lines:
     yield "Model", "{model}, {noise} noise".format(**fit)
     for key, robust in fit["robust_errors"].items():
         spread = f" ± {fit['standard_errors'][key]:.2g} (robust ± {robust:.2g})" if robust else ""
-        yield f"Fitted {key}", f"{fit[key]:.4g}{spread}" + ", at its limit" * (key in fit["edges"])
+        edge = ", at its limit" if key in fit["edges"] else ""
+        yield f"Fitted {key}", f"{fit[key]:.4g}{spread}{edge}"
     yield "Log-likelihood", _LIKELIHOOD.format(**fit)
     if not fit["converged"]:
         yield "Not converged", fit["reason"]
@@ -84,7 +85,8 @@ def _backtest(report: Report) -> Lines:
         counts = "{breaches} in {days:,} days with {noise} noise".format(**test)
         yield (
             "Breaches",
-            f"{counts}, {expected:.1f} expected" + f"; {failed} fits not converged" * bool(failed),
+            f"{counts}, {expected:.1f} expected"
+            + (f"; {failed} fits not converged" if failed else ""),
         )
         for key in ("coverage", "independence"):
             yield key.capitalize(), "untested" if test[key] is None else f"p = {test[key]:.2g}"

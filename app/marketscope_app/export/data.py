@@ -56,7 +56,9 @@ def _series_block(plot: Plot, name: str, columns: dict[str, Any]) -> dict[str, A
     if "words" in columns:  # the values are places in this list
         codes = np.nan_to_num(columns["value"], nan=-1).astype(int)
         columns["value"] = np.array([*columns["words"], ""])[codes]
-    own = np.char.add(PINNED * name.startswith(PINNED), np.array(columns.get("name", ()), str))
+    own = np.char.add(
+        PINNED if name.startswith(PINNED) else "", np.array(columns.get("name", ()), str)
+    )
     headings = {"x": plot.x[1], "y": plot.y[1], "value": "value"}
     block = {heading: columns[key] for key, heading in headings.items() if key in columns}
     return {"series": own if own.size else name, **block, **columns.get("more", {})}

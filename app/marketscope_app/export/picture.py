@@ -97,7 +97,7 @@ def _add_legend(axes: Axes, listed: Sequence[Entry], letters: int) -> None:
 def _handle(entry: Entry) -> Any:
     color, options = entry.color, entry.options
     if entry.kind == "Polygons":
-        alpha, hatch = max(options["fill_alpha"], 0.3), "///" * entry.hatched
+        alpha, hatch = max(options["fill_alpha"], 0.3), "///" if entry.hatched else ""
         return Patch(color=color, alpha=alpha, fill=not hatch, hatch=hatch, linewidth=0)
     if entry.kind == "Scatter":
         marker, fill = MARKERS[options.get("marker", "circle")], options.get("fill_color", color)

@@ -30,7 +30,8 @@ class Experiment:
             if found is None:
                 missed.append(unknown_name("fact", name, facts))
             elif isinstance(wanted, str) or isinstance(found, str):
-                missed += [f"{name} is {found!r}, not {wanted!r}"] * (found != wanted)
+                if found != wanted:
+                    missed.append(f"{name} is {found!r}, not {wanted!r}")
             elif not wanted[0] <= found <= wanted[1]:
                 missed.append(f"{name} is {found:.4g}, not {wanted[0]:g} to {wanted[1]:g}")
         return missed

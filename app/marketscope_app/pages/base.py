@@ -32,4 +32,4 @@ def banner(key: str, title: str, text: str = "", **note: Any) -> Note:
 
 def if_computed(job: Progress[Any], line: str) -> str:
     """A slow line of a script, which is a comment until its card has been asked for."""
-    return "# " * (job.value is None) + line
+    return f"# {line}" if job.value is None else line

@@ -41,7 +41,7 @@ class ChangeLog:
         if not told:
             return
         marks = self.marks[-_MOST_MARKS:]
-        words = told[0] + ", …" * (len(told) > 1)
+        words = told[0] + (", …" if len(told) > 1 else "")
         if marks and now - marks[-1][0] < self._drag and _subject(marks[-1][1]) == _subject(words):
             marks.pop()
         self.marks = [*marks, (now, words)]

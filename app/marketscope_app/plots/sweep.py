@@ -172,7 +172,7 @@ def _across(sweep: Grid) -> tuple[Floats, dict[str, Any]]:
 def _row_names(sweep: Grid, named: bool = True) -> list[str]:
     """Each combination of the axes after the first."""
     parts = [
-        [f"{axis[0]} = " * named + _short(value) for value in sweep.vary[axis[0]]]
+        [(f"{axis[0]} = " if named else "") + _short(value) for value in sweep.vary[axis[0]]]
         for axis in sweep.axes[1:]
     ]
     return [", ".join(combination) for combination in product(*parts)]

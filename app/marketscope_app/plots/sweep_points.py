@@ -36,8 +36,8 @@ def summary_to_draw(results: SweepResults, quantity: str) -> Any:
 
 
 def _count(runs: int, endless: int, replicates: int) -> str:
-    fewer = [f"{runs} of {replicates}"] * (runs < replicates > 1)
-    return ", ".join(fewer + [f"{endless} ∞"] * (endless > 0))
+    fewer = [f"{runs} of {replicates}"] if runs < replicates > 1 else []
+    return ", ".join(fewer + ([f"{endless} ∞"] if endless > 0 else []))
 
 
 def point_series(title: str, x: Floats, summary: Any) -> dict[str, Series]:
@@ -59,7 +59,7 @@ def point_series(title: str, x: Floats, summary: Any) -> dict[str, Series]:
 
 
 def point_chart(data: Datasets, title: str, joined: bool, **look: Any) -> Elements:
-    lines = [f"{title}, 95% interval", *[title] * joined]
+    lines = [f"{title}, 95% interval", *([title] if joined else [])]
     return [
         *(
             hv.Curve(data[name]).opts(color=look["color"], line_width=1.3, **QUIET)

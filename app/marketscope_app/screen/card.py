@@ -78,7 +78,7 @@ class CardView:
         outline = card.title, card.help, card.width, card.rows, card.stretch, tone, self.faded
         if outline != self._outline:
             self._outline = outline
-            zoomable = " Drag a box to zoom." * (isinstance(card, Plot) and not card.diagram)
+            zoomable = " Drag a box to zoom." if isinstance(card, Plot) and not card.diagram else ""
             self._heading.object = heading(card.title, card.help and card.help + zoomable, "h2")
             self.layout.css_classes = f"card card-{card.key} rows-{card.rows} {tone}".split()
             styles = {"--width": card.width, "--stretch": card.stretch, "--faded": int(self.faded)}
@@ -108,10 +108,11 @@ class CardView:
         job, state = card.job, self._job_state()
         caption = self._doing or ("" if self.faded else f"{card.caption} {card.hint}".strip())
         words = f"<p class='note'>{escape(caption)}</p>"
-        failure = self._failure or (job and job.error) or _OUTDATED * self.faded
+        failure = self._failure or (job and job.error) or (_OUTDATED if self.faded else "")
         words += f"<p class='failure' role='alert'>{escape(failure)}</p>"
-        progress = f"<progress value='{job.fraction:.2f}'></progress>" if job else ""
-        change(self._caption, object=words + progress * (state == "running"))
+        if job and state == "running":
+            words += f"<progress value='{job.fraction:.2f}'></progress>"
+        change(self._caption, object=words)
         parts = [*([] if isinstance(card, Note) else [self._menu.layout]), self._caption]
         parts += self._parts()
         if state or "_switch" in vars(self):  # once made it stays, as hiding it is cheaper
@@ -141,7 +142,7 @@ class CardView:
         return button("", press, "small switch")
 
     def _downloads(self) -> list[Any]:
-        suffixes = (*PICTURE_FORMATS * (not isinstance(self.card, Table)), "csv")
+        suffixes = (*(() if isinstance(self.card, Table) else PICTURE_FORMATS), "csv")
         return [self._download(suffix, partial(self._file, suffix)) for suffix in suffixes]
 
     def _download(self, suffix: str, make: Maker) -> pn.widgets.FileDownload:

@@ -42,7 +42,7 @@ def markdown_html(text: str) -> str:
 
 def note_html(note: Note) -> str:
     bars = "".join(
-        f"<li class='{'marked' * bar.marked}' style='--share: {bar.share:.1%}'>"
+        f"<li class='{'marked' if bar.marked else ''}' style='--share: {bar.share:.1%}'>"
         f"<span>{escape(bar.label)}</span> <b>{escape(bar.amount)}</b></li>"
         for bar in note.bars
     )
@@ -60,7 +60,7 @@ def readout_html(rows: Iterable[tuple[str, str]]) -> str:
 def table_html(table: Table) -> str:
     head = "".join(f"<th>{escape(column)}</th>" for column in table.columns)
     rows = (
-        f"<tr class='{'highlight' * (n in table.highlight)}'>"
+        f"<tr class='{'highlight' if n in table.highlight else ''}'>"
         + "".join(f"<td>{escape(cell_text(cell))}</td>" for cell in row)
         for n, row in enumerate(table.cells[: table.most_rows])
     )
@@ -78,7 +78,8 @@ def legend_html(entries: Iterable[Entry], plot: Plot) -> str:
 
 def _legend_item(entry: Entry, name: str, empty: bool) -> str:
     """A series that has nothing to draw at the moment keeps its place, dimmed."""
-    options, color, start = entry.options, css_color(entry.color), f"<li class='{'empty' * empty}'>"
+    options, color = entry.options, css_color(entry.color)
+    start = "<li class='empty'>" if empty else "<li>"
     if entry.kind == "Image":
         low, high = (f"{round(limit, 2):g}" for limit in options["clim"])
         stops = ", ".join(map(css_color, [*options["cmap"][::8], options["cmap"][-1]]))

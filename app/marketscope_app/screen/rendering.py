@@ -90,7 +90,9 @@ class Rendering:
         )
         figure.update(background_fill_color=None, border_fill_color=None, outline_line_color=None)
         figure.update(min_border=0, min_border_top=6, min_border_right=0 if plot.diagram else 14)
-        figure.update(css_classes=["plot", *["diagram"] * plot.diagram], sizing_mode="stretch_both")
+        figure.update(
+            css_classes=["plot", *(["diagram"] if plot.diagram else [])], sizing_mode="stretch_both"
+        )
         figure.grid.level, figure.grid.visible = "image", not plot.diagram
         for along, axis in zip("xy", figure.axis, strict=True):
             axis.update(minor_tick_line_color=None, major_tick_in=0, major_tick_out=4)

@@ -31,7 +31,8 @@ def action_button(feed: Feed, spec: Button | Prompt) -> Any:
         action, value = spec.action, spec.value
         return prompt(spec.label, spec.submit, lambda text: feed.act(Event(action, (value, text))))
     press = partial(feed.act, Event(spec.action, spec.value))
-    look, help = "action" + " primary" * spec.primary + " quiet" * spec.quiet, spec.help or None
+    looks = {"action": True, "primary": spec.primary, "quiet": spec.quiet}
+    look, help = " ".join(filter(looks.get, looks)), spec.help or None
     return button(spec.label, press, look, description=help, disabled=not spec.enabled)
 
 
@@ -83,7 +84,7 @@ class Sidebar:
             command: button(
                 label,
                 partial(self._feed.request, Session.transport, command),
-                f"bare {command}" + " primary" * (command == "play"),
+                f"bare {command}" + (" primary" if command == "play" else ""),
                 "pause" if command == "play" else command,
                 description=f"{label} ({key})",
             )
@@ -154,7 +155,7 @@ class Sidebar:
                 feed.act(Event(subject, new), subject)
         else:
             (field, value), subject = spec.shown(scenario), spec.path
-            slider = {"entry": spec.entry, "badge": "restarts" * spec.restarts}
+            slider = {"entry": spec.entry, "badge": "restarts" if spec.restarts else ""}
             send = partial(feed.request, Session.set, subject, subject=subject)
             if isinstance(field, Bounded) and not spec.options:
                 more = {"marks": list(spec.marks), "note": spec.note}

@@ -15,7 +15,7 @@ Pages = Mapping[str, Callable[..., Content]]
 
 
 class LiveSession(Session):
-    """Its jobs run on the server's scheduler. Whoever holds it sets `wake`, to hear of their news."""
+    """Its jobs run on the server. Whoever holds it sets `wake`, to hear of their news."""
 
     def __init__(self, pages: Pages, wake: Callable[[], None]) -> None:
         super().__init__({name: partial(self._make, kind) for name, kind in pages.items()})

@@ -141,8 +141,9 @@ class Session:
         if memento.get("mode") == "paused":
             self._player.mode = "paused"
             self.page.restart()
-        lost = [" The run has started again."] * bool(memento.get("mode"))
-        lost += [" The pinned run was lost."] * bool(memento.get("pinned"))
+        lost = [" The run has started again."] if memento.get("mode") else []
+        if memento.get("pinned"):
+            lost.append(" The pinned run was lost.")
         if uploads := memento.get("uploads"):
             lost.append(
                 f" Your files were lost, so please choose them again: {', '.join(uploads)}."

@@ -61,7 +61,7 @@ class ClassBar:
 
 def _in_words(standing: Standing) -> str:
     if count := standing.attendance:
-        exploring = f", {count.exploring} exploring" * bool(count.exploring)
+        exploring = f", {count.exploring} exploring" if count.exploring else ""
         return f"Class {standing.code} · {count.following} following{exploring}"
     if standing.role == "following":
         return f"Following as {standing.name}"

@@ -69,5 +69,6 @@ def _own_addresses() -> list[str]:
 def _command(port: int) -> str:
     """Through uv, if this server was started so in a checkout."""
     uv = Path(".uv/bin/uv")
-    start = f"{uv} run " * ("UV" in os.environ and uv.exists())
-    return f"{start}marketscope serve --address 0.0.0.0" + f" --port {port}" * (port != 5006)
+    start = f"{uv} run " if "UV" in os.environ and uv.exists() else ""
+    command = f"{start}marketscope serve --address 0.0.0.0"
+    return command if port == 5006 else f"{command} --port {port}"

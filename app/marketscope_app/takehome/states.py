@@ -74,7 +74,7 @@ def _slider(scenario: Scenario, typed: str) -> tuple[str, list[tuple[str, Scenar
             check_limits(moved)
             start = len(along) if value == own else start
             along.append((words, moved))
-    return label * (len(along) > 1), along, start
+    return label if len(along) > 1 else "", along, start
 
 
 def _values(field: Field, own: Any, inverted: bool) -> dict[Any, str]:

@@ -63,7 +63,7 @@ def icon(name: str) -> dict[str, str]:
 def button(
     label: str, press: Callable[[], object], classes: str = "", face: str = "", **params: Any
 ) -> pn.widgets.Button:
-    params |= styled("button", classes + " icon" * bool(face)) | {
+    params |= styled("button", classes + (" icon" if face else "")) | {
         "styles": (face and icon(face)) or {}
     }
     return pn.widgets.Button(label=label, on_click=lambda _: press(), **params)

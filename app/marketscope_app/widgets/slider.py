@@ -43,7 +43,7 @@ class FieldSlider(WidgetBase, PyComponent):
         self.field, self._writing = field, False
         self._inverted = bool(getattr(field, "reciprocal", None))
         self._rows: dict[int | None, list[Any]] = {}
-        badge = f"<span class='badge'>{escape(self.badge)}</span>" * bool(self.badge)
+        badge = f"<span class='badge'>{escape(self.badge)}</span>" if self.badge else ""
         self._heading = html("heading", heading(field.label, field.doc, extra=badge))
         self._foot, self._marks = html("foot"), html("marks")
         self._split = button("", self._toggle_split, "link split")
@@ -83,8 +83,9 @@ class FieldSlider(WidgetBase, PyComponent):
         foot = f"<p class='note'>{note}</p><p class='failure' role='alert'>{problem}</p>"
         change(self._foot, object=foot)
         change(self._marks, object=self._ticks())
-        parts += [self._marks] * bool(self.marks or self._inverted)
-        change(self._box, objects=parts + [self._foot] * bool(note or problem))
+        if self.marks or self._inverted:
+            parts.append(self._marks)
+        change(self._box, objects=parts + ([self._foot] if note or problem else []))
 
     def _row(self, entry: int | None) -> list[Any]:
         field, name = self.field, self.field.label
@@ -156,7 +157,7 @@ class FieldSlider(WidgetBase, PyComponent):
                     f"left: {along:.1%}; color: {css_color(mark.color)}",
                 )
                 ticks += f"<i role='img' title='{words}' aria-label='{words}' style='{style}'></i>"
-        return f"<div class='ticks{' inverted' * self._inverted}'>{ticks}</div>"
+        return f"<div class='ticks{' inverted' if self._inverted else ''}'>{ticks}</div>"
 
 
 def _over(value: float) -> float:

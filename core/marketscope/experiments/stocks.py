@@ -79,7 +79,7 @@ class Stock:
         """All that a reader of its row should know."""
         notes = [self.problem, self.fit_problem and f"not fitted: {self.fit_problem}"]
         if fit := self.fit:
-            edges = f"at a limit: {', '.join(fit.edges)}" * bool(fit.edges)
+            edges = f"at a limit: {', '.join(fit.edges)}" if fit.edges else ""
             notes.append(edges if fit.converged else f"not converged: {fit.reason}")
         if self.measured:
             notes += self.measured.suited.remarks

@@ -142,10 +142,6 @@ def listed(items: Iterable[object], most: int = 8) -> str:
     return ", ".join(map(str, items[:most])) + more
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def plain_name(text: str) -> str:
     """A name from a file, as one short printable line."""
     return " ".join("".join(c if c.isprintable() else " " for c in text[:200]).split())[:80].strip()

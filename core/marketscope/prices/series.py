@@ -10,7 +10,8 @@ import numpy as np
 from marketscope.arrays import Array, Floats, Ints
 from marketscope.errors import InputError
 from marketscope.frames import DataFrame, from_columns
-from marketscope.prices.options import counted, listed
+from marketscope.plurals import counted
+from marketscope.prices.options import listed
 
 Day = str | datetime.date | np.datetime64
 """A date; as text, year first: "2008", "2008-10" or "2008-10-13"."""

@@ -110,7 +110,9 @@ class Backtest:
 
     def __repr__(self) -> str:
         days = len(self.returns)
-        failed = f"; {self.unconverged} of {self.fits} fits not converged" * bool(self.unconverged)
+        failed = (
+            f"; {self.unconverged} of {self.fits} fits not converged" if self.unconverged else ""
+        )
         return (
             f"Backtest({self.breaches.sum()} breaches in {days:,} days, {self.level * days:.1f} "
             f"expected; coverage p = {self.coverage:.2g}, independence p = {self.independence:.2g}"

@@ -11,7 +11,7 @@ from pandas.testing import assert_frame_equal
 
 from marketscope import InputError
 from marketscope.experiments import sweeps
-from marketscope.experiments.sweeps import runner, store, sweep, work
+from marketscope.experiments.sweeps import plan, runner, store, work
 from marketscope_app import notebook
 from tests.experiments.sweeps import rigged
 from tests.experiments.sweeps.test_store import contents
@@ -29,7 +29,7 @@ def same_sweep():
 
 
 def upgrade_to(version, monkeypatch):
-    for module in runner, store, sweep, work:
+    for module in runner, store, plan, work:
         monkeypatch.setattr(module, "__version__", version)
 
 

@@ -43,7 +43,9 @@ class SteeredRun:
             f"sim = fr.Simulation(model, traders={simulation.traders}, seed={simulation.seed})",
         ]
         for start, end, changes in self.changes.stretches(simulation.rounds):
-            lines += [f"sim.advance({end - start})"] * (end > start) + changes
+            if end > start:
+                lines.append(f"sim.advance({end - start})")
+            lines += changes
         return "\n".join(lines)
 
 

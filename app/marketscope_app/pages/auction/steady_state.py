@@ -10,6 +10,7 @@ from marketscope.arrays import Floats
 from marketscope.fragmentation.population.warm_up import warm_up as population_kernels
 from marketscope.fragmentation.theory.trader import Action
 from marketscope.fragmentation.theory.warm_up import warm_up as theory_kernels
+from marketscope.plurals import plural
 from marketscope.steps import Steps
 from marketscope_app.compute.jobs import Progress, at_end
 from marketscope_app.compute.result_cache import ResultCache
@@ -72,15 +73,15 @@ class SteadyState:
             habit = "remembers only one round" if self.model.fast[trader_class] else _habit(peaks)
             habits.setdefault(habit, []).append(trader_class)
         clauses = [f"{_each_of(who, len(self.peaks))} {habit}" for habit, who in habits.items()]
-        warning = " This balance is unstable: a run can tip away from it." * (not self.stable)
+        warning = "" if self.stable else " This balance is unstable: a run can tip away from it."
         memory = "" if self.model.fast.all() else "with long memory "
         return f"{REGIMES[self.regime]}: {memory}{'; '.join(clauses)}.{warning}"
 
 
 def _listed(noun: str, indices: Sequence[int]) -> str:
     *first, last = (str(index + 1) for index in indices)
-    plural = "classes" if noun == "class" else f"{noun}s"
-    return f"{plural} {', '.join(first)} and {last}" if first else f"{noun} {last}"
+    numbers = f"{', '.join(first)} and {last}" if first else last
+    return f"{plural(len(indices), noun)} {numbers}"
 
 
 def _each_of(classes: Sequence[int], total: int) -> str:
@@ -135,9 +136,8 @@ def steady_state_job(
 
 def triangle_card(steady: SteadyState | None, error: str = "", width: int = 4) -> Card:
     if steady and steady.converged:
-        caption = "Unstable. " * (not steady.stable) + str(
-            fr.count_groups(steady.model, steady.peaks)
-        )
+        groups = fr.count_groups(steady.model, steady.peaks)
+        caption = str(groups) if steady.stable else f"Unstable. {groups}"
         return triangle_plot(steady.peaks, steady.model.markets, caption, width)
     text = f"Unresolved: {steady.reason}." if steady else "Working out the theory…"
     title, help = "Who is loyal where", "The groups that traders form as memory grows long."

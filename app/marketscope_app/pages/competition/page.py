@@ -138,10 +138,10 @@ class CompetitionPage(PopulationPage[ContestedRun]):
             empty = cache.memo(plots.payoff_plot, None, focus, term, goal)
             if theory and present:
                 job = cache.job(steps, present, focus, term, goal, quick=True)
-                hint = "As if it were open." * (focus not in _contenders(scenario))
+                hint = "As if it were open." if focus not in _contenders(scenario) else ""
                 cards += based_on(job, replace(job.latest or empty, job=job, hint=hint))
             else:
-                cards.append(replace(empty, caption=_ALONE * (not present)))
+                cards.append(replace(empty, caption="" if present else _ALONE))
         return cards
 
 

@@ -45,7 +45,7 @@ class ContestedRun(SteeredRun):
 
     def _log(self, python: str, words: str) -> None:
         now = self.simulation.rounds
-        self.changes.add(now, [python], [words] * bool(now))
+        self.changes.add(now, [python], [words] if now else [])
 
 
 def opening_rounds(rivalry: Rivalry, markets: int) -> list[float]:

@@ -39,7 +39,8 @@ def groups(model: fr.Model, rivalry: Rivalry) -> list[Group]:
     numbers = {m: f"Market {m}" for m in range(1, model.markets + 1)}
     one: list[Control] = [Setting("competition.market", options=numbers, value=focus + 1)]
     one += [*map(menu, ("one adapt", "one goal", "one presence"))]
-    one += ["competition.entry"] * ("late" in rivalry.each("presence", model.markets))
+    if "late" in rivalry.each("presence", model.markets):
+        one.append("competition.entry")
     main, fees, *rest = model_groups(model, [], running=True)
     terms = [Setting("markets.theta", note=_START), "markets.profit_fee", *main.controls[1:]]
     return [

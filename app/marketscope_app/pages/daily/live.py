@@ -65,7 +65,7 @@ class LiveRun(Generic[AnyRun]):
 
     def script(self) -> list[str]:
         """The start of a script, which leaves the days in view in `recent`, a list of runs."""
-        options = f"seed={self.seed}" + ", burn_in=False" * (not self._settled)
+        options = f"seed={self.seed}" + ("" if self._settled else ", burn_in=False")
         lines = [
             "from contextlib import suppress",
             "",

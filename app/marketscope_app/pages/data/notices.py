@@ -39,7 +39,8 @@ def refusal_note(file: File) -> Note:
         for value, words in list(error.choices.items())[:MOST_BUTTONS]:
             buttons.append(Button(words, f"retry {error.option}", value, primary=True))
         title, text = f"One question about {file.name}", f"{sentence(error.cause)} Which is right?"
-        text += " The sidebar lists the rest." * (len(error.choices) > MOST_BUTTONS)
+        if len(error.choices) > MOST_BUTTONS:
+            text += " The sidebar lists the rest."
     buttons.append(Button("Dismiss", "dismiss"))
     return banner("refusal", title, text, buttons=buttons, tone="warn")
 

@@ -206,7 +206,8 @@ def _model_controls(scenario: Scenario) -> list[Control]:
         return ["data.model", *own]
     # These views fit the model, so its sliders have no say.
     fitted = Setting("data.model", options=WHOSE, value=data.fitted), f"{data.fitted}.noise"
-    return [*fitted, *["risk.level", "risk.empirical", "risk.days"] * (data.view == "forecasts")]
+    risk = ["risk.level", "risk.empirical", "risk.days"] if data.view == "forecasts" else []
+    return [*fitted, *risk]
 
 
 def _reading_menus(file: File, verb: str) -> list[Control]:

@@ -19,7 +19,8 @@ def script(scenario: Scenario, selection: Selection) -> str:
         else:
             file = files.setdefault(source.file, f"file{len(files) + 1}")
             line = f"{file}[{source.series.name!r}]"
-        line += ".open_to_close()" * selection.open_to_close
+        if selection.open_to_close:
+            line += ".open_to_close()"
         if days := selection.days_out(series):
             line += f".without({days!r})"
         if series.dates is not None and (selection.start or selection.end):

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from marketscope import prices
 from marketscope.experiments.analysis import poolable
-from marketscope.prices.options import counted, listed
+from marketscope.plurals import counted
+from marketscope.prices.options import listed
 from marketscope.steps import Steps
 from marketscope_app.compute.jobs import Progress
 from marketscope_app.pages.data.uploads import Entry
@@ -38,7 +39,8 @@ class Overview:
         causes = listed((f"{name}, as {cause}" for name, cause in self.left_out.items()), 3)
         few = f"{counted(len(self.left_out), 'other')} not pooled: {causes}."
         own = dict.fromkeys(remark for series in self.used for remark in series.remarks)
-        return [few] * bool(self.left_out) + list(own)[:_MOST_REMARKS] * (len(self.used) > 1)
+        remarks = list(own)[:_MOST_REMARKS] if len(self.used) > 1 else []
+        return [few, *remarks] if self.left_out else remarks
 
 
 @dataclass(frozen=True)

@@ -95,7 +95,7 @@ def _table(
     """Rows get their fits from the top down."""
     stocks = [*(fitted or []), *(measured or [])[len(fitted or []) :]]
     cut = f"The first {plots.MOST_ROWS} of {len(stocks):,}; the CSV has all."
-    caption = cut * (len(stocks) > plots.MOST_ROWS)
+    caption = cut if len(stocks) > plots.MOST_ROWS else ""
     return plots.stocks_table(stocks, names, title="", caption=caption, width=12)
 
 

@@ -81,7 +81,7 @@ class Uploads:
     def offer(self, name: str, content: bytes) -> None:
         """The same file again takes its own place; another of the same name is kept beside it."""
         original = plain_name(name) or "upload"
-        names = (original + f" ({n})" * (n > 1) for n in count(1))
+        names = (original + (f" ({n})" if n > 1 else "") for n in count(1))
         name = next(n for n in names if n not in self.files or self.files[n].content == content)
         if len(self.files.keys() | {name}) > MAX_FILES:
             raise InputError(f"You can keep {MAX_FILES} files at once. Remove a file first.")

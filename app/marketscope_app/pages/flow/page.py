@@ -46,7 +46,7 @@ class FlowPage(Page):
 
     @classmethod
     def card_keys(cls, scenario: Scenario) -> list[str]:
-        potential = ["potential"] * (scenario[fr.Model].markets == 2)
+        potential = ["potential"] if scenario[fr.Model].markets == 2 else []
         stays = ["stays", "stay-values"]
         return ["flow", "triangle", "fixed-points", "trader", "escapes", *stays, *potential]
 
@@ -61,7 +61,7 @@ class FlowPage(Page):
             Button("Drop at centre", "drop", help="Drop a trader who has no preference yet."),
             Button("Clear traders", "clear", help="Take away all but the latest trader."),
         ]
-        layers = ["flow.basins", "flow.nullclines", "flow.escapes"] * (model.markets > 2)
+        layers = ["flow.basins", "flow.nullclines", "flow.escapes"] if model.markets > 2 else []
         view = Group("View", ["flow.ratios", *layers, "watch.speed", "run.seed"], folded=True)
         escapes = Group("Escapes", ["flow.action", "flow.peak"])
         return [main, Group("Single traders", trader), escapes, *rest, view]

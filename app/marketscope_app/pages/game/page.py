@@ -77,7 +77,7 @@ class GamePage(Page):
     def sliders(self, scenario: Scenario) -> list[list[Menu]]:
         """Those of each team. Each sends an event with the action "offer TERM"."""
         match = self.match(scenario)
-        fields, terms = Offer.fields(), match.terms * (match.phase != "over")
+        fields, terms = Offer.fields(), match.terms if match.phase != "over" else []
         return [
             [Menu(fields[term], f"offer {term}", {}, offer[TERMS.index(term)]) for term in terms]
             for offer in match.offers.T.tolist()

@@ -12,6 +12,7 @@ from marketscope import stats
 from marketscope import volatility as vo
 from marketscope.arrays import Array
 from marketscope.experiments.estimators import Estimators, RunSettings
+from marketscope.plurals import counted
 from marketscope.steps import Steps
 from marketscope.volatility import published
 from marketscope_app.compute.jobs import Progress
@@ -65,7 +66,8 @@ class HerdingPage(DailyPage[vo.HerdingRun]):
             share = Setting("velocities.institutional", note=f"p = {self.model(scenario).p:.3g}")
             activity = ["velocities.V", "velocities.V_f", share]
         one_day = ["herding_options.one_day", "herding_options.noise"]
-        one_day += ["herding_options.dof"] * (options.noise == "student")
+        if options.noise == "student":
+            one_day.append("herding_options.dof")
         activity.append("herding_options.from_velocities")
         return [
             Group("Traders", ["herding.omega", "herding.n0", *activity]),
@@ -155,7 +157,7 @@ class HerdingPage(DailyPage[vo.HerdingRun]):
             if abs(left).max() > 0.01:
                 places = places + left
         self._dots = now, places
-        groups = f"{run.groups[-1]:,} group" + "s" * bool(run.groups[-1] > 1)
+        groups = counted(run.groups[-1], "group")
         caption = f"Yesterday's move of {abs(run.returns[-2]):,} leaves {groups}."
         return self.cache.memo(groups_plot, places, actions, model.n0, caption)
 

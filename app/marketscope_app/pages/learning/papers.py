@@ -24,7 +24,7 @@ class ClaimsPage(Page):
         if not job.value:
             return View("The papers' claims beside our results.", [status])
         tables = self.cache.memo(claim_tables, job.value)
-        cards = [*[status] * (not job.done), *tables, *self.cache.memo(claim_notes)]
+        cards = [*([] if job.done else [status]), *tables, *self.cache.memo(claim_notes)]
         counts = {str(verdict): count for verdict, count in job.value.counts.items()}
         return View(str(job.value), cards, counts)
 

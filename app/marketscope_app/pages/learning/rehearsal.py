@@ -43,7 +43,7 @@ def rehearse(path: str | Path) -> list[str]:
     for number, step in enumerate(lesson.steps, 1):
         for count, tried in enumerate([step.start, *step.tries]):
             view = played(step, lesson.set_up(Scenario(), step, tried), cache)
-            place = f"step {number}" + f", try {count}" * (count > 0)
+            place = f"step {number}" + (f", try {count}" if count > 0 else "")
             failures += [f"{place}: {miss}" for miss in _absent(step, view)]
             failures += [f"{place}: {miss}" for miss in tried.misses(view.facts)]
     return failures

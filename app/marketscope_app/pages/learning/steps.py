@@ -86,7 +86,8 @@ def outcome(step: Step, answers: Answers, result: float | None) -> str:
         )
         return f"**{found}.**" + (f" You guessed {own:.15g}." if own is not None else "")
     right = f"**{step.choices[step.answer - 1]}.**"
-    right += f" {everyone.count(step.answer)} of {len(everyone)} chose that." * bool(everyone)
+    if everyone:
+        right += f" {everyone.count(step.answer)} of {len(everyone)} chose that."
     if own == step.answer:
         return f"✓ As you predicted: {right}"
     if own and own <= len(step.choices):

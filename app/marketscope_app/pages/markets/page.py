@@ -183,7 +183,7 @@ def _headline(
         )
         return f"{steady.sentence()} {why}."
     restless = steady.stable and density and density.converged and not density.stable
-    return steady.sentence() + " At this r that is unstable." * bool(restless)
+    return steady.sentence() + (" At this r that is unstable." if restless else "")
 
 
 def _study_cards(search: Progress[Table], scan: Progress[fr.MemoryScan]) -> list[Card]:

@@ -57,9 +57,9 @@ def _of_leverage(cache: ResultCache, model: vo.LeverageModel) -> Stability:
     shape = cache.ignoring(model, "A", "C", "B_rise", "B_fall")
     edge = cache.job(_leverage_edge, shape, round(_share_of_rises(model), 2))
     plot = cache.memo(plots.leverage_stability, model, limit, edge.latest)
-    note = (
-        "F* = …" if not limit else f"F = {model.feedback / limit:.0%} of F*" * math.isfinite(limit)
-    )
+    note = "F* = …"
+    if limit:
+        note = f"F = {model.feedback / limit:.0%} of F*" if math.isfinite(limit) else ""
     return Stability(limit, replace(plot, job=edge, basis=edge), Setting("leverage.C", note=note))
 
 

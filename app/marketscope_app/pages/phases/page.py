@@ -275,7 +275,7 @@ def _triangle_at(diagram: fr.PhaseDiagram, x: float, y: float) -> Steps[Card | N
     structure, title = diagram.structure_at(x, y), f"At {x:.4g}, 1/β = {y:.4g}"
     card: Card = Note(key="triangle", title="", text=UNRESOLVED, width=4)
     if structure and structure.peaks:
-        caption = REGIMES[structure.regime] + ", unstable" * (not structure.stable)
+        caption = REGIMES[structure.regime] + ("" if structure.stable else ", unstable")
         card = triangle_plot(structure.peaks, diagram.model.markets, caption)
     yield 1.0, replace(card, title=title, buttons=_BUTTONS) if structure else None
 
@@ -284,7 +284,7 @@ def _present_triangle(steady: SteadyState | None) -> Card:
     card = triangle_card(steady)
     caption = ""
     if steady and steady.converged:
-        caption = f"Self-consistent{', and unstable' * (not steady.stable)}."
+        caption = "Self-consistent." if steady.stable else "Self-consistent, and unstable."
     return replace(card, title="At the present parameters", caption=caption, buttons=_BUTTONS)
 
 

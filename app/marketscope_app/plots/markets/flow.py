@@ -52,7 +52,7 @@ def flow_plot(
         help="Arrows show how attractions change on average. Traders gather at stable and "
         "metastable points, and leave by chance over a saddle; the number on an escape path is its "
         "action S, and such escapes are rarer by exp(−S/r).",
-        caption=_PROJECTED * (len(land.ratios) > 3),
+        caption=(_PROJECTED if len(land.ratios) > 3 else ""),
         hint="Click to drop a trader.",
         width=7,
         rows=2,

@@ -63,6 +63,6 @@ def escape_table(land: fr.Landscape, exact: fr.Landscape, peaks: Sequence[fr.Pea
         "the exact one is what a simulated trader follows.",
         caption="" if cells else "There is one peak, and so nowhere to escape to.",
         width=5,
-        columns=["From", "To", "Action", *["Closed form"] * two_markets, "Exact action"],
+        columns=["From", "To", "Action", *(["Closed form"] if two_markets else []), "Exact action"],
         cells=cells,
     )

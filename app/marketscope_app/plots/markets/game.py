@@ -50,7 +50,7 @@ def crowds_plot(simulation: fr.Simulation) -> Plot:
     around = radius * np.exp(2j * np.pi * np.linspace(0, 1, 24))
     shares, names = softmax(pull, axis=1).mean(axis=0), []
     for m, (x, y) in enumerate(centres):
-        words = f"{'Team ' * (markets < 5)}{m + 1}: {shares[m]:.0%}"
+        words = f"{'Team ' if markets < 5 else ''}{m + 1}: {shares[m]:.0%}"
         names.append(label(words, x, y + (radius + 0.07) * (1 if y > -0.01 else -1), MARKETS[m]))
     data: dict[str, Series] = {
         "Markets": [
@@ -106,7 +106,7 @@ def scoreboard(
             [f"Team {m + 1}", *map(number, columns[:, m].tolist(), forms), players[m]]
             for m in np.argsort(-totals, kind="stable").tolist()
         ],
-        highlight=[0] * bool(scores),
+        highlight=[0] if scores else [],
         width=7,
         rows=0,
     )

@@ -62,7 +62,7 @@ def loyalty_table(
     if simulation.model.markets > 3:
         del columns["Eq. 4 share"], columns["Eq. 4 stay"]
     elif density and not density.attainable:
-        caption += f" {density.label}{f': {density.reason}' * (not solved)}."
+        caption += f" {density.label}." if solved else f" {density.label}: {density.reason}."
     return Table(
         key="loyalty",
         title="Loyalty, simulated and predicted",
@@ -86,7 +86,7 @@ def states_table(states: Sequence[fr.LongMemoryState]) -> Table:
         if states
         else "A population that started elsewhere may settle elsewhere. Compute looks for where.",
         width=4,
-        columns=["State", "Market shares", "Buyers per seller"] * bool(states),
+        columns=["State", "Market shares", "Buyers per seller"] if states else [],
         cells=[
             [
                 f"{'Stable' if state.stable else 'Unstable'}, {state.regime}",

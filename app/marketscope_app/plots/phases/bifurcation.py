@@ -11,6 +11,7 @@ import numpy as np
 from marketscope import fragmentation as fr
 from marketscope.arrays import Floats
 from marketscope.fragmentation.phases.bifurcation import Branch
+from marketscope.plurals import plural
 from marketscope_app.plots.cards import Datasets, Elements, Plot, Table
 from marketscope_app.plots.cells import number
 from marketscope_app.plots.columns import Series, band, joined
@@ -105,7 +106,7 @@ def _together(changes: list[fr.Threshold]) -> str:
     classes: dict[str, list[str]] = defaultdict(list)
     for trader_class, event in events.items():
         classes[event].append(str(trader_class + 1))
-    names = (f"Class{'es' * (len(c) > 1)} {', '.join(c)}: {event}" for event, c in classes.items())
+    names = (f"{plural(len(c), 'Class')} {', '.join(c)}: {event}" for event, c in classes.items())
     return "; ".join(names)
 
 
@@ -131,10 +132,10 @@ def thresholds_table(found: fr.Thresholds | None, gaussian: fr.Thresholds | None
         if first.kind == "strong":
             highlight.append(len(cells))
         values = (rows[key][0].inverse_beta if key in rows else _NONE for rows in columns)
-        cells.append([*values, key[0] + "\N{NO-BREAK SPACE}*" * first.past_onset])
+        cells.append([*values, key[0] + ("\N{NO-BREAK SPACE}*" if first.past_onset else "")])
     for low, high in found.unresolved if found is not None else ():
         cells.append([high, *[_NONE] * (len(columns) - 1), f"Unresolved down to {low:.4f}"])
-    caption = "Nothing changes in this range of 1/β." * (found is not None and not cells)
+    caption = "Nothing changes in this range of 1/β." if found is not None and not cells else ""
     if any(each.past_onset for each in found or ()):
         caption = "* Past the strong onset, where the paper's method no longer holds."
     return Table(
@@ -144,7 +145,7 @@ def thresholds_table(found: fr.Thresholds | None, gaussian: fr.Thresholds | None
         "as it stands.",
         caption=caption,
         width=4,
-        columns=["1/β", *["Gaussian"] * (gaussian is not None), "What happens"],
+        columns=["1/β", *(["Gaussian"] if gaussian is not None else []), "What happens"],
         cells=cells,
         highlight=highlight,
     )

@@ -32,7 +32,9 @@ def share_maps(diagram: fr.PhaseDiagram) -> list[Plot]:
     over: dict[str, Series] = hatching(diagram)
     over |= {"Strong onset": joined(onsets), "Unstable": unstable_zone(diagram)}
     over |= {} if plane.method == "paper" else {"Strong fragmentation": []}
-    unknown = " The paper's method gives none in the hatched zone." * (plane.method == "paper")
+    unknown = (
+        " The paper's method gives none in the hatched zone." if plane.method == "paper" else ""
+    )
 
     def plot(key: str, title: str, words: str, values: Floats, name: str, *look: Any) -> Plot:
         return Plot(

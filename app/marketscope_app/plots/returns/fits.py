@@ -49,7 +49,7 @@ def fit_table(fit: vo.Fit[Any] | None, section: str, whose: str, **card: Any) ->
         changes |= {"data.model": section, "memory.model": section}
         effect = "Sets this model here and on the Memory page."
         send = Button("Send to the sliders", "use_fit", changes, effect, primary=True)
-        buttons = [send] * fit.converged
+        buttons = [send] if fit.converged else []
     return Table(
         key="fit",
         title=f"The {section} model, fitted",
@@ -127,7 +127,7 @@ def gains_plot(comparison: Comparison | None, **card: Any) -> Plot:
         data[group] = points = from_rows("x y tip name low high", own)
         places, ends = strokes(points["y"], points.pop("low"), points.pop("high"))
         data[f"{group}, interval"] = ends, places
-    failed = f"{BASELINE} failed, so there is no baseline." * bool(problems.get(BASELINE))
+    failed = f"{BASELINE} failed, so there is no baseline." if problems.get(BASELINE) else ""
     return Plot(
         key="gains",
         title=f"Forecasts against {BASELINE}",

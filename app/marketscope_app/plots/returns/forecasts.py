@@ -54,9 +54,8 @@ def backtest_plot(series: prices.Series, test: vo.Backtest | None, **card: Any) 
         lines[2, test.start :] = np.where(test.breaches, 100 * test.returns, np.nan)
         expected = f"{test.level * len(test.returns):.1f} expected"
         caption = f"{test.breaches.sum()} breaches in {len(test.returns):,} days, {expected}."
-        caption += f" {test.unconverged} of {test.fits} fits did not converge." * bool(
-            test.unconverged
-        )
+        if test.unconverged:
+            caption += f" {test.unconverged} of {test.fits} fits did not converge."
     more = {"Value at risk in %": -lines[0], "Expected shortfall in %": -lines[1]}
     drawn = {"Return": returns, "Value at risk": lines[0], "Breach": lines[2]}
     return Plot(

@@ -176,7 +176,9 @@ def paper_table(job: Progress[dict[str, vo.Scan]]) -> Table:
 
     def printed(paper: Mapping[str, tuple[float, float]], name: str) -> Worded:
         value, error = paper.get(name, (math.nan, math.nan))
-        return Worded(f"{value:.2f} ± {error:.2f}" * (name in paper), {"": value, "error": error})
+        return Worded(
+            f"{value:.2f} ± {error:.2f}" if name in paper else "", {"": value, "error": error}
+        )
 
     scans, cells = job.value or {}, []
     rows = [("returns", "herding", "returns"), ("trades", "herding", "trades")]

@@ -41,7 +41,9 @@ def _sunflower(index: Ints, count: int) -> Array:
 
 def groups_plot(places: Array, actions: Ints, n0: int, caption: str) -> Plot:
     dots = {name: 0.96 * places[actions == action] for name, action in _ACTIONS.items()}
-    sampled = f" Of the {n0:,} traders, a random {len(places):,} are shown." * (n0 > len(places))
+    sampled = (
+        f" Of the {n0:,} traders, a random {len(places):,} are shown." if n0 > len(places) else ""
+    )
     return Plot(
         key="traders",
         title="Today's traders",

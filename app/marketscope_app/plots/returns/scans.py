@@ -18,8 +18,9 @@ def error_bars(name: str, x: Numbers, y: Numbers, low: Numbers, high: Numbers) -
 def error_chart(
     data: Datasets, name: str, color: str, marker: str = "circle", join: bool = False
 ) -> Elements:
+    line = hv.Curve(data[name]).opts(color=color, line_width=1.2, alpha=0.6, **QUIET)
     return [
-        *[hv.Curve(data[name]).opts(color=color, line_width=1.2, alpha=0.6, **QUIET)] * join,
+        *([line] if join else []),
         hv.Curve(data[f"{name}, interval"]).opts(color=color, line_width=1.5, **QUIET),
         hv.Scatter(data[name]).opts(color=color, marker=marker, size=12 if marker == "star" else 7),
     ]
@@ -39,4 +40,4 @@ def scan_caption(scan: vo.Scan | None, symbols: str) -> str:
     gaps = [
         ", ".join(f"{value:g}" for value in each.at.values()) for each in scan.points if each.note
     ]
-    return caption + f" Runs with no exponent at {symbols} = {'; '.join(gaps)}." * bool(gaps)
+    return caption + (f" Runs with no exponent at {symbols} = {'; '.join(gaps)}." if gaps else "")

@@ -24,7 +24,8 @@ def scorecard_table(scorecard: Scorecard, judged: bool, whose: str, **card: Any)
         spread = interval(line.model, f"{{1:{digits}}} to {{2:{digits}}}")
         lacking = "no volumes" if line.value is None else "model has none"
         verdict = {True: "✓ matched", False: "✗ missed", None: lacking}[line.matches]
-        return [FACTS[line.key][0], number(line.value, f"{{:{digits}}}"), spread, verdict * judged]
+        value = number(line.value, f"{{:{digits}}}")
+        return [FACTS[line.key][0], value, spread, verdict if judged else ""]
 
     measures = "; ".join(f"{name.lower()}, the {measure}" for name, measure in FACTS.values())
     return Table(

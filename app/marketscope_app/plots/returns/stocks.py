@@ -7,7 +7,7 @@ import holoviews as hv
 import numpy as np
 
 from marketscope.experiments.stocks import Stock
-from marketscope.prices.options import counted
+from marketscope.plurals import counted
 from marketscope.volatility import published
 from marketscope_app.plots.cards import Datasets, Elements, Plot, Table
 from marketscope_app.plots.cells import Worded, figures, interval

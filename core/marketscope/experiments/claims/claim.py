@@ -152,7 +152,9 @@ def check_steps(papers: dict[str, Sequence[Claim]]) -> Steps[Comparison]:
             if number not in findings and all(study in results for study in claim.studies):
                 findings[number] = claim.find(*(results[study] for study in claim.studies))
             ours, verdict = findings.get(number, ("", None))
-            statement = claim.statement + "\u00a0…" * (not claim.statement.endswith((".", "?")))
+            statement = claim.statement + (
+                "" if claim.statement.endswith((".", "?")) else "\u00a0…"
+            )
             about = paper, claim.place, statement, str(claim.rule)
             rows.append(Row(*about, ours, verdict, claim.method))
         return Comparison(tuple(rows))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal, NamedTuple
 
+from marketscope.plurals import counted
 from marketscope.stats import Estimate
 
 Verdict = Literal["agrees", "differs", "can't be checked", "unresolved", "answered"]
@@ -123,9 +124,11 @@ def everywhere(cases: Mapping[str, bool | None]) -> Seen:
     """Tally named cases; None stands for one that did not converge."""
     failed = [case for case, holds in cases.items() if holds is not None and not holds]
     settled = sum(holds is not None for holds in cases.values())
-    words = f"Holds in {settled - len(failed)} of {settled} case{'s' * (settled != 1)}"
+    words = f"Holds in {settled - len(failed)} of {counted(settled, 'case')}"
     if failed:
-        words += f"; not at {' or at '.join(failed[:2])}" + ", among others" * (len(failed) > 2)
+        words += f"; not at {' or at '.join(failed[:2])}"
+    if len(failed) > 2:
+        words += ", among others"
     if settled < len(cases):
         words += f"; {len(cases) - settled} more unresolved"
     undecided = not failed and 2 * settled <= len(cases)

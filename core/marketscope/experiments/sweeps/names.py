@@ -58,7 +58,12 @@ def read_values(groups: Groups, name: str, given: Any) -> list[Any]:
 def read_value(groups: Groups, name: str, given: Any) -> Any:
     """One value in its plain form, checked against the bounds of its field."""
     _, field, entry, inverted = locate(groups, name)
-    value = field.parse(given) if isinstance(given, str) else np.array(given, object).tolist()
+    try:
+        value = field.parse(given) if isinstance(given, str) else np.array(given, object).tolist()
+    except ValueError:
+        if not inverted:
+            raise
+        value = given  # to be refused under the name that was typed
     if inverted and isinstance(field, Reals):
         field.clean(field.from_reciprocal(name, value))
         return tuple(map(float, value)) if np.ndim(value) else float(value)
@@ -82,7 +87,8 @@ def _range(name: str, text: str, whole: bool) -> list[float]:
             f"a whole number from 2 to {MOST_VALUES:,}"
         )
     if not np.isfinite(last - first) or (log and min(first, last) <= 0):
-        raise ValueError(f"the ends of {name}={text[:80]} must be finite{' and above 0' * log}")
+        wanted = "finite and above 0" if log else "finite"
+        raise ValueError(f"the ends of {name}={text[:80]} must be {wanted}")
     values = (np.geomspace if log else np.linspace)(first, last, int(count)).tolist()
     # Twelve figures turn 0.30000000000000004 into the 0.3 that people filter by.
     return [round(value) if whole else float(f"{value:.12g}") for value in values]

@@ -15,6 +15,7 @@ from marketscope.fragmentation.model import TERM_BOUNDS, TERMS, Model
 from marketscope.fragmentation.population.long_memory import LongMemoryState, long_memory_state
 from marketscope.frames import DataFrame, from_columns
 from marketscope.parameters import Parameters
+from marketscope.plurals import counted
 from marketscope.steps import Steps, finish, steps_of
 
 Outcome = Literal["equilibrium", "cycle", "unsettled", "unresolved"]
@@ -132,7 +133,7 @@ class MarketEquilibrium:
         return from_columns(columns, "move")
 
     def __str__(self) -> str:
-        moves = f"{len(self.path)} move{'s' * (len(self.path) != 1)}"
+        moves = counted(len(self.path), "move")
         swing = np.ptp(self.ends, axis=0).max()
         outcome = {
             "equilibrium": f"Best responses come to rest after {moves}.",

@@ -7,6 +7,7 @@ from marketscope.fields import Choice, Real, Whole
 from marketscope.fragmentation.model import CLASSES, FEES, MARKETS, Model
 from marketscope.fragmentation.theory.trader import action_field
 from marketscope.parameters import Parameters
+from marketscope.plurals import counted
 
 INVERSE_BETA = (0.001, 100.0)
 _LEAST_SPAN = 1e-6
@@ -157,8 +158,8 @@ class Plane(Parameters):
             if self.along == "share_fast":
                 raise ValueError("share_fast needs a class with r = 1, and one with a smaller r")
             raise ValueError(
-                f"with {model.markets} markets and {model.classes} "
-                f"class{'es' * (model.classes > 1)} there is no {self.along} to vary; "
+                f"with {model.markets} markets and {counted(model.classes, 'class')} "
+                f"there is no {self.along} to vary; "
                 f"choose from {', '.join(axes_of(model))}"
             )
         name, _, entry = self.along.rpartition("_")

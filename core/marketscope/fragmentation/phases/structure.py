@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from marketscope.plurals import plural
+
 Kind = Literal["appears", "vanishes", "strong", "weakens", "grows", "shrinks", "turns"]
 
 _WORDS: dict[Kind, str] = {
@@ -70,7 +72,7 @@ class Structure(NamedTuple):
 
     def __str__(self) -> str:
         words = "; ".join(_in_words(c, own) for c, own in enumerate(self.peaks))
-        return words + " (unstable)" * (not self.stable) or "unresolved"
+        return (words or "unresolved") if self.stable else f"{words} (unstable)"
 
 
 UNRESOLVED = Structure((), ())
@@ -147,8 +149,9 @@ def _in_words(trader_class: int, peaks: tuple[PeakKind, ...]) -> str:
     for size, large in (("large", True), ("small", False)):
         own = [peak for peak in peaks if peak.large == large]
         numbers = [str(peak.home + 1) for peak in own if peak.home is not None]
-        places = ["between the markets"] * (len(numbers) < len(own))
-        places += [f"at market{'s' * (len(numbers) > 1)} {', '.join(numbers)}"] * bool(numbers)
+        places = ["between the markets"] if len(numbers) < len(own) else []
+        if numbers:
+            places.append(f"at {plural(len(numbers), 'market')} {', '.join(numbers)}")
         if own:
             noun = f"{size} peaks" if len(own) > 1 else f"a {size} peak"
             parts.append(f"{noun} {' and '.join(places)}")

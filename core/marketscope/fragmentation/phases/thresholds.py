@@ -148,7 +148,7 @@ class Thresholds(Sequence[Threshold]):
     def __repr__(self) -> str:
         lines = [f"Thresholds for 1/β from {self.span[0]:.4g} to {self.span[1]:.4g}"]
         for each in self.found:
-            remark = " (past the strong onset)" * each.past_onset
+            remark = " (past the strong onset)" if each.past_onset else ""
             lines.append(f"  {each.inverse_beta:.5f}  {each.name}{remark}")
         lines += [f"  unresolved from {low:.5f} to {high:.5f}" for low, high in self.unresolved]
         return "\n".join(lines)

@@ -13,6 +13,7 @@ import numpy as np
 
 from marketscope.fragmentation.model import Model
 from marketscope.fragmentation.theory.symmetry import mirror, twins
+from marketscope.plurals import counted
 
 
 class Sized(Protocol):
@@ -52,7 +53,7 @@ class GroupCount:
     lifted: bool
 
     def __str__(self) -> str:
-        count = f"{self.groups} loyalty group{'s' * (self.groups != 1)}"
+        count = counted(self.groups, "loyalty group")
         if self.lifted:
             return f"{count}; symmetry ({self.symmetry}) lifts the bound M + C = {self.bound}."
         return f"{count}; the bound is M + C = {self.bound}."

@@ -45,7 +45,7 @@ def price_columns(columns: list[Column]) -> list[Column]:
     usable = _less_worth(usable, columns)
     for role in _BEST_FIRST:
         found = [column for column in usable if role in column.roles]
-        found = [c for c in found if "quote" not in c.roles] or found * (role == "close")
+        found = [c for c in found if "quote" not in c.roles] or (found if role == "close" else [])
         if exact := [column for column in found if column.exact]:
             fewest = min(len(column.roles) for column in exact)
             return [column for column in exact if len(column.roles) == fewest]

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from marketscope.arrays import Floats
-from marketscope.prices.options import counted
+from marketscope.plurals import counted
 from marketscope.prices.series import Series
 
 from . import columns as choose
@@ -45,7 +45,7 @@ class Companions:
         sources = {}
         if (volume := self._volumes.get(price)) and _any(values := self._at(series, volume)):
             gaps = int(np.isnan(values).sum())
-            remarks = (f"No volume on {counted(gaps, 'row')}.",) * bool(gaps)
+            remarks = (f"No volume on {counted(gaps, 'row')}.",) if gaps else ()
             series = replace(series, volumes=values, remarks=series.remarks + remarks)
             sources["Volume"] = volume.label
         if bar := self._bars.get(price):

@@ -138,7 +138,7 @@ def _values(
     mark = decimal_mark(table, chosen) if options.decimal == "auto" else options.decimal
 
     def parse(column: Column, as_returns: bool) -> Floats:
-        values, unread[column] = parse_numbers(column, mark, _NO_RETURN * as_returns)
+        values, unread[column] = parse_numbers(column, mark, _NO_RETURN if as_returns else "")
         return values
 
     given = kind not in ("auto", "prices")

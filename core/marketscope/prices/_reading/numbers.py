@@ -82,7 +82,9 @@ def parse_numbers(column: Column, mark: str, also_missing: str) -> tuple[Floats,
 
 
 def not_a_number(column: Column, index: int, mark: str) -> str:
-    marked = f" with a decimal {mark}" * bool(matches(column.cells[index : index + 1], "[.,]")[0])
+    marked = (
+        f" with a decimal {mark}" if matches(column.cells[index : index + 1], "[.,]")[0] else ""
+    )
     return f"{quoted(column.cells, index)} under {column.label!r} is not a number{marked}"
 
 

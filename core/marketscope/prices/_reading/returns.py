@@ -6,7 +6,8 @@ import numpy as np
 
 from marketscope.arrays import Array, Floats, Ints
 from marketscope.errors import InputError
-from marketscope.prices.options import counted, listed
+from marketscope.plurals import counted
+from marketscope.prices.options import listed
 from marketscope.prices.series import Series, Suspect
 
 from .dates import DAY, Dates

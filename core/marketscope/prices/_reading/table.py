@@ -9,7 +9,8 @@ import pyarrow as pa
 
 from marketscope.arrays import Array, Ints
 from marketscope.errors import InputError
-from marketscope.prices.options import counted, listed, plain_name
+from marketscope.plurals import counted
+from marketscope.prices.options import listed, plain_name
 
 from . import words
 from .cells import DATE, FRACTION, LETTER, MISSING, NUMBER, Cells, matches, mostly, quoted, spread

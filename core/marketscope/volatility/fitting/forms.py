@@ -63,7 +63,7 @@ class Form:
 
     def names(self, noise: str) -> list[str]:
         own = [name for term in self.terms for name in (*term.amplitudes, *term.shape)]
-        return ["A", *own, *["dof"] * (noise == "student")]
+        return ["A", *own, *(["dof"] if noise == "student" else [])]
 
     def weights(self, M: int, values: Mapping[str, float]) -> list[Floats]:
         return [term.weights(M, *(values[name] for name in term.shape)) for term in self.terms]
