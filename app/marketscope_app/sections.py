@@ -262,6 +262,7 @@ class Day(Text):
     """A date, a month or a year; or nothing."""
 
     __slots__ = ()
+    placeholder = "such as 2008-10"
 
     def clean(self, value: object) -> str:
         # A scenario file gives 2008 as a number and 2008-10-13 as a date.

@@ -17,7 +17,8 @@ CLOSED_MID_MESSAGE = re.compile(
 def browser():
     if not chromium_path():
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on PATH")
-    with browsing() as browser:
+    # A test's pages are too short-lived to repay their optimised compiling.
+    with browsing("--js-flags=--no-turbofan --no-maglev --single-threaded-gc") as browser:
         yield browser
 
 

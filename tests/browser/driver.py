@@ -76,9 +76,9 @@ def serving(app="app", log=None, env=None, command=None, origins=()):
 
 
 @contextmanager
-def browsing():
+def browsing(*flags):
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium_path(), args=QUIET)
+        browser = playwright.chromium.launch(executable_path=chromium_path(), args=[*QUIET, *flags])
         yield browser
         browser.close()
 

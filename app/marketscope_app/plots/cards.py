@@ -14,6 +14,8 @@ Datasets = Mapping[str, Any]  # each series as a HoloViews dataset; an absent on
 Elements = list[Any]  # of HoloViews, the lowest first
 Chart = Callable[[Datasets], Elements]
 
+PRESS_COMPUTE = "Press Compute to run the scan."
+
 
 @dataclass(frozen=True)
 class Button:

@@ -1,6 +1,7 @@
 """The words of cards as HTML. Whatever came from a user stays text."""
 
 import math
+import re
 from collections.abc import Iterable
 from functools import lru_cache
 from html import escape
@@ -11,6 +12,7 @@ from marketscope_app.plots.columns import is_empty
 from marketscope_app.plots.legend import Entry
 from marketscope_app.widgets.look import css_color, symbols
 
+_PHRASE = re.compile(r"\b(?:[Mm]arket|[Cc]lass|p =|p &lt;) \d[\d.]*")
 _DASHES = {"dashed": "5 3", "dotted": "2 2.5", "dashdot": "6 2 2 2"}
 _MARKERS = {
     "circle": "M5.5 6a4.5 4.5 0 1 0 9 0a4.5 4.5 0 1 0-9 0",
@@ -21,6 +23,11 @@ _MARKERS = {
     "x": "M6 2l8 8M14 2l-8 8",
     "cross": "M10 1v10M5 6h10",
 }
+
+
+def unbroken_html(text: str) -> str:
+    """Escaped, and with no line break between a market or a class and its number, or in p = 0.4."""
+    return _PHRASE.sub(r"<span class='unbroken'>\g<0></span>", escape(text))
 
 
 def cell_text(cell: str | float) -> str:
@@ -61,7 +68,7 @@ def table_html(table: Table) -> str:
     head = "".join(f"<th>{escape(column)}</th>" for column in table.columns)
     rows = (
         f"<tr class='{'highlight' if n in table.highlight else ''}'>"
-        + "".join(f"<td>{escape(cell_text(cell))}</td>" for cell in row)
+        + "".join(f"<td>{unbroken_html(cell_text(cell))}</td>" for cell in row)
         for n, row in enumerate(table.cells[: table.most_rows])
     )
     return f"<table tabindex='0'><thead><tr>{head}</thead><tbody>{''.join(rows)}</tbody></table>"

@@ -12,6 +12,7 @@ from panel.custom import JSComponent
 from marketscope_app.plots.cards import Plot
 from marketscope_app.resources import ASSETS
 from marketscope_app.screen.card import CardView, PlotView
+from marketscope_app.screen.markup import unbroken_html
 from marketscope_app.screen.sidebar import Sidebar
 from marketscope_app.session.feed import Feed
 from marketscope_app.session.session import Frame, Session
@@ -87,7 +88,9 @@ class Screen:
             self._words_due = feed.sent + _WORDS_EVERY[0], now + _WORDS_EVERY[1]
             faded = any(each.faded and each.card.basis is view.basis for each in cards)
             change(
-                self._headline, object=escape(view.headline), styles={"--faded": str(int(faded))}
+                self._headline,
+                object=unbroken_html(view.headline),
+                styles={"--faded": str(int(faded))},
             )
             change(self._clock, object=escape(view.clock))
         seen = "var(--pin, inline-flex)" if frame.steers else "none"

@@ -43,7 +43,9 @@ def widget_for(field: Field, value: Any, options: Mapping[Any, str] | None, **sl
         return pn.widgets.Select(options=_by_words(options), **common)
     if isinstance(field, Bounded):
         return FieldSlider(field=field, value=value, **slider)
-    return (pn.widgets.Checkbox if isinstance(field, Flag) else pn.widgets.TextInput)(**common)
+    if isinstance(field, Flag):
+        return pn.widgets.Checkbox(**common)
+    return pn.widgets.TextInput(placeholder=getattr(field, "placeholder", ""), **common)
 
 
 def _by_words(options: Mapping[Any, str]) -> dict[str, Any]:

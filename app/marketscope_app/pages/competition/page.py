@@ -1,9 +1,11 @@
 """The Competition page: markets that adapt, beside the equilibrium that the theory predicts."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from marketscope import fragmentation as fr
 from marketscope.fragmentation.competition.warm_up import warm_up as competition_kernels
+from marketscope.fragmentation.model import FEES, TERMS
 from marketscope.steps import Steps
 from marketscope_app.compute.jobs import at_end
 from marketscope_app.pages.auction import equations
@@ -22,16 +24,11 @@ from marketscope_app.session.content import Event, Playback, View
 from marketscope_app.session.controls import Group
 
 _CURVE_SECONDS = 2
-_KEYS = (
-    "biases",
-    "fees",
-    "payoff-theta",
-    "shares",
-    "revenue",
-    "payoff-fee",
-    "responses",
-    "standings",
-)
+# The cards in order, with their widths. Without fees two are blank, and make way for the others.
+_WITH_FEES = {"biases": 4, "fees": 4, "payoff-theta": 4, "shares": 4, "revenue": 4, "payoff-fee": 4}
+_WITH_FEES |= {"responses": 5, "standings": 7}
+_WITHOUT_FEES = {"biases": 8, "payoff-theta": 4, "shares": 8, "payoff-fee": 4}
+_WITHOUT_FEES |= {"responses": 5, "standings": 7, "fees": 6, "revenue": 6}
 _WAITING = "The markets are at work. The theory joins them as soon as it is compiled."
 _ALONE = "The theory needs two open markets."
 
@@ -63,7 +60,7 @@ class CompetitionPage(PopulationPage[ContestedRun]):
 
     @classmethod
     def card_keys(cls, scenario: Scenario) -> list[str]:
-        return list(_KEYS)
+        return list(_WITH_FEES)
 
     def controls(self, scenario: Scenario) -> list[Group]:
         return self.cache.memo(sidebar.groups, scenario[fr.Model], scenario[Rivalry])
@@ -99,7 +96,8 @@ class CompetitionPage(PopulationPage[ContestedRun]):
             replace(responses, job=search) if rivals else replace(responses, caption=_ALONE),
             cache.memo(plots.standings_table, standings.model, standings.recent, found, among),
         ]
-        cards.sort(key=lambda card: _KEYS.index(card.key))
+        by_key, widths = {card.key: card for card in cards}, _layout(scenario[fr.Model], policies)
+        cards = [replace(by_key[key], width=width) for key, width in widths.items()]
         headline = cache.memo(_headline, standings, goal, found) if theory else _WAITING
         facts = cache.memo(_facts, standings, found, among)
         return View(headline, cards, facts, f"Round {rounds:,}")
@@ -143,6 +141,11 @@ class CompetitionPage(PopulationPage[ContestedRun]):
             else:
                 cards.append(replace(empty, caption="" if present else _ALONE))
         return cards
+
+
+def _layout(model: fr.Model, policies: Sequence[fr.Adaptive]) -> dict[str, int]:
+    adapted = any(TERMS[row] in FEES for policy in policies for row in policy.rows)
+    return _WITH_FEES if adapted or model.terms()[1:].any() else _WITHOUT_FEES
 
 
 def _contenders(scenario: Scenario) -> tuple[int, ...]:

@@ -9,7 +9,7 @@ import numpy as np
 from marketscope import fragmentation as fr
 from marketscope.arrays import Floats
 from marketscope.fragmentation.population.memory_scan import Shares
-from marketscope_app.plots.cards import Datasets, Elements, Limits, Plot
+from marketscope_app.plots.cards import PRESS_COMPUTE, Datasets, Elements, Limits, Plot
 from marketscope_app.plots.columns import Numbers, Series, from_rows
 from marketscope_app.plots.markets.trends import market_curves, market_numbers
 from marketscope_app.plots.palette import MARKETS, PAPER
@@ -49,7 +49,7 @@ def memory_loyalty_plot(scan: fr.MemoryScan | None) -> Plot:
 def _against_r(scan: fr.MemoryScan | None, kind: str, ylim: Limits, log: bool) -> dict[str, Any]:
     data = _series(scan, getattr(scan, kind), ylim, log) if scan else {}
     axes = {"x": _RATE, "xlim": (_ZERO / 1.6, 0.25), "logx": True, "xticks": _TICKS}
-    axes |= {"ylim": ylim, "logy": log}
+    axes |= {"ylim": ylim, "logy": log, "caption": "" if scan else PRESS_COMPUTE}
     return {"data": data, "chart": _chart, "pins": ("Eq. 4", "Simulated", "r → 0"), **axes}
 
 

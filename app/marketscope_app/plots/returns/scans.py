@@ -4,7 +4,7 @@ import holoviews as hv
 import numpy as np
 
 from marketscope import volatility as vo
-from marketscope_app.plots.cards import Datasets, Elements
+from marketscope_app.plots.cards import PRESS_COMPUTE, Datasets, Elements
 from marketscope_app.plots.columns import Numbers, Series, strokes
 from marketscope_app.plots.figure import QUIET
 
@@ -35,7 +35,7 @@ def scan_series(
 
 def scan_caption(scan: vo.Scan | None, symbols: str) -> str:
     if not scan:
-        return "Press Compute to run the scan."
+        return PRESS_COMPUTE
     caption = f"{scan.runs} runs of {scan.days:,} days a point."
     gaps = [
         ", ".join(f"{value:g}" for value in each.at.values()) for each in scan.points if each.note

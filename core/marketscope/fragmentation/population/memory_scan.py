@@ -1,8 +1,8 @@
 """Market shares against the forgetting rate r: simulated, by Eq. 4, and in the limit r → 0."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import chain, takewhile
 from operator import not_
 
@@ -22,6 +22,8 @@ from marketscope.frames import DataFrame, from_columns
 from marketscope.parameters import Seed, seed_number
 from marketscope.steps import Steps, finish, steps_of
 from marketscope.threads import side_by_side
+
+_State = LongMemoryState | StationaryDensity
 
 PREDICTED_R = (
     0.2,
@@ -207,14 +209,16 @@ def scan_memory_steps(
         return MemoryScan(solved_r, played_r, settled, stable, limit_stable, orders, loyalty, seed)
 
     def so_far() -> MemoryScan:
-        return scan(theory.found, *(len(run.stretches) + run.settled for run in runs))
+        return scan(len(theory.found), *(len(run.stretches) + run.settled for run in runs))
 
     yield 0.0, so_far()
-    # A spare core takes runs from the far end, where they are longest.
-    comparisons = confirm(runs, cooled)
-    tasks = theory.solve(), takewhile(not_, comparisons), *(run.begin() for run in reversed(runs))
+    # The longest run starts at once, and the short solutions of Eq. 4 fill the gaps.
+    comparisons, (limit, *densities) = confirm(runs, cooled), theory.solvers()
+    longest, rest = runs[-1:], runs[-2::-1]
+    tasks = [limit, takewhile(not_, comparisons), *map(FreshRun.begin, longest), *densities]
+    tasks += map(FreshRun.begin, rest)
     for _ in chain(side_by_side(tasks), comparisons):
-        yield 0.2 * theory.found / (len(solved) + 1) + 0.75 * share_played(runs), so_far()
+        yield 0.2 * len(theory.found) / (len(solved) + 1) + 0.75 * share_played(runs), so_far()
     yield 1.0, so_far()
 
 
@@ -222,18 +226,20 @@ class _Theory:
     """Eq. 4 for each of `solved`, and then in the last row the limit r → 0."""
 
     def __init__(self, model: Model, solved: list[Model]) -> None:
-        self._model, self._solved, self.found = model, solved, 0
+        self._model, self._solved, self.found = model, solved, list[int]()
         self.shares = np.full((2, len(solved) + 1, model.markets), np.nan)  # orders, and loyalty
         self.stable = np.zeros(len(solved) + 1, bool)
 
-    def solve(self) -> Iterator[None]:
-        yield from self._fill(-1, long_memory_state_steps(self._model))
+    def solvers(self) -> Iterator[Iterator[object]]:
+        """That of the limit comes first. They may run side by side."""
+        yield self._fill(-1, partial(long_memory_state_steps, self._model))
         for row, model in enumerate(self._solved if self._model.markets <= 3 else []):
-            yield from self._fill(row, stationary_density_steps(model))
+            yield self._fill(row, partial(stationary_density_steps, model))
 
-    def _fill(self, row: int, steps: Steps[LongMemoryState | StationaryDensity]) -> Iterator[None]:
-        for _, state in steps:  # noqa: B007
+    def _fill(self, row: int, solver: Callable[[], Steps[_State]]) -> Iterator[None]:
+        for _, state in solver():  # noqa: B007
             yield
         if state.converged:
             self.shares[:, row] = state.shares, self._model.arrays().shares @ state.loyalty
-            self.stable[row], self.found = state.stable, self.found + 1
+            self.stable[row] = state.stable
+            self.found.append(row)
