@@ -44,6 +44,23 @@ AT_THE_LIMITS = {
     "over 50 MB": "prices.read(b'1' * 50_000_001)",
     "over 50 MB once unpacked": "import gzip; prices.read(gzip.compress(b'1\\n' * 10**8, 1))",
     "a diagram of 256 cells a side": "fr.phase_diagram(fr.Model(), 'theta_2', resolution=256)",
+    "100² cells, 5 markets, exact": "fr.phase_diagram(fr.Model(theta=(.3, .35, .7, .6, .2)), "
+    "'theta_2', resolution=100, action='exact')",
+    "ten times the cells, self-consistent": "fr.phase_diagram(fr.Model(), 'theta_2', "
+    "resolution=100, method='self-consistent')",
+    "shares against r, 40,000 traders": "fr.scan_memory(fr.Model(), 40_000)",
+    "8 markets, 6 classes, β = 50, exact": "fr.classify(fr.Model(theta=np.linspace(.1, .9, 8), "
+    "p_buy=np.linspace(.1, .9, 6), beta=50), action='exact')",
+    "adapting markets, 200,000 traders": "fr.Simulation(fr.Model(profit_fee=.1), 200_000, "
+    "policies=fr.Adaptive(goal='revenue', adapt='both')).advance(20_000)",
+    "an equilibrium of 8 markets": "fr.market_equilibrium(fr.Model(theta=np.linspace(.1, .9, 8)))",
+    "10⁷ traders saved and loaded": "fr.Simulation(fr.Model(), 10**7).advance(2).save(file := "
+    "folder.name + '/run'); fr.Simulation.load(file)",
+    "a backtest of 50,000 days": "vo.backtest(vo.LeverageModel().simulate(50_000).returns)",
+    "a data frame of 10⁶ days": "import pandas as pd; prices.read(pd.Series(np.exp("
+    "vo.OneDayModel().simulate(10**6).returns / 1e4), name='Close'))",
+    "3,000 stocks of 2,500 days, measured": "import pandas as pd; stats.hill(pd.DataFrame("
+    "np.random.default_rng(1).standard_t(3, (2500, 3000))))",
 }
 
 
@@ -108,13 +125,17 @@ def limits():
     def cap():
         resource.setrlimit(resource.RLIMIT_AS, (MEMORY_CAP, MEMORY_CAP))
 
-    imports = "from marketscope import fragmentation as fr, prices, volatility as vo\n"
+    imports = "from marketscope import fragmentation as fr, prices, stats, volatility as vo\n"
+    imports += "import numpy as np, tempfile; folder = tempfile.TemporaryDirectory()\n"
     for name, code in AT_THE_LIMITS.items():
         start, command = time.perf_counter(), [sys.executable, "-c", imports + code]
-        done = subprocess.run(
-            command, preexec_fn=cap, timeout=TIME_CAP, capture_output=True, text=True
-        )
-        outcome = done.stderr.splitlines()[-1] if done.returncode else "done"
+        try:
+            done = subprocess.run(
+                command, preexec_fn=cap, timeout=TIME_CAP, capture_output=True, text=True
+            )
+            outcome = done.stderr.splitlines()[-1] if done.returncode else "done"
+        except subprocess.TimeoutExpired:
+            outcome = "OUT OF TIME"
         print(f"{name}: {outcome} ({time.perf_counter() - start:.1f} s)", flush=True)
 
 

@@ -58,6 +58,7 @@ class ResultCache:
         self._everything = everything
         self._results: dict[Hashable, Any] = {}
         self._used: set[Hashable] = set()
+        self._finished: dict[Hashable, Progress[Any]] = {}  # jobs on plain values outlast `tidy`
 
     def memo(
         self, function: Callable[Arguments, Value], *args: Arguments.args, **kw: Arguments.kwargs
@@ -78,7 +79,7 @@ class ResultCache:
     def _kept(self, key: Hashable, make: Callable[[], Value]) -> Value:
         self._used.add(key)
         if key not in self._results:
-            self._results[key] = make()
+            self._results.setdefault(key, make())  # of two threads' results, both take the first
         return self._results[key]
 
     def job(
@@ -94,7 +95,11 @@ class ResultCache:
         """
         if on_click and not self._everything:
             return Progress(steps, "idle")
-        return self.memo(_finish, steps, *args)
+        if not _public(key := _key(args)):
+            return self.memo(_finish, steps, *args)
+        if (steps, key) not in self._finished:
+            self._finished.setdefault((steps, key), _finish(steps, *args))
+        return self._finished[steps, key]
 
     def ignoring(self, section: Section, *names: str) -> Section:
         """`section` for a job that doesn't depend on `names`, so that they don't restart it."""

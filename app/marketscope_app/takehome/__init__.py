@@ -31,7 +31,7 @@ def lesson_html_steps(lesson: Lesson) -> Steps[bytes | None]:
         for state in settle(step, planned, cache):
             states.append(state)
             yield (done := done + 1) / total, None
-        cache.tidy()  # keeps what this step used, which the next often needs too
+        cache.tidy()
         parts.append(_part(step, planned, states))
     yield 1.0, _page(lesson, parts).encode()
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from marketscope.errors import InputError
 from marketscope.fields import Bounded, Field, Flag, Reals, Whole
+from marketscope.threads import CORES, map_in_threads
 from marketscope_app.compute.result_cache import ResultCache
 from marketscope_app.lessons.lesson import Lesson, Step
 from marketscope_app.pages.learning.rehearsal import played
@@ -45,14 +46,20 @@ def plan(lesson: Lesson, step: Step) -> Plan:
 
 
 def settle(step: Step, planned: Plan, cache: ResultCache) -> Iterator[State]:
-    for _, scenario in planned.settings:
+    """As many at a time as there are cores."""
+
+    def state(scenario: Scenario) -> State:
         try:
             view = played(step, scenario, cache)
         except ValueError as error:
             view = View(str(error), [])
         result = step.number.result(view.facts) if step.number else None
         summary = " ".join(filter(None, [view.clock and f"{view.clock}.", view.headline]))
-        yield State(picked_cards(step, view), summary, result)
+        return State(picked_cards(step, view), summary, result)
+
+    scenarios = [scenario for _, scenario in planned.settings]
+    for first in range(0, len(scenarios), CORES):
+        yield from map_in_threads(state, scenarios[first : first + CORES])
 
 
 def _slider(scenario: Scenario, typed: str) -> tuple[str, list[tuple[str, Scenario]], int]:
