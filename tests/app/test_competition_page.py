@@ -121,3 +121,13 @@ def test_a_file_may_list_strategies_and_a_wrong_one_is_named():
     assert listed.each("adapt", 3) == ["fees", "fixed", "theta"]
     with pytest.raises(InputError, match=r"competition: .*goal.*revenu.*revenue"):
         scenario({"competition.goal": "share,revenu"})
+
+
+def test_the_cards_of_fees_come_last_until_there_are_fees():
+    def keys(changes):
+        scenario = Scenario("competition").edit({"markets.T": 0.4, "run.traders": 100, **changes})
+        return [card.key for card in show(scenario, steps=0).cards]
+
+    assert keys({})[-2:] == ["fees", "revenue"]
+    for changes in {"markets.trade_fee": 0.1}, {"competition.adapt": "profit_fee"}:
+        assert keys(changes)[1] == "fees"

@@ -10,13 +10,13 @@ from marketscope import stats
 from marketscope import volatility as vo
 from marketscope_app.compute.jobs import Progress
 from marketscope_app.compute.result_cache import ResultCache
-from marketscope_app.pages import PAGES, run_page, show
+from marketscope_app.pages import run_page, show
 from marketscope_app.plots.returns.daily import Timeline
 from marketscope_app.plots.returns.opinion_groups import huddle
 from marketscope_app.presets import apply_preset
 from marketscope_app.scenario import Scenario
 from marketscope_app.session.content import Event
-from tests.app.viewing import assert_can_be_shown
+from tests.app.viewing import assert_can_be_shown, session_at
 
 
 def scenario(page, changes=None):
@@ -47,7 +47,9 @@ def test_a_long_run_is_first_shown_by_its_first_days(page, fact, monkeypatch):
             return Progress(steps, value=value, latest=value)
 
     monkeypatch.setattr("marketscope_app.pages.daily.live.PREVIEW_DAYS", 2000)
-    first = PAGES[page](FirstAnswers()).draw(scenario(page))
+    session = session_at(scenario(page), FirstAnswers())
+    first = session.frame().view
+    assert "Unfinished" in session.to_save("hill")[1].clock
     assert first.facts[fact] == show(scenario(page, {"sample.days": 2000})).facts[fact]
     assert first.card("tails").caption.startswith("The first 2,000 days: ")
     assert show(scenario(page)).card("tails").caption.startswith("This run: ")

@@ -109,12 +109,12 @@ def opening(visitor, query=""):
     return visitor.page.evaluate(PICTURE)
 
 
-def start_up(browser, app, **options):
+def start_up(browser, app, query="", **options):
     """Seconds from the command to a picture."""
     start = time.perf_counter()
     with serving(app, **options) as (address, _):
         visitor = Visitor(browser, address)
-        opening(visitor)
+        opening(visitor, query)
         taken = time.perf_counter() - start
         visitor.context.close()
     return taken
@@ -218,6 +218,8 @@ def measure():
         pairs = [(start_up(browser, "app"), start_up(browser, YARDSTICK)) for _ in range(3)]
         ours, theirs = map(statistics.median, zip(*pairs, strict=True))
         yield Row("Start to picture", "cache warm", ours, None, BASELINE, theirs, 0.5, "browser")
-        with tempfile.TemporaryDirectory() as empty:
-            cold = start_up(browser, "app", env={"NUMBA_CACHE_DIR": empty})
-        yield Row("Start to picture", "cache cold", cold, interface="browser", note="target 20 s")
+        for page, note in ("markets", "target 20 s"), ("memory", ""), ("phases", ""):
+            with tempfile.TemporaryDirectory() as empty:
+                cold = start_up(browser, "app", f"?page={page}", env={"NUMBA_CACHE_DIR": empty})
+            size = f"cache cold, {page.title()}"
+            yield Row("Start to picture", size, cold, interface="browser", note=note)

@@ -61,7 +61,7 @@ def measure():
             empty, some = (timed("-c", SIMULATE, traders, n, folder)[0] for n in (0, part))
             theirs = empty + (some - empty) * rounds / part
             size, note = f"{traders:,} traders, {rounds:,} rounds", "ours adds theory and 5 figures"
-            yield Row("run", size, *ours, "NumPy script", theirs, None, "command line", note)
+            yield Row("run", size, *ours, "NumPy script", theirs, 2, "command line", note)
         for days in (1_000, 10_000, 100_000):
             closes = 100 * np.exp(vo.HorizonModel().simulate(days).returns.cumsum())
             dates = pd.date_range(end="2020", periods=days, unit="s")
@@ -69,6 +69,6 @@ def measure():
             ours = timed(*MARKETSCOPE, "analyse", folder / "p.csv")
             theirs = timed("-c", ANALYSE, folder / "p.csv")[0]
             baseline = "pandas, statsmodels and arch"
-            yield Row("analyse", f"{days:,} days", *ours, baseline, theirs, None, "command line")
+            yield Row("analyse", f"{days:,} days", *ours, baseline, theirs, 2, "command line")
         ours = timed(*MARKETSCOPE, "reproduce", "--out", folder / "report.html")
         yield Row("reproduce", "both papers", *ours, interface="command line", note="target 180 s")

@@ -218,8 +218,8 @@ class Session:
                     f"“{card.title}” is outdated. Save it once it is worked out again."
                 )
             origin = self._origins[key][1]
-        elif card.job and not card.job.done:
-            unfinished = f"Unfinished: {card.job.fraction:.0%} of its computation was done"
+        elif running := [job for job in (card.basis, card.job) if job and not job.done]:
+            unfinished = f"Unfinished: {running[0].fraction:.0%} of its computation was done"
             origin = replace(origin, clock=". ".join(filter(None, [origin.clock, unfinished])))
         pinned = self._pins[self.scenario.page][1] if shows_pin(card) else None
         return card, replace(origin, pinned=pinned)
