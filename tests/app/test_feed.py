@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import threading
 import weakref
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from marketscope import fragmentation as fr
 from marketscope.fields import Bounded, Flag
 from marketscope.jit import compiled
+from marketscope_app.compute.compiler import Compiler
 from marketscope_app.compute.warm_ups import WARM_UPS
 from marketscope_app.pages import PAGES
 from marketscope_app.plots.cards import Button
@@ -76,6 +78,30 @@ async def test_a_slow_viewer_gets_fewer_frames_and_the_newest_request(monkeypatc
     assert slow.count == before + 1
     assert slow.feed.frame.scenario[fr.Model].theta[0] == 1
     assert quick.feed.frame.scenario[fr.Model].theta[0] == 0.3
+
+
+@run
+async def test_a_silent_browser_leaves_its_share_of_the_time_to_the_others(monkeypatch):
+    budget = server_state().run_budget
+    await Tab().settle()
+    alone, other = budget(), await Tab().settle()
+    await until(lambda: budget() < alone, 10)
+    other.answers = False
+    await until(lambda: budget() == alone, 10)
+    other.answers = True
+    other.feed.painted(other.feed.sent)
+    await until(lambda: budget() < alone, 10)
+
+
+def test_the_compiler_outlives_a_viewer_whose_loop_has_closed():
+    async def visit():
+        return await Tab("?page=herding&sample.days=1e4&v=1").settle()
+
+    feed, compiler, woken = asyncio.run(visit()).feed, Compiler(), threading.Event()
+    feed._stale = False
+    compiler.ready([lambda: None], feed.wake)
+    compiler.ready([lambda: None], woken.set)
+    assert woken.wait(10)
 
 
 @run

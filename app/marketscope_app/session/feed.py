@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -18,6 +19,7 @@ from marketscope_app.session.server_state import server_state
 from marketscope_app.session.session import Frame
 
 UNANSWERED_FRAMES = 3  # every second one is answered; more would queue up at a slow viewer
+SILENT_AFTER = 1.0  # seconds without an answer from the browser
 RELEASE_AFTER = 120.0  # seconds in a hidden tab
 HOVER = "hover"  # the subject of requests that leave a notice standing
 
@@ -110,7 +112,8 @@ class Feed:
         """Ask for a frame, from any thread."""
         if self._loop and not self._stale:
             self._stale = True
-            self._loop.call_soon_threadsafe(self._signal.set)
+            with suppress(RuntimeError):  # a closed loop must not end a thread that serves all
+                self._loop.call_soon_threadsafe(self._signal.set)
 
     async def _serve(self) -> None:
         self._server.present.add(self)
@@ -180,7 +183,9 @@ class Feed:
             behind = self.sent - self._answered >= UNANSWERED_FRAMES + asked
             if not self._visible:
                 await self._stay_hidden()
-            elif behind or self._answered < self._awaited or not (asked or moving or self._stale):
+            elif behind or self._answered < self._awaited:
+                await self._await_browser()
+            elif not (asked or moving or self._stale):
                 await self._signal.wait()
             elif (wait := due - asked * self._server.head_start() - time.perf_counter()) > 0.001:
                 timer = asyncio.get_running_loop().call_later(wait, self._signal.set)
@@ -188,6 +193,15 @@ class Feed:
                 timer.cancel()
             else:
                 return
+
+    async def _await_browser(self) -> None:
+        """A closed tab's session lingers. Once it is silent, the others get its share."""
+        loop = asyncio.get_running_loop()
+        silent = loop.call_later(SILENT_AFTER, self._server.note_busy, self, None)
+        try:
+            await self._signal.wait()
+        finally:
+            silent.cancel()
 
     async def _stay_hidden(self) -> None:
         self._server.note_busy(self, None)

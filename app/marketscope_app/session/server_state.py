@@ -119,5 +119,4 @@ class ServerState(Pace):
 
 @cache
 def server_state() -> ServerState:
-    """The server's one room."""
     return ServerState()
