@@ -97,7 +97,7 @@ class CompetitionPage(PopulationPage[ContestedRun]):
             cache.memo(plots.standings_table, standings.model, standings.recent, found, among),
         ]
         by_key, widths = {card.key: card for card in cards}, _layout(scenario[fr.Model], policies)
-        cards = [replace(by_key[key], width=width) for key, width in widths.items()]
+        cards = [cache.memo(_sized, by_key[key], width) for key, width in widths.items()]
         headline = cache.memo(_headline, standings, goal, found) if theory else _WAITING
         facts = cache.memo(_facts, standings, found, among)
         return View(headline, cards, facts, f"Round {rounds:,}")
@@ -146,6 +146,10 @@ class CompetitionPage(PopulationPage[ContestedRun]):
 def _layout(model: fr.Model, policies: Sequence[fr.Adaptive]) -> dict[str, int]:
     adapted = any(TERMS[row] in FEES for policy in policies for row in policy.rows)
     return _WITH_FEES if adapted or model.terms()[1:].any() else _WITHOUT_FEES
+
+
+def _sized(card: Card, width: int) -> Card:
+    return replace(card, width=width)
 
 
 def _contenders(scenario: Scenario) -> tuple[int, ...]:
