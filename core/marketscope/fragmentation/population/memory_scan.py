@@ -209,7 +209,7 @@ def scan_memory_steps(
         return MemoryScan(solved_r, played_r, settled, stable, limit_stable, orders, loyalty, seed)
 
     def so_far() -> MemoryScan:
-        return scan(len(theory.found), *(len(run.stretches) + run.settled for run in runs))
+        return scan(theory.found, *(len(run.stretches) + run.settled for run in runs))
 
     yield 0.0, so_far()
     # The longest run starts at once, and the short solutions of Eq. 4 fill the gaps.
@@ -218,7 +218,7 @@ def scan_memory_steps(
     tasks = [limit, takewhile(not_, comparisons), *map(FreshRun.begin, longest), *densities]
     tasks += map(FreshRun.begin, rest)
     for _ in chain(side_by_side(tasks), comparisons):
-        yield 0.2 * len(theory.found) / (len(solved) + 1) + 0.75 * share_played(runs), so_far()
+        yield 0.2 * theory.found / (len(solved) + 1) + 0.75 * share_played(runs), so_far()
     yield 1.0, so_far()
 
 
@@ -226,9 +226,13 @@ class _Theory:
     """Eq. 4 for each of `solved`, and then in the last row the limit r → 0."""
 
     def __init__(self, model: Model, solved: list[Model]) -> None:
-        self._model, self._solved, self.found = model, solved, list[int]()
+        self._model, self._solved = model, solved
         self.shares = np.full((2, len(solved) + 1, model.markets), np.nan)  # orders, and loyalty
         self.stable = np.zeros(len(solved) + 1, bool)
+
+    @property
+    def found(self) -> int:
+        return int(np.isfinite(self.shares[0, :, 0]).sum())
 
     def solvers(self) -> Iterator[Iterator[object]]:
         """That of the limit comes first. They may run side by side."""
@@ -240,6 +244,5 @@ class _Theory:
         for _, state in solver():  # noqa: B007
             yield
         if state.converged:
+            self.stable[row] = state.stable  # first, as other threads go by the shares
             self.shares[:, row] = state.shares, self._model.arrays().shares @ state.loyalty
-            self.stable[row] = state.stable
-            self.found.append(row)
